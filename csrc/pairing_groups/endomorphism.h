@@ -42,3 +42,16 @@ CTP_INLINE void P(endomorphism_z)(FIELD *z, int power) {
 CTP_INLINE void P(endomorphism)(AFFINE *p, int power) {
     P(endomorphism_xy)(&p->x, &p->y, power);
 }
+
+/* The endomorphism of a Jacobian point, or its inverse, in one product. psi's factors of x and y
+ * are the square and the cube of one number, so z can take them both. */
+CTP_OUT_OF_LINE void P(turn)(JACOBIAN *p, int back) {
+#if P(lattice_DIMENSION) == 4
+    F(conj)(&p->x, &p->x);
+    F(conj)(&p->y, &p->y);
+    F(conj)(&p->z, &p->z);
+    F(mul)(&p->z, &p->z, &P(turns)[back]);
+#else
+    F(mul)(&p->x, &p->x, &P(turns)[back]);
+#endif
+}

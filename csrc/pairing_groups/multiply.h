@@ -35,21 +35,30 @@ CTP_OUT_OF_LINE void P(window_table)(AFFINE table[P(rows)], FIELD *z, const JACO
  * An addition is exceptional only if a vector of partial sums lies in the lattice. Before the last
  * P(exceptional_windows) windows, every such vector is too short for that (recipes/lattices.py);
  * from there on the additions are complete. If p is infinity, the table's z is 0, and so is out's.
+ *
+ * Odd powers of the endomorphism cost more on a term than on the sum. So while their terms are
+ * added, the sum is turned back by one power instead. It turns once in each window, to and fro.
  */
 CTP_OUT_OF_LINE void P(mul_split)(JACOBIAN *out, const JACOBIAN *p, const uint8_t *k) {
+    enum { HALF = P(dimension) / 2 };
     mini_scalar parts[P(dimension)];
     AFFINE table[P(rows)];
     FIELD z;
     P(split)(parts, k);
     P(window_table)(table, &z, p);
     for (int i = P(digits) - 1; i >= 0; i--) {
-        for (int j = 0; j < P(dimension); j++) {
+        for (int step = 0; step < P(dimension); step++) {
+            const int turned = (i & 1) ^ (step < HALF);
+            const int power = 2 * (step % HALF);
+            const odd_digit digit = lattice_digit(&parts[power + turned], P(window), i, P(digits));
             AFFINE term;
-            const odd_digit digit = lattice_digit(&parts[j], P(window), i, P(digits));
             lookup(&term, table, sizeof term, P(rows), digit.row);
             F(neg_if)(&term.y, digit.negative);
-            P(endomorphism)(&term, j);
-            if (i == P(digits) - 1 && j == 0) {
+            P(endomorphism)(&term, power);
+            if (step == HALF) {
+                P(turn)(out, turned);
+            }
+            if (i == P(digits) - 1 && step == 0) {
                 P(from_affine)(out, &term);
             } else if (i >= P(exceptional_windows)) {
                 P(add_distinct)(out, out, &term);

@@ -37,10 +37,13 @@ class _Twist(Curve):
             rise, run = self._product((3, 0), self._product(x1, x1)), self._product((2, 0), y1)
         else:
             rise, run = self._difference(y2, y1), self._difference(x2, x1)
-        scale = pow(run[0] ** 2 - self.beta * run[1] ** 2, -1, self.p)
-        slope = self._product(rise, (run[0] * scale, -run[1] * scale))
+        slope = self.quotient(rise, run)
         x3 = self._difference(self._difference(self._product(slope, slope), x1), x2)
         return x3, self._difference(self._product(slope, self._difference(x1, x3)), y1)
+
+    def quotient(self, a: Pair, b: Pair) -> Pair:
+        scale = pow(b[0] ** 2 - self.beta * b[1] ** 2, -1, self.p)
+        return self._product(a, (b[0] * scale, -b[1] * scale))
 
     def _difference(self, a: Pair, b: Pair) -> Pair:
         return (a[0] - b[0]) % self.p, (a[1] - b[1]) % self.p
@@ -56,6 +59,7 @@ class _Group:
         self.group = group = getattr(curve, name)
         self.quadratic = group.degree == 2
         self.field = "fp2" if self.quadratic else "fp"
+        self.shape = curve.p, 0, group.b, curve.order, group.generator
         self.lattice = Lattice((group.gls or group.glv).basis, -(-curve.order.bit_length() // 8))
 
     def add(self) -> None:
@@ -92,7 +96,9 @@ class _Group:
     def _endomorphism(self) -> None:
         self.module.write(self.lattice.source(f"{self.name}_lattice"))
         if not self.quadratic:
-            self._constant("fp", "omega", self.group.glv.omega)
+            omega = self.group.glv.omega
+            self._constant("fp", "omega", omega)
+            self._constant("fp", "turns[2]", (omega, pow(omega, -1, self.curve.p)))
             return
         # Applied twice, psi multiplies each coordinate by the norm of its factor.
         factors = self.group.gls.x, self.group.gls.y
@@ -101,6 +107,8 @@ class _Group:
             raise ValueError(f"psi^2 does not negate y on {self.curve.name}")
         self._constant("fp", "omega", omega)
         self._constant("fp2", "psi[2]", factors)
+        forth, back = (self._twist().quotient(*order) for order in (factors, factors[::-1]))
+        self._constant("fp2", "turns[2]", (forth, (back[0], -back[1] % self.curve.p)))
 
     def _subgroup(self) -> None:
         self._define("has_cofactor", self.group.cofactor > 1)
@@ -124,9 +132,11 @@ class _Group:
         else:
             maps.add_svdw(self.module, self.name, A=0, B=group.b, Z=suite.z, extension=extension)
 
+    def _twist(self) -> _Twist:
+        return _Twist(*self.shape, self.curve.beta)
+
     def _profile(self, window: int, comb: Comb) -> None:
-        shape = self.curve.p, 0, self.group.b, self.curve.order, self.group.generator
-        points = _Twist(*shape, self.curve.beta) if self.quadratic else Curve(*shape)
+        points = self._twist() if self.quadratic else Curve(*self.shape)
         self._define("window", window)
         self._define("exceptional_windows", self.lattice.exceptional_windows(window))
         for name, value in comb.shape(points).items():
