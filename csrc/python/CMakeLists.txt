@@ -1,4 +1,4 @@
-# ctperf._core: the whole public interface, through cffi.
+# ctperf._core: the whole public interface, through cffi. And the memory that it keeps secrets in.
 if(NOT SKBUILD)
     return()
 endif()
@@ -14,6 +14,10 @@ add_custom_command(
     VERBATIM
 )
 python_add_library(_core MODULE USE_SABI 3.11 WITH_SOABI _core.c)
-target_link_libraries(_core PRIVATE ctperf)
-target_link_options(_core PRIVATE $<$<PLATFORM_ID:Linux>:LINKER:--exclude-libs,ALL>)
+python_add_library(_wiped MODULE USE_SABI 3.11 WITH_SOABI wiped.c)
+foreach(module _core _wiped)
+    target_link_libraries(${module} PRIVATE ctperf)
+    target_link_options(${module} PRIVATE $<$<PLATFORM_ID:Linux>:LINKER:--exclude-libs,ALL>)
+endforeach()
 install(TARGETS _core DESTINATION ctperf)
+install(TARGETS _wiped DESTINATION ctperf/crypto)

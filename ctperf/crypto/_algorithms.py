@@ -15,7 +15,7 @@ class Algorithm:
     digest_size: int
     native: CData
     """Its `const ctp_hash *`."""
-    start: CData
+    start: bytes
     """A context that has absorbed nothing."""
 
     def digest_of(self, message: Buffer, prehashed: bool) -> bytes:
@@ -31,7 +31,7 @@ def _load(name: str) -> Algorithm:
     native = ffi.new("ctp_hash *", getattr(lib, "ctp_hash_" + name.replace("shake_", "shake")))
     context = ffi.new("ctp_hash_context *")
     lib.ctp_hash_init(context, native)
-    return Algorithm(name, native.digest_bytes, native, context[0])
+    return Algorithm(name, native.digest_bytes, native, export(context))
 
 
 def _bare(name: str) -> str:

@@ -6,18 +6,19 @@ that we own. A subclass may lie about its length, and a read-only view may have 
 
 import operator
 from collections.abc import Callable, Iterable, Iterator
-from functools import cache
 from itertools import zip_longest
 from typing import Any, NoReturn, Self, TypeAlias
 
 from .._core import ffi
 from ..errors import InvalidInput
+from ._wiped import allocate
+from ._wiped import drain as _drain
 
 Buffer: TypeAlias = bytes | bytearray | memoryview
 CData: TypeAlias = Any
 
 _BYTES = ffi.typeof("uint8_t[]")
-_buffer, _move = ffi.buffer, ffi.memmove
+_buffer, _from_buffer = ffi.buffer, ffi.from_buffer
 
 
 def view(name: str, data: Buffer) -> memoryview:
@@ -38,7 +39,7 @@ def frozen(name: str, data: Buffer) -> bytes:
 
 def in_place(name: str, data: Buffer) -> CData:
     """Return the data without a copy, for C that reads it once. Its length cannot change."""
-    return data if type(data) is bytes else ffi.from_buffer(_BYTES, view(name, data))
+    return data if type(data) is bytes else _from_buffer(_BYTES, view(name, data))
 
 
 def integer(name: str, value: int) -> int:
@@ -78,34 +79,24 @@ def columns(**lists: Iterable[Any]) -> Iterator[tuple[Any, ...]]:
 
 
 def wiped(ctype: str) -> Callable[..., CData]:
-    """Return an allocator of C objects that are zeroed when their last reference goes."""
+    """Return an allocator of C objects that are zeroed when their last reference goes.
+
+    It may be given the object's first bytes.
+    """
     kind, size = ffi.typeof(ctype), ffi.sizeof(ctype.removesuffix("*"))
-    new, gc, zeros = ffi.new, ffi.gc, bytes(size)
-
-    def release(memory: CData) -> None:
-        _move(memory, zeros, size)  # Unlike a call of the library, this keeps the GIL.
-
-    return lambda content=None: gc(new(kind) if content is None else new(kind, content), release)
+    return lambda content=b"": _from_buffer(kind, allocate(size, content))
 
 
 new_32_bytes = wiped("uint8_t[32]")
 
 
-@cache
-def _allocator(length: int) -> Callable[..., CData]:
-    return wiped(f"uint8_t[{length}]")
-
-
 def secret(name: str, data: Buffer, length: int) -> CData:
     """Copy a secret into wiped C memory, leaving no other copy if its buffer is contiguous."""
-    if type(data) is bytes and len(data) == length:
-        return _allocator(length)(data)
-    memory = view(name, data)
-    if memory.nbytes != length:
-        raise InvalidInput(f"{name} must be {length} bytes, not {memory.nbytes}")
-    copy = _allocator(length)()
-    ffi.memmove(copy, memory, length)
-    return copy
+    if type(data) is not bytes or len(data) != length:
+        data = view(name, data)
+        if data.nbytes != length:
+            raise InvalidInput(f"{name} must be {length} bytes, not {data.nbytes}")
+    return _from_buffer(_BYTES, allocate(length, data))
 
 
 def readable(name: str, data: Buffer, length: int) -> CData:
@@ -120,11 +111,8 @@ def export(array: CData) -> bytes:
 
 
 def drain(array: CData) -> bytes:
-    """`export` a secret result and wipe the array: cheaper than a wiped allocation."""
-    memory = _buffer(array)
-    data: bytes = memory[:]
-    memory[:] = bytes(len(data))
-    return data
+    """`export` a secret result, and wipe the array."""
+    return _drain(_buffer(array))
 
 
 class Value:

@@ -178,7 +178,7 @@ class UMAC(_Keyed):
 
     def _snapshot(self) -> CData:
         with self._lock:
-            return _new_umac(self._context[0])
+            return _new_umac(ffi.buffer(self._context))
 
 
 def aes_ctr(key: Buffer, counter_block: Buffer, data: Buffer) -> bytes:

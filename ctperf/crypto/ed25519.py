@@ -9,6 +9,7 @@ Two keywords choose the scheme, alike for signing and verifying:
 
 import os
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import Any, Self, final
 
 from .._core import ffi, lib
@@ -139,6 +140,11 @@ def _domain(context: Buffer | None, prehashed: bool) -> tuple[CData, CData]:
         raise TypeError(f"prehashed must be bool, not {type(prehashed).__name__}")
     if type(context) is not bytes:
         context = b"" if context is None else frozen("context", context)
+    return _native_domain(context, prehashed)
+
+
+@lru_cache(maxsize=16)  # A program has few contexts, and they are public.
+def _native_domain(context: bytes, prehashed: bool) -> tuple[CData, CData]:
     length = len(context)
     if length > 255:
         raise InvalidInput(f"context must be at most 255 bytes, not {length}")

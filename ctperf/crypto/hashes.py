@@ -70,7 +70,7 @@ class Hash:
 
     def copy(self) -> "Hash":
         with self._lock:
-            return _resume(self._algorithm, self._context[0])
+            return _resume(self._algorithm, ffi.buffer(self._context))
 
     def digest(self, length: int | None = None) -> bytes:
         """Return the digest of the data so far. More may follow. Only SHAKE takes a length."""

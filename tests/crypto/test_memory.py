@@ -115,16 +115,28 @@ def test_a_key_does_not_follow_the_buffer_it_came_from():
 
 
 @pytest.mark.parametrize("ctype", ["uint8_t[32]", "ctp_ed25519_key *", "ctp_sha512_context *"])
-def test_memory_is_wiped_on_release(monkeypatch, ctype):
-    # Keep the memory itself alive, to look at it after its owner has gone.
-    kept = ffi.new(ctype)
-    spy = SimpleNamespace(new=lambda *_: kept, gc=ffi.gc, typeof=ffi.typeof, sizeof=ffi.sizeof)
-    monkeypatch.setattr(_memory, "ffi", spy)
-    owner, size = _memory.wiped(ctype)(), len(ffi.buffer(kept))
-    ffi.memmove(owner, b"\xff" * size, size)
-    assert ffi.buffer(kept)[:] == b"\xff" * size
-    del owner
-    assert ffi.buffer(kept)[:] == bytes(size)
+def test_memory_is_wiped_on_release(ctype):
+    # Its neighbours keep the freed block's page in use, so it can still be read.
+    owners = [_memory.wiped(ctype)() for _ in range(9)]
+    size = len(ffi.buffer(owners[4]))
+    ffi.memmove(owners[4], b"\xa7" * size, size)
+    block = ffi.buffer(ffi.cast("char *", ffi.cast("uintptr_t", owners[4])), size)
+    seen = bytearray(size)
+    assert block[:] == b"\xa7" * size
+    del owners[4]
+    seen[:] = block
+    assert b"\xa7" * 4 not in seen
+
+
+def test_draining_wipes():
+    array = ffi.new("uint8_t[]", [1, 2, 3])
+    assert (_memory.drain(array), list(array)) == (b"\1\2\3", [0, 0, 0])
+
+
+def test_wiped_memory_starts_as_its_content_and_zeros():
+    assert _memory.export(_memory.new_32_bytes(b"ab")) == b"ab" + bytes(30)
+    with pytest.raises(ValueError, match="33 bytes in 32"):
+        _memory.new_32_bytes(bytes(33))
 
 
 def test_secrets_live_only_in_wiped_memory():
