@@ -13,6 +13,7 @@ from ._memory import Buffer, CData, exact, export, flag, in_place
 class Algorithm:
     name: str
     digest_size: int
+    digest_type: CData
     native: CData
     """Its `const ctp_hash *`."""
     start: bytes
@@ -21,7 +22,7 @@ class Algorithm:
     def digest_of(self, message: Buffer, prehashed: bool) -> bytes:
         if flag("prehashed", prehashed):
             return exact(f"a message prehashed with {self.name}", message, self.digest_size)
-        data, digest = in_place("message", message), ffi.new("uint8_t[]", self.digest_size)
+        data, digest = in_place("message", message), ffi.new(self.digest_type)
         lib.ctp_hash_digest(digest, self.native, data, len(data))
         return export(digest)
 
@@ -31,7 +32,8 @@ def _load(name: str) -> Algorithm:
     native = ffi.new("ctp_hash *", getattr(lib, "ctp_hash_" + name.replace("shake_", "shake")))
     context = ffi.new("ctp_hash_context *")
     lib.ctp_hash_init(context, native)
-    return Algorithm(name, native.digest_bytes, native, export(context))
+    size = native.digest_bytes
+    return Algorithm(name, size, ffi.typeof(f"uint8_t[{size}]"), native, export(context))
 
 
 def _bare(name: str) -> str:

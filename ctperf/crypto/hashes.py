@@ -34,6 +34,7 @@ _MOST_SQUEEZED = 2**29
 _new_context = wiped("ctp_hash_context *")
 _BYTES = ffi.typeof("uint8_t[]")
 _CONTEXT = ffi.typeof("ctp_hash_context *")
+_new = ffi.new
 
 
 @final
@@ -80,8 +81,8 @@ class Hash:
         if length is not None:
             raise TypeError(f"length is only for SHAKE; {algorithm.name} has a fixed size")
         with self._lock:
-            context = ffi.new(_CONTEXT, self._context[0])
-        digest = ffi.new(_BYTES, algorithm.digest_size)
+            context = _new(_CONTEXT, self._context[0])
+        digest = _new(algorithm.digest_type)
         lib.ctp_hash_final(context, digest)  # this wipes the copy
         return drain(digest)
 
@@ -94,7 +95,7 @@ class Hash:
         length = integer("length", length)
         if not 0 <= length <= _MOST_SQUEEZED:
             raise InvalidInput(f"length must be 0 to {_MOST_SQUEEZED} bytes")
-        out, fork = ffi.new(_BYTES, length), self.copy()
+        out, fork = _new(_BYTES, length), self.copy()
         lib.ctp_shake_squeeze(fork._context, out, length)
         return drain(out)
 
@@ -147,7 +148,7 @@ def hkdf(
     most = 255 * algorithm.digest_size
     if not 0 <= length <= most:
         raise InvalidInput(f"length must be 0 to {most} bytes with {algorithm.name}")
-    label, out = in_place("info", info), ffi.new(_BYTES, length)
+    label, out = in_place("info", info), _new(_BYTES, length)
     extracted = _tag(algorithm, in_place("salt", salt), in_place("key", key))
     lib.ctp_hkdf_expand(out, length, algorithm.native, extracted, len(extracted), label, len(label))
     lib.ctp_wipe(extracted, len(extracted))
@@ -155,7 +156,7 @@ def hkdf(
 
 
 def _tag(algorithm: Algorithm, key: CData, data: CData) -> CData:
-    tag = ffi.new(_BYTES, algorithm.digest_size)
+    tag = _new(algorithm.digest_type)
     lib.ctp_hmac(tag, algorithm.native, key, len(key), data, len(data))
     return tag
 
