@@ -13,14 +13,16 @@ CTP_STEP word settled(word x) {
     return x;
 }
 
-/* One round. The variables stay put, and their names move. */
-CTP_STEP PATH void mix(word v[8], int i, word input) {
-    const word a = v[-i & 7], e = v[(4 - i) & 7];
+/* One round. The variables stay put, and their names move. The ninth is b ^ c, for the majority. */
+CTP_STEP PATH void mix(word v[9], int i, word input) {
+    const word a = v[-i & 7], b = v[(1 - i) & 7], e = v[(4 - i) & 7];
     word sum = settled(v[(7 - i) & 7] + input);
     sum = settled(sum + choose(e, v[(5 - i) & 7], v[(6 - i) & 7]));
     sum = settled(sum + BIG_SIGMA_1(e));
     v[(3 - i) & 7] += sum;
-    v[(7 - i) & 7] = settled(sum + majority(a, v[(1 - i) & 7], v[(2 - i) & 7])) + BIG_SIGMA_0(a);
+    const word differences = settled(a ^ b);
+    v[(7 - i) & 7] = settled(sum + (b ^ (differences & v[8]))) + BIG_SIGMA_0(a);
+    v[8] = differences;
 }
 
 /* The second word of one pair and the first of the next. */
@@ -28,9 +30,16 @@ CTP_STEP PATH pairs straddle(pairs low, pairs high) {
     return (pairs)_mm256_alignr_epi8((__m256i)high, (__m256i)low, 8);
 }
 
+/* A rotation by eight bits is one shuffle. */
+CTP_STEP PATH pairs small_sigma_0(pairs x) {
+    const __m256i order =
+        _mm256_broadcastsi128_si256(_mm_set_epi64x(0x080f0e0d0c0b0a09, 0x0007060504030201));
+    return ROTATE(x, 1) ^ x >> 7 ^ (pairs)_mm256_shuffle_epi8((__m256i)x, order);
+}
+
 CTP_STEP PATH void advance(pairs ring[8], int i) {
     const pairs x = straddle(ring[i], ring[(i + 1) & 7]), y = ring[(i + 7) & 7];
-    ring[i] += SMALL_SIGMA_0(x) + straddle(ring[(i + 4) & 7], ring[(i + 5) & 7]) + SMALL_SIGMA_1(y);
+    ring[i] += small_sigma_0(x) + straddle(ring[(i + 4) & 7], ring[(i + 5) & 7]) + SMALL_SIGMA_1(y);
 }
 
 CTP_STEP PATH pairs load_pairs(const uint8_t *first, const uint8_t *second) {
@@ -45,18 +54,19 @@ CTP_STEP PATH pairs with_constants(pairs words, const word *constants) {
 }
 
 /* Sixteen rounds, on one block's half of eight vectors. */
-CTP_STEP PATH void sixteen_rounds(word v[8], const word *inputs) {
+CTP_STEP PATH void sixteen_rounds(word v[9], const word *inputs) {
     CTP_UNROLL(16)
     for (int i = 0; i < 16; i++) {
         mix(v, i, inputs[2 * i - (i & 1)]);
     }
 }
 
-CTP_STEP PATH void feed_forward(word v[8], word state[8]) {
+CTP_STEP PATH void feed_forward(word v[9], word state[8]) {
     CTP_UNROLL(8)
     for (int i = 0; i < 8; i++) {
         state[i] = v[i] = settled(v[i] + state[i]);
     }
+    v[8] = v[1] ^ v[2];
 }
 
 PATH void COMPRESS(ctp_hash_state *state, const uint8_t *blocks, size_t length) {
@@ -64,11 +74,12 @@ PATH void COMPRESS(ctp_hash_state *state, const uint8_t *blocks, size_t length) 
         pairs vectors[ROUNDS / 2];
         word words[2 * ROUNDS];
     } inputs;
-    word v[8];
+    word v[9];
     CTP_UNROLL(8)
     for (int i = 0; i < 8; i++) {
         v[i] = state->words64[i];
     }
+    v[8] = v[1] ^ v[2];
     while (length > 0) {
         const size_t second = length > BLOCK_BYTES ? BLOCK_BYTES : 0;
         pairs ring[8];
@@ -77,16 +88,16 @@ PATH void COMPRESS(ctp_hash_state *state, const uint8_t *blocks, size_t length) 
             ring[i] = load_pairs(blocks + 16 * i, blocks + second + 16 * i);
             inputs.vectors[i] = with_constants(ring[i], CONSTANTS + 2 * i);
         }
-        for (size_t done = 0; done < ROUNDS - 16; done += 16) {
+        pairs *ready = inputs.vectors;
+        for (const word *k = CONSTANTS + 16; k < CONSTANTS + ROUNDS; k += 16, ready += 8) {
             /* Loading an input is cheaper than taking it out of its vector. */
-            __asm__("" : "+m"(inputs));
+            __asm__("" : "+r"(ready), "+m"(inputs));
             CTP_UNROLL(8)
             for (int i = 0; i < 8; i++) {
                 advance(ring, i);
-                inputs.vectors[done / 2 + 8 + i] =
-                    with_constants(ring[i], CONSTANTS + done + 16 + 2 * (size_t)i);
-                mix(v, 2 * i, inputs.words[2 * done + 4 * (size_t)i]);
-                mix(v, 2 * i + 1, inputs.words[2 * done + 4 * (size_t)i + 1]);
+                ready[8 + i] = with_constants(ring[i], k + 2 * (size_t)i);
+                mix(v, 2 * i, ready[i][0]);
+                mix(v, 2 * i + 1, ready[i][1]);
             }
         }
         sixteen_rounds(v, inputs.words + (size_t)2 * (ROUNDS - 16));

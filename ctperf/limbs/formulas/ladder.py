@@ -20,16 +20,16 @@ def step_formula(coefficient: int) -> Formula[[Ladder, Fe, Bit], Ladder]:
     @Formula
     def ladder_step(r: Ladder, base: Fe, swap: Bit) -> Ladder:
         """Add the two points, and double the first, or the second if swap is 1."""
-        # The sum is symmetric, so only what is doubled needs choosing.
-        a, b = r.doubled_x + r.doubled_z, r.doubled_x - r.doubled_z
-        c, d = r.sum_x + r.sum_z, r.sum_x - r.sum_z
-        da, cb = d * a, c * b
-        aa, bb = select(swap, a, c) ** 2, select(swap, b, d) ** 2
-        minus, plus, e = da - cb, da + cb, aa - bb
-        minus_squared = minus**2
-        scaled = e * ((coefficient + 2) // 4) + bb
-        sum_x = plus**2
-        sum_z = base * minus_squared
-        return Ladder(doubled_z=e * scaled, doubled_x=aa * bb, sum_x=sum_x, sum_z=sum_z)
+        # The sum is symmetric, so only what is doubled needs choosing. The order is measured.
+        b, c = r.doubled_x - r.doubled_z, r.sum_x + r.sum_z
+        d, a = r.sum_x - r.sum_z, r.doubled_x + r.doubled_z
+        cb, difference = b * c, select(swap, b, d)
+        da, total = a * d, select(swap, a, c)
+        bb, minus, plus = difference**2, da - cb, da + cb
+        aa, minus_squared = total**2, minus**2
+        doubled_x, e = aa * bb, aa - bb
+        scaled = e * ((coefficient + 2) // 4)
+        sum_z, sum_x = minus_squared * base, plus**2
+        return Ladder(doubled_x, (scaled + bb) * e, sum_x, sum_z)
 
     return ladder_step
