@@ -34,18 +34,22 @@ static void raise_to_e(number x[HALVES], const public_exponent *e, const ring ha
     power(jobs, HALVES, e->bits, PUBLIC_EXPONENT, scratch);
 }
 
-CTP_OUT_OF_LINE void raise_to_d(number x[HALVES], const ctp_rsa_exponents *exponents,
+/* x = x^(d - less), where `less` is 0 or 1. Both exponents are odd. */
+CTP_OUT_OF_LINE void raise_to_d(number x[HALVES], const ctp_rsa_exponents *exponents, word less,
                                 const ring half[HALVES], ctp_bignum_scratch *scratch) {
     number dp, dq;
     load(dp, exponents->dp, sizeof exponents->dp);
     load(dq, exponents->dq, sizeof exponents->dq);
+    dp[0] ^= less;
+    dq[0] ^= less;
     FAULT_SITE(dp, dp);
     FAULT_SITE(dq, dq);
     const power_job jobs[] = {{x[P], dp, &half[P]}, {x[Q], dq, &half[Q]}};
     power(jobs, HALVES, larger(half[P].bits, half[Q].bits), SECRET_EXPONENT, scratch);
 }
 
-/* x = x r^e and undo = 1/r, for a random r in each half. */
+/* With a random r in each half, undo = x r^(e - 1) and x = x r^e. The root is then x^(d - 1) undo,
+ * which needs no inverse of r (Ebeid and Lambert). */
 CTP_OUT_OF_LINE void blind_base(number x[HALVES], number undo[HALVES], const uint8_t *seed,
                                 const public_exponent *e, const ring half[HALVES],
                                 ctp_bignum_scratch *scratch) {
@@ -54,11 +58,14 @@ CTP_OUT_OF_LINE void blind_base(number x[HALVES], number undo[HALVES], const uin
     for (int i = 0; i < HALVES; i++) {
         draw_residue(r[i], &half[i], &stream);
         r[i][0] |= is_word(r[i], 0, half[i].count); /* which only a tiny prime would ever see */
-        invert(undo[i], r[i], &half[i]);
+        copy(undo[i], r[i], half[i].count);
     }
-    raise_to_e(r, e, half, scratch);
+    public_exponent even = *e;
+    even.value[0] ^= 1;
+    raise_to_e(undo, &even, half, scratch);
     for (int i = 0; i < HALVES; i++) {
-        multiply_modulo(x[i], x[i], r[i], &half[i]);
+        multiply_modulo(undo[i], undo[i], x[i], &half[i]);
+        multiply_modulo(x[i], undo[i], r[i], &half[i]);
     }
 }
 
@@ -96,7 +103,7 @@ CTP_OUT_OF_LINE ctp_rsa_status take_root(uint8_t *out, const uint8_t *in, const 
     if (seed) {
         blind_base(x, undo, seed, e, half, scratch);
     }
-    raise_to_d(x, exponents, half, scratch);
+    raise_to_d(x, exponents, seed != NULL, half, scratch);
     FAULT_SITE(power_p, x[P]);
     FAULT_SITE(power_q, x[Q]);
     for (int i = 0; seed && i < HALVES; i++) {
