@@ -60,10 +60,7 @@ int CTP_WORD_INSTANCE(ctp_bignum_invert)(uint8_t *out, const uint8_t *x, const u
         load_residue(result, x, length, &r);
         found = invert(result, result, &r);
     } else if (!reveal(m[0] & 1) && load_ring(&r, x, length)) {
-        number u;
-        residue(u, m, words_for(8 * length), &r);
-        found = invert(u, u, &r);
-        swap_inverse(result, &r, m, u, words_for(8 * length));
+        found = invert_modulo_even(result, &r, m, words_for(8 * length));
     }
     if (!reveal(found)) {
         return 0;

@@ -109,14 +109,15 @@ CTP_OUT_OF_LINE word invert(word *out, const word *x, const ring *r) {
     return is_word(divisor, 1, r->count);
 }
 
-/* out = 1/e modulo m, which may be even, given 1/m modulo the ring's e. With u for that, it is
- * (m (e - u) + 1) / e. The quotient is exact and below m, so it can be found from the low end, as
- * in a Montgomery reduction. */
-CTP_OUT_OF_LINE void swap_inverse(word *out, const ring *e, const word *m, const word *m_inverse,
-                                  size_t count) {
+/* out = 1/e modulo m, where e is the odd modulus of a ring and m is even. Returns whether that
+ * exists. With u = 1/m modulo e, the inverse is (m (e - u) + 1) / e. That quotient is exact and
+ * below m, so it can be found from the low end, as in a Montgomery reduction. */
+CTP_OUT_OF_LINE word invert_modulo_even(word *out, const ring *e, const word *m, size_t count) {
     number u = {0};
     double_number t;
-    subtract(u, e->m, m_inverse, e->count);
+    residue(u, m, count, e);
+    const word exists = invert(u, u, e);
+    subtract(u, e->m, u, e->count);
     product(t, m, u, count);
     for (size_t i = 0; i < count; i++) {
         t[i] = ~t[i]; /* the negative of the dividend */
@@ -125,6 +126,7 @@ CTP_OUT_OF_LINE void swap_inverse(word *out, const ring *e, const word *m, const
         out[i] = t[i] * e->factor;
         add_multiple(t + i, e->m, count - i, out[i]);
     }
+    return exists;
 }
 
 #endif

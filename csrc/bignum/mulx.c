@@ -32,7 +32,7 @@ LOCAL void ctp_mulx_fold(uint64_t *out, const uint64_t *t, size_t count, const u
 
 /* clang-format off */
 __asm__(
-    ".pushsection .text.ctp_mulx, \"ax\", @progbits\n"
+    ".pushsection .text.ctp_mulx, \"ax\", @progbits; .p2align 6\n"
 
     ".macro begin name\n"
     "    .globl \\name; .hidden \\name; .type \\name, @function; .p2align 5\n"

@@ -134,19 +134,14 @@ ctp_rsa_status CTP_WORD_INSTANCE(ctp_rsa_derive)(ctp_rsa_exponents *exponents,
                                                  size_t e_length) {
     ring modulo_e;
     RETURN_ON_FAILURE(load_exponent_ring(&modulo_e, e, e_length));
-    number order, rest[HALVES], shared, d[HALVES] = {{0}};
+    number order, d[HALVES] = {{0}};
+    word exist = 1;
     for (int i = 0; i < HALVES; i++) {
-        residue(rest[i], order, load_group_order(order, key, i), &modulo_e);
+        const size_t count = load_group_order(order, key, i);
+        exist &= invert_modulo_even(d[i], &modulo_e, order, count);
     }
-    /* One inversion, of their product, serves both orders. */
-    multiply_modulo(shared, rest[P], rest[Q], &modulo_e);
-    if (!reveal(invert(shared, shared, &modulo_e))) {
+    if (!reveal(exist)) {
         return CTP_RSA_EXPONENT_NO_INVERSE;
-    }
-    for (int i = 0; i < HALVES; i++) {
-        word *inverse = rest[i == P ? Q : P];
-        multiply_modulo(inverse, inverse, shared, &modulo_e);
-        swap_inverse(d[i], &modulo_e, order, inverse, load_group_order(order, key, i));
     }
     store(exponents->dp, sizeof exponents->dp, d[P]);
     store(exponents->dq, sizeof exponents->dq, d[Q]);
