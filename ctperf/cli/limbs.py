@@ -22,7 +22,7 @@ Emit = Annotated[
     str | None,
     typer.Option(metavar="DIR", help="Write the best as field.h and field.c, tested and audited."),
 ]
-Prefix = Annotated[str, typer.Option(metavar="NAME", help="The name of the emitted struct.")]
+Prefix = Annotated[str, typer.Option(metavar="NAME", help="With --emit, the name of the struct.")]
 Json = Annotated[Path | None, typer.Option(metavar="FILE", help="Also write the results as JSON.")]
 Measure = Annotated[int, typer.Option(metavar="N", min=0, help="How many of the best to time.")]
 Search = Annotated[
@@ -59,6 +59,8 @@ def command(
         delivery.prepare(emit, prefix, search)
     elif search:
         raise InvalidInput("--search needs --emit, whose folder keeps what it finds")
+    elif prefix != "fe":
+        raise InvalidInput("--prefix needs --emit, since it names the emitted struct")
     # With --json /dev/stdout, the text makes way.
     aside = json == Path("/dev/stdout")
 

@@ -231,13 +231,13 @@ class Exported(Module):
         self.programs[name] = program
         fast, macro = f"{name}_adx", self.prefix.upper()
         arguments = ", ".join(p.name for p in (program.result, *program.parameters))
+        # Link-time optimisation may put a caller in another object file than the assembly.
+        assembly = [f".globl {fast}", f".hidden {fast}", *x86.function(program, fast, self.orders)]
         lines = [
             f"CTP_OUT_OF_LINE {c.function(program, f'{name}_portable', self.prefix)}",
             "",
             f"#ifdef {macro}_ASSEMBLY",
-            x86.embed(
-                prototype(program, fast, self.prefix), x86.function(program, fast, self.orders)
-            ),
+            x86.embed(prototype(program, fast, self.prefix), assembly),
             "#endif",
             "",
             heading,

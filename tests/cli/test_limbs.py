@@ -28,6 +28,8 @@ def test_it_ranks_and_emits(tmp_path):
         ["2^255-19", "--cpu", "z80"],
         ["2^255-19", "--emit", __file__],
         ["2^255-19", "--emit", "out", "--prefix", "a b"],
+        ["2^255-19", "--prefix", "gf"],
+        ["2^255-19", "--search", "5"],
         ["2^255-19", "--json", "no/such/folder"],
     ],
     ids=lambda arguments: " ".join(arguments[:2]),

@@ -46,6 +46,7 @@ def test_it_writes_code_vectors_and_a_summary(tmp_path):
 
     document = json.loads(written["vectors.json"])
     assert document["format"] == 1
+    assert "M61_BYTES bytes, for m61_from_bytes" in document["about"]
 
     def value(given):
         if isinstance(given, str):

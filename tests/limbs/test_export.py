@@ -2,6 +2,7 @@ import re
 import subprocess
 
 import pytest
+from elftools.elf.elffile import ELFFile
 
 from ctperf import InvalidInput, toolchain
 from ctperf.limbs import export
@@ -15,6 +16,7 @@ from ctperf.limbs.strategies import (
     WordFolding,
 )
 from ctperf.limbs.strategies.lanes import Lanes
+from support import ROOT
 from support.exported import STRICT, check_against_integers
 from support.fields import LISTED, layouts, prime_of
 
@@ -67,7 +69,7 @@ def test_portable_twins_agree_and_draw_no_warning(compiler):
     check_against_integers(SMALL, assembly=True, compiler=compiler, flags=flags, rounds=50)
 
 
-def program_with_two_fields(*flags):
+def program_with_two_fields(*flags, compiler=None):
     """Exits with 0 if 1/3 * 3 is 1 in both."""
     fields = {"fp": SMALL, "Scalar_2": Montgomery(2**64 - 2**32 + 1)}
     files, checks = {}, []
@@ -91,11 +93,27 @@ def program_with_two_fields(*flags):
     )
     folder = toolchain.write_sources(files)
     sources = [folder / name for name in files if name.endswith(".c")]
-    return toolchain.build(sources, kind="executable", flags=[*STRICT, "-O1", *flags])
+    return toolchain.build(
+        sources, compiler=compiler, kind="executable", flags=[*STRICT, "-O1", *flags]
+    )
 
 
 def test_two_fields_link_into_one_program():
     subprocess.run([program_with_two_fields()], check=True)
+
+
+def test_the_assembly_links_when_gcc_partitions_a_program():
+    program = program_with_two_fields("-flto", "-flto-partition=1to1", compiler="gcc")
+    subprocess.run([program], check=True)
+
+
+def test_the_example_in_the_manual():
+    prime = 2**255 - 19
+    (example,) = re.findall(r"```c\n(.*?)```", (ROOT / "docs/strategies.md").read_text(), re.DOTALL)
+    folder = toolchain.write_sources(export.sources(Folded(prime)) | {"main.c": example})
+    sources = [folder / "main.c", folder / "field.c"]
+    printed = subprocess.check_output([toolchain.build(sources, kind="executable", flags=STRICT)])
+    assert int(printed, 16) == 2 * pow(3, -1, prime) % prime
 
 
 @pytest.mark.needs("qemu-x86_64")
@@ -109,16 +127,19 @@ def test_a_cpu_without_adx_runs_the_portable_twins():
     assert on_westmere(program_with_two_fields("-madx", "-mbmi2")) != 0
 
 
-@pytest.mark.needs("nm")
 def test_exports_just_what_the_header_declares():
     files = export.sources(SMALL, assembly=True, multiples=[3])
-    built = toolchain.build(
-        toolchain.write_sources(files) / "field.c", kind="object", flags=["-O0"]
-    )
-    symbols = subprocess.check_output(["nm", "-g", "--defined-only", built], text=True).split()[
-        2::3
-    ]
-    assert set(symbols) == set(re.findall(r"^(?:void|int) (\w+)\(", files["field.h"], re.MULTILINE))
+    source = toolchain.write_sources(files) / "field.c"
+    with toolchain.build(source, kind="object", flags=["-O0"]).open("rb") as stream:
+        visibility = {
+            symbol.name: symbol["st_other"]["visibility"]
+            for symbol in ELFFile(stream).get_section_by_name(".symtab").iter_symbols()
+            if symbol["st_info"]["bind"] != "STB_LOCAL" and symbol["st_shndx"] != "SHN_UNDEF"
+        }
+    declared = re.findall(r"^(?:void|int) (\w+)\(", files["field.h"], re.MULTILINE)
+    assembly = re.findall(r'"(fe_\w+_adx):', files["field.c"]) * (toolchain.host() == "x86_64")
+    hidden = dict.fromkeys(assembly, "STV_HIDDEN")
+    assert visibility == dict.fromkeys(declared, "STV_DEFAULT") | hidden
 
 
 @pytest.mark.parametrize("prefix", ["", "2p", "f e", "fe\n", "fé", "_fe", "int", "a", "x12", None])

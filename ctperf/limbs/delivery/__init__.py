@@ -95,7 +95,7 @@ def deliver(
 
     if found:
         texts[files.ORDERS] = orders.dumps(found)
-    texts["vectors.json"] = vectors.document(field, cases)
+    texts["vectors.json"] = vectors.document(field, prefix, cases)
     texts["proof.md"] = summary.write(field, proofs, tested, audited, assembly=assembly)
     backups = files.write(Path(folder), texts)
     grounds = (f"{proofs.table().title}.", tested, *audited)

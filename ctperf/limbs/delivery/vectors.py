@@ -15,10 +15,10 @@ from ..plan import Plan
 FORMAT = 1
 _RANDOM = 12
 
-ABOUT = (
-    "Numbers are hexadecimal. An input that is a string is a little-endian integer of FE_BYTES "
-    "bytes, for fe_from_bytes; one that is a list is the limbs of an element. `expected` is what "
-    "fe_to_bytes makes of the output, and `returns` the function's own result. For sqrt, an "
+_ABOUT = (
+    "Numbers are hexadecimal. An input that is a string is a little-endian integer of {FE}_BYTES "
+    "bytes, for {fe}_from_bytes; one that is a list is the limbs of an element. `expected` is what "
+    "{fe}_to_bytes makes of the output, and `returns` the function's own result. For sqrt, an "
     "`expected` of 0 with `returns` 0 means that there is no root."
 )
 
@@ -37,7 +37,7 @@ def cases(field: Field, multiples: Sequence[int]) -> list[Case]:
     return [*_on_integers(field, multiples), *_on_limbs(field)]
 
 
-def document(field: Field, listed: Sequence[Case]) -> str:
+def document(field: Field, prefix: str, listed: Sequence[Case]) -> str:
     """JSON with a vector a line."""
 
     def line(case: Case) -> str:
@@ -47,7 +47,7 @@ def document(field: Field, listed: Sequence[Case]) -> str:
 
     head = {
         "format": FORMAT,
-        "about": ABOUT,
+        "about": _ABOUT.format(fe=prefix, FE=prefix.upper()),
         "prime": hex(field.prime),
         "word": field.word,
         "offsets": field.offsets,
