@@ -8,7 +8,7 @@ from .emit import c, roots, x86
 from .emit.module import Module
 from .emit.orders import Orders
 from .emit.signature import comment, prototype
-from .field import Field
+from .field import Field, lanes_of
 from .formula import Fe, Formula
 from .formulas import basic
 from .plan import Plan
@@ -144,7 +144,7 @@ def module(
 ) -> "Exported":
     """All that `sources` emits, with the word programs that it is made of."""
     check_prefix(prefix)
-    if getattr(field, "lanes", 1) != 1:
+    if lanes_of(field) != 1:
         raise InvalidInput("a field in vector lanes has no scalar field.h")
     if assembly and field.word != 64:
         raise InvalidInput("assembly is for x86-64, and needs 64-bit words")

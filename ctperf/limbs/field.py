@@ -35,6 +35,9 @@ class Element:
     bounds: Bounds
 
 
+Result = Element | Sequence[Term]  # of an operation
+
+
 class Field(ABC):
     """A subclass raises OutOfBounds, with the reason, for a layout that cannot work."""
 
@@ -66,11 +69,11 @@ class Field(ABC):
         return {"any": {}}
 
     @abstractmethod
-    def add(self, b: Builder, x: Element, y: Element) -> Element | Sequence[Term]:
+    def add(self, b: Builder, x: Element, y: Element) -> Result:
         """x + y, as lazily as the operands' bounds allow."""
 
     @abstractmethod
-    def sub(self, b: Builder, x: Element, y: Element) -> Element | Sequence[Term]:
+    def sub(self, b: Builder, x: Element, y: Element) -> Result:
         """x - y, as lazily as the operands' bounds allow."""
 
     @abstractmethod
@@ -78,17 +81,17 @@ class Field(ABC):
         """x, which is loose or the result of `add` or `sub`."""
 
     @abstractmethod
-    def mul(self, b: Builder, x: Element, y: Element) -> Sequence[Term]:
+    def mul(self, b: Builder, x: Element, y: Element) -> Result:
         """x * y, both loose."""
 
-    def sqr(self, b: Builder, x: Element) -> Sequence[Term]:
+    def sqr(self, b: Builder, x: Element) -> Result:
         return self.mul(b, x, x)
 
-    def mul_small(self, b: Builder, x: Element, factor: int) -> Sequence[Term]:
+    def mul_small(self, b: Builder, x: Element, factor: int) -> Result:
         """x * factor, for a loose x and a factor that fits a word."""
         return self.mul(b, x, self.element(self.encode(factor)))
 
-    def half(self, b: Builder, x: Element) -> Sequence[Term]:
+    def half(self, b: Builder, x: Element) -> Result:
         """x / 2, for a tight x."""
         return self.mul(b, x, self.element(self.encode((self.prime + 1) // 2)))
 
@@ -209,7 +212,7 @@ class Field(ABC):
         self,
         operation: str,
         bounds: Sequence[Bounds],
-        body: Callable[..., Element | Sequence[Term]],
+        body: Callable[..., Result],
         specification: Callable[..., Any],
         factor: int,
     ) -> Program:
@@ -244,7 +247,7 @@ class Field(ABC):
             lambda *values: [specification(*values, *constants)],
         )
 
-    def _result(self, b: Builder, operation: str, made: Element | Sequence[Term]) -> Parameter:
+    def _result(self, b: Builder, operation: str, made: Result) -> Parameter:
         method = f"{type(self).__name__}.{operation.removesuffix('_lazy')}"
         canonical = operation == "to_words"
         count = len(self.word_offsets if canonical else self.offsets)
@@ -272,3 +275,12 @@ class Field(ABC):
 
 def bit_parameter(name: str, bit: Term) -> Parameter:
     return Parameter(name, Kind.BIT, (Operand(name, (source_of(bit),), (0,), BIT),))
+
+
+def name_of(field: Field) -> str:
+    return f"{field.strategy} {field.label}"
+
+
+def lanes_of(field: Field) -> int:
+    """How many elements each operation works on at once."""
+    return int(getattr(field, "lanes", 1))

@@ -15,6 +15,7 @@ from inspect import signature
 from typing import Annotated, Any, Generic, ParamSpec, TypeVar, cast, get_type_hints
 
 from ..errors import InvalidInput
+from .field import LARGEST_FACTOR
 from .program import Kind
 
 P = ParamSpec("P")
@@ -97,7 +98,7 @@ class Fe:
             return self.recording.record("half", self, number=other)
         if other == 2:
             return self + self
-        if isinstance(other, int) and 0 < other < 1 << 20:
+        if isinstance(other, int) and 0 < other <= LARGEST_FACTOR:
             return self.recording.record("mul_small", self, number=other)
         return self.recording.record("mul", self, other)
 

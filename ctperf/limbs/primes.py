@@ -3,20 +3,17 @@
 import re
 from dataclasses import dataclass
 from difflib import get_close_matches
-from functools import cache
-from hashlib import shake_128
-from itertools import count
 from operator import index
 from typing import SupportsIndex
 
 from ..errors import InvalidInput
+from .expressions import evaluate
+from .modular import is_prime, two_adicity
 
 __all__ = ["NAMES", "Shape", "parse", "shape"]
 
 MIN_BITS, MAX_BITS = 31, 768
-_WORKING_BITS = 4096  # no part of an expression may be larger
 _MAX_LENGTH = 1200
-_MAX_DEPTH = 40
 
 
 def _bn(x: int) -> tuple[int, int]:
@@ -110,34 +107,17 @@ def parse(prime: str | SupportsIndex) -> int:
     if value % 2 == 0:
         raise InvalidInput(f"{_expression(value)} is even, and the modulus must be an odd prime")
     factor = next((d for d in range(3, 1000, 2) if value % d == 0), None)
-    if factor or not _passes_miller_rabin(value):
+    if factor or not is_prime(value):
         evidence = f"it is divisible by {factor}" if factor else "it is composite"
         raise InvalidInput(f"{_expression(value)} is not prime: {evidence}")
     return value
-
-
-def _passes_miller_rabin(n: int) -> bool:
-    """The bases are a hash of n, so each composite passes with probability below 2^-128."""
-    twos = two_adicity(n)
-    for attempt in range(64):
-        digest = shake_128(f"{n} {attempt}".encode()).digest(MAX_BITS // 8 + 16)
-        power = pow(2 + int.from_bytes(digest) % (n - 3), n >> twos, n)
-        if power == 1:
-            continue
-        for _ in range(twos):
-            if power == n - 1:
-                break
-            power = power * power % n
-        else:
-            return False
-    return True
 
 
 def _read(text: str) -> int:
     if len(text) > _MAX_LENGTH:
         raise InvalidInput(f"the expression has {len(text)} characters; {_MAX_LENGTH} is the most")
     if not text[:1].isalpha():
-        return _Parser(text).whole()
+        return evaluate(text)
 
     def plain(name: str) -> str:
         return re.sub(r"[-_. ]", "", name.lower())
@@ -151,82 +131,6 @@ def _read(text: str) -> int:
     near = [known[key] for key in longer or get_close_matches(plain(text), known, 2, 0.7)]
     hint = f"did you mean {' or '.join(near)}?" if near else f"the curves are {', '.join(_CURVES)}"
     raise InvalidInput(f"{text[:40]!r} is neither a curve's name nor an expression: {hint}")
-
-
-class _Parser:
-    """Recursive descent, which refuses a large result before computing it."""
-
-    _TOKEN = re.compile(r"0[xX](?:_?[0-9a-fA-F])+|[0-9](?:_?[0-9])*|\*\*|\S")
-    _SPELLINGS = (("**", "^"), ("−", "-"), ("×", "*"), ("·", "*"))
-
-    def __init__(self, text: str) -> None:
-        self.tokens = list(self._TOKEN.finditer(text))[::-1]
-
-    def whole(self) -> int:
-        value = self._sum(0)
-        if self.tokens:
-            raise self._expected("one of + - * ^")
-        return value
-
-    def _sum(self, depth: int) -> int:
-        value = self._product(depth)
-        while sign := self._take("+", "-"):
-            value += self._product(depth) * (1 if sign == "+" else -1)
-        return value
-
-    def _product(self, depth: int) -> int:
-        value = self._power(depth)
-        while self._take("*"):
-            value *= self._power(depth)
-            self._limit(value.bit_length())
-        return value
-
-    def _power(self, depth: int) -> int:
-        if depth > _MAX_DEPTH:
-            raise InvalidInput(f"the expression is nested more than {_MAX_DEPTH} deep")
-        if self._take("-"):
-            return -self._power(depth + 1)
-        base = self._atom(depth)
-        if not self._take("^"):
-            return base
-        exponent = self._power(depth + 1)
-        if exponent < 0:
-            raise InvalidInput("an exponent in the expression is negative")
-        self._limit(max(base.bit_length() - 1, 1) * exponent)
-        return int(base**exponent)
-
-    def _atom(self, depth: int) -> int:
-        if self._take("("):
-            value = self._sum(depth + 1)
-            if not self._take(")"):
-                raise self._expected("a closing bracket")
-            return value
-        if not self.tokens or self.tokens[-1][0][0] not in "0123456789":
-            raise self._expected("a number")
-        digits = self.tokens.pop()[0]
-        return int(digits, 16 if digits[:2].lower() == "0x" else 10)
-
-    def _take(self, *symbols: str) -> str:
-        """Consume the next token if it is one of these."""
-        token = self.tokens[-1][0] if self.tokens else ""
-        token = dict(self._SPELLINGS).get(token, token)
-        if token not in symbols:
-            return ""
-        self.tokens.pop()
-        return token
-
-    def _expected(self, wanted: str) -> InvalidInput:
-        found = "the end"
-        if self.tokens:
-            found = f"{self.tokens[-1][0][:20]!r} at character {self.tokens[-1].start() + 1}"
-        return InvalidInput(f"malformed expression: expected {wanted}, but found {found}")
-
-    @staticmethod
-    def _limit(bits: int) -> None:
-        if bits > _WORKING_BITS:
-            raise InvalidInput(
-                f"the expression is too large: the prime must have {MIN_BITS} to {MAX_BITS} bits"
-            )
 
 
 @dataclass(frozen=True)
@@ -256,37 +160,6 @@ def shape(prime: int) -> Shape:
     else:
         kind = "generic"
     return Shape(kind, _expression(prime), bits, two_adicity(prime))
-
-
-def two_adicity(prime: int) -> int:
-    """The largest s for which 2^s divides p - 1."""
-    return ((prime - 1) & (1 - prime)).bit_length() - 1
-
-
-def square_root(square: int, prime: int) -> int | None:
-    """By Tonelli and Shanks. Variable time."""
-    if square % prime == 0:
-        return 0
-    order = two_adicity(prime)
-    odd = prime >> order
-    power = pow(square, odd // 2, prime)
-    root, error = square * power % prime, square * power * power % prime
-    generator = 0
-    while error != 1:
-        error_order = next(k for k in count(1) if pow(error, 1 << k, prime) == 1)
-        if error_order == order:
-            return None
-        generator = generator or _generator(prime, odd)
-        factor = pow(generator, 1 << order - error_order - 1, prime)
-        root, generator, order = root * factor % prime, factor * factor % prime, error_order
-        error = error * generator % prime
-    return root
-
-
-@cache
-def _generator(prime: int, odd: int) -> int:
-    """Of the elements whose order is a power of two."""
-    return pow(next(n for n in count(2) if pow(n, prime // 2, prime) != 1), odd, prime)
 
 
 def _signed_powers(value: int) -> list[int]:

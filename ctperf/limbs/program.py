@@ -115,6 +115,11 @@ class Program:
     def outputs(self) -> tuple[Operand, ...]:
         return self.result.operands
 
+    @property
+    def dropped(self) -> set[Source]:
+        """What the program claims to be zero."""
+        return {step.sources[0] for step in self.steps if step.op is Op.ZERO}
+
     def live_steps(self) -> list[Step]:
         """The steps that the outputs need: what an emitter turns into code."""
         return needed_steps([step for step in self.steps if step.op is not Op.ZERO], self.result)

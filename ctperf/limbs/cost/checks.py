@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from ..field import Field
+from ..primes import NAMES
 from ..strategies import Folded, Montgomery, Preshifted, Unsaturated
 from ..table import Table
 from . import cpus, measured
@@ -23,11 +24,7 @@ PORNIN = {"skylake": (108_559, 169_621, 148_653), "sifive-u74": (412_764, 449_98
 
 # Möller, "Anpassning av GNU Nettle för inbyggda system" (2013): ECDSA verifications a second on a
 # Cortex-A9.
-MOLLER = {
-    "P-256": (2**256 - 2**224 + 2**192 + 2**96 - 1, 319),
-    "P-192": (2**192 - 2**64 - 1, 553),
-    "P-384": (2**384 - 2**128 - 2**96 + 2**32 - 1, 136),
-}
+MOLLER = {"P-256": 319, "P-192": 553, "P-384": 136}
 
 
 @dataclass(frozen=True)
@@ -70,14 +67,6 @@ class Checks:
         header = ["CPU", "Model", "Against", "Error", "Cheapest, modelled", "Cheapest, really"]
         return Table(header, rows, notes=self.notes)
 
-    def details(self) -> Table:
-        header = ["CPU", "Model", "Against", "Code", "Modelled", "Real", "Error"]
-        rows = (
-            [c.cpu, c.model, c.against, c.subject, c.modelled, c.observed, f"{c.error:+.0%}"]
-            for c in self.checks
-        )
-        return Table(header, rows)
-
     def __repr__(self) -> str:
         return repr(self.table())
 
@@ -93,8 +82,8 @@ def check_models() -> Checks:
         for name, cycles in PORNIN.items():
             subjects = {f"{field.strategy} {field.layout}": field for field in fields}
             checks += _against_table(survey, CPUS[name], "Pornin 2023", subjects, cycles)
-        subjects = {curve: Montgomery(prime, 32) for curve, (prime, _) in MOLLER.items()}
-        seconds = [1 / rate for _, rate in MOLLER.values()]
+        subjects = {curve: Montgomery(NAMES[curve], 32) for curve in MOLLER}
+        seconds = [1 / rate for rate in MOLLER.values()]
         checks += _against_table(survey, CPUS["cortex-a9"], "Möller 2013", subjects, seconds)
     notes = [
         f"This machine ({cpus.native().title}) is measured; only the native model is meant for it.",

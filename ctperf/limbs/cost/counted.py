@@ -3,10 +3,11 @@
 from collections import Counter
 from collections.abc import Iterator
 
+from ..field import name_of
 from ..program import Program
 from ..words import Op, Step
 from .figures import Figure
-from .kernels import Build, Kernel, name_of
+from .kernels import Build, Kernel
 
 
 def in_programs(kernel: Kernel) -> Iterator[Figure]:

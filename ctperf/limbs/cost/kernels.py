@@ -12,18 +12,10 @@ from ..emit import c
 from ..emit.lanes import LaneModule
 from ..emit.module import Module
 from ..emit.signature import word_type
-from ..field import Field
+from ..field import Field, lanes_of, name_of
 from . import workloads
 from .figures import Figure, Kind
 from .listing import Listing
-
-
-def name_of(field: Field) -> str:
-    return f"{field.strategy} {field.label}"
-
-
-def lanes_of(field: Field) -> int:
-    return int(getattr(field, "lanes", 1))
 
 
 def features_needed(field: Field, *, assembly: bool) -> set[str]:

@@ -14,9 +14,10 @@ from random import Random
 from statistics import median, quantiles
 
 from ...errors import Error
+from ..field import name_of
 from ..program import weighted_sum
 from .figures import Figure
-from .kernels import Build, name_of
+from .kernels import Build
 from .workloads import ELEMENTS
 
 ROUNDS = 21

@@ -12,11 +12,11 @@ from contextlib import contextmanager
 from ... import toolchain
 from ..._threads import Pool
 from ...errors import InvalidInput, MissingTool
-from ..field import Field
+from ..field import Field, name_of
 from . import counted, cpus, measured, modelled, workloads
 from .cpus import Cpu, Model
 from .figures import Figure, Figures
-from .kernels import Build, Kernel, can_run, name_of
+from .kernels import Build, Kernel, can_run
 from .mca import ModelFailed
 
 # A compiler takes some hundreds of megabytes for the largest fields.

@@ -8,7 +8,7 @@ from typing import Any
 
 from ...errors import InvalidInput
 from ..emit.module import Module
-from ..field import Field
+from ..field import Field, lanes_of
 from ..formula import Bit, Fe, Formula, select
 from ..formulas import basic, edwards, ladder, powers
 from ..plan import Plan
@@ -79,7 +79,7 @@ def add_to(module: Module, name: str) -> Workload:
         case "reduce":
             return Workload("fe_reduce(v, v);", lambda v, _: v, [field.program("reduce")])
         case "convert":
-            size = len(field.word_offsets) * getattr(field, "lanes", 1)
+            size = len(field.word_offsets) * lanes_of(field)
             code = f"word w[{size}]; fe_to_words(w, v); FORGET(w); fe_from_words(v, w);"
             programs = [field.program("to_words"), field.program("from_words")]
             return Workload(code, lambda v, _: v, programs)

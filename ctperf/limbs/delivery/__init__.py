@@ -10,10 +10,9 @@ from pathlib import Path
 from ... import toolchain
 from ...errors import Error, InvalidInput
 from .. import export
-from ..cost.kernels import name_of
 from ..emit import orders
 from ..emit.orders import Orders
-from ..field import Field
+from ..field import Field, name_of
 from ..proof import prove_module
 from ..search import improve
 from ..study.progress import Reporter

@@ -4,8 +4,7 @@ from collections.abc import Sequence
 
 from ... import __version__
 from .. import primes
-from ..cost.kernels import name_of
-from ..field import Field
+from ..field import Field, name_of
 from ..study.proofs import Proofs
 
 _CLAIM = """\

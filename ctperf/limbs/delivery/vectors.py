@@ -9,7 +9,6 @@ from random import Random
 from .. import witness
 from ..field import Field
 from ..formulas import basic
-from ..interpreter import residue
 from ..plan import Plan
 
 FORMAT = 1
@@ -96,7 +95,6 @@ def _on_limbs(field: Field) -> Iterator[Case]:
     programs["to_bytes"] = field.program("to_words")
     for name, program in programs.items():
         for vector in witness.search(program):
-            pairs = zip(program.inputs, vector.inputs, strict=True)
-            (value,) = program.specification(*(residue(*pair, field.prime) for pair in pairs))
+            (value,) = witness.expected(program, vector.inputs)
             why = "; ".join(vector.reasons[:3]) + "; and more" * (len(vector.reasons) > 3)
-            yield Case(name, tuple(map(tuple, vector.inputs)), value % field.prime, why=why)
+            yield Case(name, tuple(map(tuple, vector.inputs)), value, why=why)

@@ -4,8 +4,8 @@ from ..builder import OutOfBounds
 from ..formulas import roots
 from ..formulas.lazy import square_loosely
 from ..formulas.powers import Unary, square_one
+from ..modular import roots_of_unity, two_adicity
 from ..plan import Plan
-from ..primes import two_adicity
 from .module import Module
 from .signature import record_type
 
@@ -113,7 +113,7 @@ def add_square_root(module: Module) -> None:
         module.add(roots.first_guess(prime, _square(module)), f"{prefix}_guess_root")
         module.write("/* 2^s divides p - 1, g has order 2^s, and the table holds g^(2^i). */")
         module.define(f"{prefix.upper()}_TWO_ADICITY", two_adicity(prime))
-        module.constants(f"{prefix.upper()}_ROOTS_OF_UNITY", roots.roots_of_unity(prime))
+        module.constants(f"{prefix.upper()}_ROOTS_OF_UNITY", roots_of_unity(prime))
         module.write(_CORRECTION, guess=record_type(roots.Guess.__name__))
     module.write(_SQRT, storage=module.storage(f"{prefix}_sqrt"))
 

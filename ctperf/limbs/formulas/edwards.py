@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 from ..formula import Bit, Fe, Formula, Loose, constant, select
 
+Affine = tuple[int, int]
+
 
 class Extended(NamedTuple):
     """(x/z, y/z), with t = x * y / z: how a point enters and leaves the formulas."""
@@ -112,3 +114,12 @@ def addend_formula(d: int) -> Formula[[Point], Addend]:
         return Addend(p.y + p.x, p.y - p.x, 2 * p.z, t * (2 * d))
 
     return point_to_addend
+
+
+def affine_sum(first: Affine, second: Affine, a: int, d: int, prime: int) -> Affine:
+    """On public integers and for any a: what tables of points are computed with."""
+    (x1, y1), (x2, y2) = first, second
+    t = d * x1 * x2 * y1 * y2 % prime
+    inverse = pow(1 - t * t, -1, prime)
+    x, y = (x1 * y2 + x2 * y1) * (1 - t), (y1 * y2 - a * x1 * x2) * (1 + t)
+    return x * inverse % prime, y * inverse % prime

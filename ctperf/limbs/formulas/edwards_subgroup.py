@@ -10,8 +10,9 @@ from collections.abc import Callable
 from itertools import count
 from typing import TypeAlias
 
+from ...errors import InvalidInput
 from ..formula import Fe, Formula, constant
-from ..primes import square_root
+from ..modular import square_root
 from .basic import Pair
 from .edwards import Extended
 from .powers import pair_power, raised
@@ -56,7 +57,7 @@ def torsion_pairings(
     elif cofactor == 8 and root is None and prime % 8 == 1:
         body = _with_order_eight(model, model.generator_of_torsion(order))
     else:
-        raise ValueError("no subgroup test is written for this curve's points of small order")
+        raise InvalidInput("no subgroup test is written for this curve's points of small order")
     body.__doc__ = "Both are 1 just if p lies in the subgroup and is not the identity."
     return Formula(body, "torsion_pairings")
 

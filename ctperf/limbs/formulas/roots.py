@@ -5,11 +5,10 @@ square, t * g^e = 1 for a generator g of those roots and an even e, and then x *
 of a. When s is 1, there is nothing to correct.
 """
 
-from itertools import count
 from typing import NamedTuple
 
 from ..formula import Fe, Formula
-from ..primes import two_adicity
+from ..modular import two_adicity
 from .powers import Unary, power, raised
 
 
@@ -47,13 +46,3 @@ def first_guess(prime: int, square: Unary) -> Formula[[Fe], Guess]:
 def first_inverse_guess(prime: int, square: Unary) -> Unary:
     summary = "out = a^((q - 1) / 2), where q is the odd part of p - 1."
     return power("guess_inverse_root", prime >> two_adicity(prime) + 1, summary, square)
-
-
-def roots_of_unity(prime: int) -> list[int]:
-    """g^(2^i) for i < s, where g has order 2^s. The last is -1."""
-    twos = two_adicity(prime)
-    non_square = next(n for n in count(2) if pow(n, prime >> 1, prime) != 1)
-    powers = [pow(non_square, prime >> twos, prime)]
-    while len(powers) < twos:
-        powers.append(powers[-1] ** 2 % prime)
-    return powers

@@ -6,6 +6,8 @@ from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
 
+from ...errors import InvalidInput
+
 FORMAT = 1
 
 # A wheel has the folder inside the package, a checkout beside it.
@@ -25,7 +27,7 @@ def load(name: str) -> SimpleNamespace:
     path = FOLDER / f"curve_{name}.json"
     document = json.loads(path.read_text())
     if document["format"] != FORMAT:
-        raise ValueError(f"{path} has format {document['format']}, not {FORMAT}")
+        raise InvalidInput(f"{path} has format {document['format']}, not {FORMAT}")
     return SimpleNamespace(**{key: _decode(value) for key, value in document.items()})
 
 

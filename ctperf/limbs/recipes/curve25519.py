@@ -1,14 +1,17 @@
 """Curve25519: its two fields on each back end, its formulas, constants and tables."""
 
 from collections.abc import Callable, Iterable, Iterator
-from functools import cache
+from functools import cache, partial
 from typing import NamedTuple
 
+from ...errors import InvalidInput
 from ..emit.fused import FusedModule
 from ..emit.lanes import LaneModule
 from ..emit.module import Module
 from ..field import Field
 from ..formulas import edwards, in_lanes, ladder, powers
+from ..formulas.edwards import Affine
+from ..modular import even_root
 from ..strategies import Folded, Montgomery, Preshifted, Unsaturated
 from ..strategies.fused import Fused
 from ..strategies.lanes import Lanes
@@ -20,20 +23,36 @@ A = 486662
 D = -121665 * pow(121666, -1, P) % P
 SQRT_M1 = pow(2, (P - 1) // 4, P)
 
-BACKENDS: dict[str, Callable[[], Field]] = {
-    "adx": lambda: Folded(P),
-    "4x64": lambda: Folded(P),
-    "5x51": lambda: Unsaturated(P, 5),
-    "5x51_preshifted": lambda: Preshifted(P, 5),
-    "10x25": lambda: Unsaturated(P, 10, word=32),
-    "avx2": lambda: Unsaturated(P, 5),  # for all but the point formulas
-    "aarch64": lambda: Folded(P),
-    "umaal": lambda: Folded(P, 32, "strips"),
-    "ifma": lambda: Folded(P),  # no back end: "adx" hands some operations to it
-}
-_IN_LANES: dict[str, Callable[[], LaneModule]] = {
-    "avx2": lambda: LaneModule(Lanes(P, 10), "fe4"),
-    "ifma": lambda: FusedModule(Fused(P, 5), "fe4"),
+
+class Copy(NamedTuple):
+    """What tells one copy of the curve's code from the others."""
+
+    tier: Tier
+    layout: Callable[[int], Field]  # of the prime
+    lanes: Callable[[], LaneModule] | None = None  # where the point formulas run, if not serially
+    ladder_in_lanes: bool = False
+    tables: tuple[str, ...] = ("BASE_WINDOWS", "BASE_HALVES")
+
+
+BACKENDS = {
+    "adx": Copy(TIERS["adx"], Folded),
+    "4x64": Copy(TIERS["w64"], Folded),
+    "5x51": Copy(TIERS["w64"], partial(Unsaturated, count=5)),
+    "5x51_preshifted": Copy(TIERS["w64"], partial(Preshifted, count=5)),
+    "10x25": Copy(TIERS["w32"], partial(Unsaturated, count=10, word=32)),
+    "avx2": Copy(
+        TIERS["w64"], partial(Unsaturated, count=5), lambda: LaneModule(Lanes(P, 10), "fe4")
+    ),
+    "aarch64": Copy(TIERS["aarch64"], Folded),
+    "umaal": Copy(TIERS["umaal"], partial(Folded, word=32, scanning="strips")),
+    # No back end: "adx" hands some operations to it.
+    "ifma": Copy(
+        TIERS["adx"],
+        Folded,
+        lambda: FusedModule(Fused(P, 5), "fe4"),
+        ladder_in_lanes=True,
+        tables=("BASE_HALVES",),
+    ),
 }
 
 # Bits in a signed digit of a secret scalar: on the base point, and on any other point.
@@ -50,19 +69,20 @@ class Profile(NamedTuple):
 
 PROFILES = {"#if CTP_SMALL": Profile(spacing=13, naf_width=6), "#else": Profile(1, 8)}
 
-Affine = tuple[int, int]
-
 CURVES = ("curve25519",)
 
 
 def modules(curve: str, backend: str) -> dict[str, Module]:
     made = {f"{curve}_field.h": coordinates(backend), f"{curve}_scalar.h": scalars(backend)}
-    return made | ({f"{curve}_vector.h": vector_points(backend)} if backend in _IN_LANES else {})
+    if BACKENDS[backend].lanes:
+        made[f"{curve}_vector.h"] = vector_points(backend)
+    return made
 
 
 def coordinates(backend: str) -> Module:
-    module = _tier(backend).module(BACKENDS[backend](), "fe", compact=False)
-    if backend != "ifma":
+    copy = BACKENDS[backend]
+    module = copy.tier.module(copy.layout(P), "fe", compact=False)
+    if not copy.ladder_in_lanes:
         module.add(ladder.step_formula(A))
     for formula in (
         edwards.extended_from_xy,
@@ -76,23 +96,23 @@ def coordinates(backend: str) -> Module:
         "FE_SQRT_M1": SQRT_M1,
         "EDWARDS_D": D,
         # RFC 9496 takes the odd root for the first of these, and the even one for the second.
-        "SQRT_AD_MINUS_ONE": -_even_root(-D - 1),
-        "INVSQRT_A_MINUS_D": _even_root(pow(-1 - D, -1, P)),
+        "SQRT_AD_MINUS_ONE": -even_root(-D - 1, P),
+        "INVSQRT_A_MINUS_D": even_root(pow(-1 - D, -1, P), P),
         "ONE_MINUS_D_SQ": 1 - D**2,
         "D_MINUS_ONE_SQ": (D - 1) ** 2,
         "MONTGOMERY_A": A,
-        "SQRT_MINUS_A_MINUS_2": _even_root(-A - 2),
+        "SQRT_MINUS_A_MINUS_2": even_root(-A - 2, P),
         "FE_TWO_TO_192": 2**192,
     }.items():
         module.constant(name, value)
 
     module.table("IDENTITY", edwards.Extended, [(0, 1, 1, 0)])
-    if backend not in _IN_LANES:
-        _add_points(module)
+    if not copy.lanes:
+        _add_points(module, copy)
     return module
 
 
-def _add_points(module: Module) -> None:
+def _add_points(module: Module, copy: Copy) -> None:
     for formula in (
         edwards.point_pack,
         edwards.point_unpack,
@@ -103,27 +123,29 @@ def _add_points(module: Module) -> None:
         edwards.addend_formula(D),
     ):
         module.add(formula)
-    for name, rows in _each_table(module):
+    for name, rows in _each_table(module, copy):
         module.table(name, edwards.AffineAddend, rows)
 
 
 def vector_points(backend: str = "avx2") -> Module:
     """What some copies have in place of the serial point formulas."""
-    module = _IN_LANES[backend]()
+    copy = BACKENDS[backend]
+    if not copy.lanes:
+        raise InvalidInput(f"{backend} has no points in lanes")
+    module = copy.lanes()
     module.add(in_lanes.point_double)
     module.add(in_lanes.point_add)
     module.add(in_lanes.addend_formula(D))
-    if backend == "ifma":
+    if copy.ladder_in_lanes:
         module.add(in_lanes.step_formula(A))
     module.packed_record("affine_addend")
-    for name, rows in _each_table(module):
-        if backend != "ifma" or name == "BASE_HALVES":
-            module.packed_table(name, "affine_addend", [(m, p, t, 1) for p, m, t in rows])
+    for name, rows in _each_table(module, copy):
+        module.packed_table(name, "affine_addend", [(m, p, t, 1) for p, m, t in rows])
     return module
 
 
 def scalars(backend: str) -> Module:
-    tier = _tier(backend)
+    tier = BACKENDS[backend].tier
     module = tier.module(Montgomery(ORDER, tier.word, tier.scanning), "sc")
     module.constant("SC_ZERO", 0)
     module.constant("SC_TWO_TO_256", 2**256)
@@ -137,40 +159,22 @@ def scalars(backend: str) -> Module:
     return module
 
 
-def _tier(backend: str) -> Tier:
-    return TIERS.get("adx" if backend == "ifma" else backend) or Tier(BACKENDS[backend]().word)
-
-
-def _even_root(square: int) -> int:
-    root = pow(square, (P + 3) // 8, P)
-    if (root * root - square) % P:
-        root = root * SQRT_M1 % P
-    return P - root if root % 2 else root
-
-
-def _add(first: Affine, second: Affine) -> Affine:
-    (x1, y1), (x2, y2) = first, second
-    t = D * x1 * x2 * y1 * y2 % P
-    inverse = pow(1 - t * t, -1, P)
-    return (x1 * y2 + x2 * y1) * (1 - t) * inverse % P, (y1 * y2 + x1 * x2) * (1 + t) * inverse % P
-
-
 @cache
 def _base_times_power_of_two(exponent: int) -> Affine:
     if exponent:
         half = _base_times_power_of_two(exponent - 1)
-        return _add(half, half)
+        return edwards.affine_sum(half, half, -1, D, P)
     y = 4 * pow(5, -1, P) % P
-    return _even_root((y * y - 1) * pow(D * y * y + 1, -1, P)), y
+    return even_root((y * y - 1) * pow(D * y * y + 1, -1, P), P), y
 
 
-def _each_table(module: Module) -> Iterator[tuple[str, list[tuple[int, int, int]]]]:
+def _each_table(module: Module, copy: Copy) -> Iterator[tuple[str, list[tuple[int, int, int]]]]:
     """The tables for the caller to write, each under the condition of its profile."""
     for condition, profile in PROFILES.items():
         module.write(condition)
         module.define("BASE_SPACING", profile.spacing)
         module.define("BASE_NAF_WIDTH", profile.naf_width)
-        yield from _tables(profile).items()
+        yield from ((name, _tables(profile)[name]) for name in copy.tables)
     module.write("#endif")
 
 
@@ -194,4 +198,4 @@ def _odd_multiples(exponent: int, count: int) -> Iterator[Affine]:
     point, stride = _base_times_power_of_two(exponent), _base_times_power_of_two(exponent + 1)
     for _ in range(count):
         yield point
-        point = _add(point, stride)
+        point = edwards.affine_sum(point, stride, -1, D, P)

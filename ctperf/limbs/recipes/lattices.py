@@ -4,6 +4,8 @@ from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from math import floor
 
+from ...errors import InvalidInput
+
 _LIMB = 32
 _MOST_LIMBS = 10  # MINI_SCALAR_LIMBS
 _TRUNCATION = Fraction(1, 1 << _LIMB)  # what a multiple loses to the fixed-point dual coordinates
@@ -24,7 +26,7 @@ class Lattice:
         self.largest_odd = floor(reach * (1 + _TRUNCATION))
         self._limbs = self.largest_odd.bit_length() // _LIMB + 1
         if self._limbs > _MOST_LIMBS or self._scalar_limbs > 2 * _MOST_LIMBS:
-            raise ValueError(f"scalars of {scalar_bytes} bytes are too long to split")
+            raise InvalidInput(f"scalars of {scalar_bytes} bytes are too long to split")
 
     @property
     def shortest(self) -> Fraction:
@@ -42,7 +44,7 @@ class Lattice:
         sums, give or take a digit, is in the lattice. Odd digits keep that vector from being zero.
         """
         if 4 << width >= self.shortest:
-            raise ValueError(f"the lattice is too fine for digits of {width} bits")
+            raise InvalidInput(f"the lattice is too fine for digits of {width} bits")
         count = 0
         while (self.largest_odd >> width * count) + 2 + (2 << width) >= self.shortest:
             count += 1

@@ -6,10 +6,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, TypeAlias
 
+from ...errors import InvalidInput
 from ..emit.calls import initialiser
 from ..emit.module import Module
 from ..emit.roots import add_inverse_root
-from ..formulas.roots import roots_of_unity
+from ..modular import even_root, is_square, roots_of_unity
 
 Value: TypeAlias = int | Sequence[int]
 
@@ -104,13 +105,13 @@ class _Element:
         """The root whose sgn0 is 0."""
         p = self.p
         if self.c1:
-            s = _root(self.norm(), p)
+            s = even_root(self.norm(), p)
             halves = ((self.c0 + sign * s) * (p + 1) // 2 for sign in (1, -1))
-            x0 = _root(next(half for half in halves if _is_square(half, p)), p)
+            x0 = even_root(next(half for half in halves if is_square(half, p)), p)
             return self._with(x0, self.c1 * pow(2 * x0, -1, p))
-        if in_extension and not _is_square(self.c0, p):
-            return self._with(0, _root(self.c0 * pow(self.beta, -1, p), p))
-        return self._with(_root(self.c0, p), 0)
+        if in_extension and not is_square(self.c0, p):
+            return self._with(0, even_root(self.c0 * pow(self.beta, -1, p), p))
+        return self._with(even_root(self.c0, p), 0)
 
 
 class _Constants:
@@ -144,10 +145,10 @@ class _Constants:
         # N is 1/g. SvdW's Z may be a square, but that map asks for no root of a non-square.
         g = roots_of_unity(p)[0]
         scaled = (z.norm() if self.extension else z.c0) * g
-        module.constant(f"{name}_root_of_z", _root(scaled, p) if _is_square(scaled, p) else 0)
+        module.constant(f"{name}_root_of_z", even_root(scaled, p) if is_square(scaled, p) else 0)
         if self.extension:
             beta = self.extension.beta
-            swap = _root(beta * g, p)
+            swap = even_root(beta * g, p)
             module.constant(f"{name}_map_beta", beta % p)
             module.constants(f"{name}_root_swap", [swap, swap * pow(beta, -1, p) % p])
 
@@ -160,22 +161,5 @@ def _quotient(dividend: list[_Element], divisor: list[_Element]) -> list[_Elemen
         for at, coefficient in enumerate(divisor[:-1], len(rest) - len(divisor) + 1):
             rest[at] += coefficient * lead * -1
     if any(c.c0 or c.c1 for c in rest):
-        raise ValueError("these polynomials are not those of an isogeny")
+        raise InvalidInput("these polynomials are not those of an isogeny")
     return quotient
-
-
-def _is_square(a: int, p: int) -> bool:
-    return pow(a, p >> 1, p) != p - 1
-
-
-def _root(a: int, p: int) -> int:
-    """The even root of a square, by Tonelli and Shanks."""
-    unity = roots_of_unity(p)
-    odd = p >> len(unity)
-    root, error = pow(a, (odd + 1) // 2, p), pow(a, odd, p)
-    for i in range(1, len(unity)):
-        if pow(error, 1 << len(unity) - 1 - i, p) == p - 1:
-            root, error = root * unity[i - 1] % p, error * unity[i] % p
-    if (root * root - a) % p:
-        raise ValueError("a constant of the map has no square root: Z does not suit the curve")
-    return p - root if root % 2 else root

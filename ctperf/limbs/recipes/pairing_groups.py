@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from types import SimpleNamespace
 from typing import Any
 
+from ...errors import InvalidInput
 from ..emit.module import Module
 from . import chains, maps
 from .lattices import Lattice
@@ -104,7 +105,7 @@ class _Group:
         factors = self.group.gls.x, self.group.gls.y
         omega, sign = ((c0**2 - self.curve.beta * c1**2) % self.curve.p for c0, c1 in factors)
         if sign != self.curve.p - 1:
-            raise ValueError(f"psi^2 does not negate y on {self.curve.name}")
+            raise InvalidInput(f"psi^2 does not negate y on {self.curve.name}")
         self._constant("fp", "omega", omega)
         self._constant("fp2", "psi[2]", factors)
         forth, back = (self._twist().quotient(*order) for order in (factors, factors[::-1]))

@@ -7,7 +7,8 @@ from typing import Any
 from ..emit.module import Module
 from ..formula import Formula
 from ..formulas import edwards, edwards_subgroup, twisted_edwards
-from ..primes import square_root
+from ..formulas.edwards import Affine
+from ..modular import is_square
 from ..strategies import Montgomery
 from . import constants
 from .lattices import Lattice
@@ -19,8 +20,6 @@ CURVES = constants.names("Edwards")
 WINDOW = 4  # bits in a signed digit of a secret scalar
 # How many digits share one table of the generator's multiples, by the value of CTP_SMALL.
 SPACINGS = {0: 4, 1: 16}
-
-Affine = tuple[int, int]
 
 
 def modules(curve: str, copy: str) -> dict[str, Module]:
@@ -35,7 +34,7 @@ def _field(prime: int, prefix: str, copy: str) -> Module:
 def _coordinates(curve: str, copy: str) -> Module:
     c = constants.load(curve)
     module, a = _field(c.p, "fp", copy), c.a - c.p
-    has_infinity = square_root(a, c.p) is None
+    has_infinity = not is_square(a, c.p)
     double, add, to_addend = twisted_edwards.group_law(a, c.d)
     for formula in (
         edwards.extended_from_xy,
@@ -106,8 +105,4 @@ def _multiple(c: SimpleNamespace, point: Affine, factor: int) -> Affine:
 
 
 def _add(c: SimpleNamespace, first: Affine, second: Affine) -> Affine:
-    (x1, y1), (x2, y2) = first, second
-    t = c.d * x1 * x2 * y1 * y2 % c.p
-    inverse = pow(1 - t * t, -1, c.p)
-    x, y = (x1 * y2 + x2 * y1) * (1 - t), (y1 * y2 - c.a * x1 * x2) * (1 + t)
-    return x * inverse % c.p, y * inverse % c.p
+    return edwards.affine_sum(first, second, c.a, c.d, c.p)

@@ -10,7 +10,7 @@ from typing import Any
 
 from .. import multiword
 from ..builder import Builder, OutOfBounds, Term, range_of, split
-from ..field import Element
+from ..field import Element, Result
 from ..interval import Interval
 from ..program import Bounds
 from .saturated import Saturated
@@ -59,7 +59,7 @@ class Folded(Saturated):
     def mul(self, b: Builder, x: Element, y: Element) -> Sequence[Term]:
         return self._fold_product(b, self.product(b, x.limbs, y.limbs))
 
-    def mul_small(self, b: Builder, x: Element, factor: int) -> Sequence[Term]:
+    def mul_small(self, b: Builder, x: Element, factor: int) -> Result:
         if self.wrap * (factor + 1) >> self.offsets[-1]:  # Its fold would reach the top limb.
             return super().mul_small(b, x, factor)
         return self._fold_top(b, self.row(b, [], factor, x.limbs))

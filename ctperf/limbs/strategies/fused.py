@@ -23,11 +23,11 @@ class Fused(Unsaturated):
         super().__init__(prime, count, uniform=True)
         self.loose = self.limbs_up_to(2**FACTOR_BITS - 1)
 
-    def mul(self, b: Builder, x: Element, y: Element) -> Element:  # type: ignore[override]
+    def mul(self, b: Builder, x: Element, y: Element) -> Element:
         pairs = (pair for k in range(self.count) for pair in self.pairs(k, squaring=x is y))
         return self._sum((x.limbs[i], y.limbs[j], i + j, int(x is y and i != j)) for i, j in pairs)
 
-    def mul_small(self, b: Builder, x: Element, factor: int) -> Element:  # type: ignore[override]
+    def mul_small(self, b: Builder, x: Element, factor: int) -> Element:
         return self._sum((limb, factor, i, 0) for i, limb in enumerate(x.limbs))
 
     def _sum(self, products: Iterable[tuple[Term, Term, int, int]]) -> Element:

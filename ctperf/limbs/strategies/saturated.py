@@ -6,7 +6,7 @@ from typing import Any
 from ...errors import InvalidInput
 from .. import multiword, strips
 from ..builder import Builder, OutOfBounds, Term
-from ..field import Element, Field
+from ..field import Element, Field, Result
 from ..program import Bounds
 
 # The orders in which the products of words can be summed.
@@ -78,7 +78,7 @@ class Reduced(Saturated):
     def reduce(self, b: Builder, x: Element) -> Sequence[Term]:
         return self.below_modulus(b, x.limbs, x.bounds.value.high)
 
-    def mul_small(self, b: Builder, x: Element, factor: int) -> Sequence[Term]:
+    def mul_small(self, b: Builder, x: Element, factor: int) -> Result:
         """One row of products, and one more to bring them below 2p."""
         size = self.count * self.word
         wrap, limit = (1 << size) - self.prime, 2 * self.prime - 1

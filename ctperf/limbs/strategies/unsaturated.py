@@ -12,7 +12,7 @@ from itertools import pairwise
 from typing import Any
 
 from ..builder import Builder, OutOfBounds, Term, range_of, split
-from ..field import Element, Field
+from ..field import Element, Field, Result
 from ..program import Bounds
 from .slack import bias, largest_loose
 
@@ -70,7 +70,7 @@ class Unsaturated(Field):
     def reduce(self, b: Builder, x: Element) -> Sequence[Term]:
         return self.carry_in_parallel(x.limbs)
 
-    def mul(self, b: Builder, x: Element, y: Element) -> Sequence[Term]:
+    def mul(self, b: Builder, x: Element, y: Element) -> Result:
         if self._scales_factor:
             return self.carry([self._wrapped_column(b, x, y, k) for k in range(self.count)])
         columns: list[Term] = [0] * (2 * self.count - 1)
@@ -79,7 +79,7 @@ class Unsaturated(Field):
                 columns[i + j] += self._product(b, x, y, i, j)
         return self.fold(columns)
 
-    def mul_small(self, b: Builder, x: Element, factor: int) -> Sequence[Term]:
+    def mul_small(self, b: Builder, x: Element, factor: int) -> Result:
         return self.carry([limb * factor for limb in x.limbs])
 
     def pairs(self, column: int, *, squaring: bool) -> Iterator[tuple[int, int]]:

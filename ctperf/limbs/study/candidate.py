@@ -11,8 +11,8 @@ from ...errors import Error
 from .. import witness
 from ..cost import CPUS, WORKLOADS, Figure, Figures, costs
 from ..cost.cpus import Cpu, native
-from ..cost.kernels import can_run, lanes_of, name_of
-from ..field import Field
+from ..cost.kernels import can_run
+from ..field import Field, lanes_of, name_of
 from .progress import Reporter, reporting
 from .proofs import Proofs
 

@@ -9,9 +9,9 @@ from .. import primes
 from ..builder import OutOfBounds
 from ..cost import Figures, cpus, measured
 from ..cost.cpus import Cpu
-from ..cost.kernels import Build, can_run, name_of
+from ..cost.kernels import Build, can_run
 from ..cost.survey import Survey
-from ..field import Field
+from ..field import Field, name_of
 from ..strategies import STRATEGIES, Rejected, Strategy
 from ..strategies.lanes import Lanes
 from . import proofs

@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from .. import primes
-from ..cost.kernels import name_of
+from ..field import name_of
 from ..table import number, printable
 from .candidate import Candidate
 

@@ -5,9 +5,8 @@ from dataclasses import dataclass
 
 from .. import export
 from ..cost import workloads
-from ..cost.kernels import lanes_of
 from ..emit.module import Module
-from ..field import Field
+from ..field import Field, lanes_of
 from ..formulas import edwards
 from ..proof import Proof, prove_module
 from ..table import Table

@@ -7,7 +7,7 @@ from ...errors import Error, InvalidInput
 from .. import primes
 from ..cost import Figure
 from ..cost.cpus import Cpu
-from ..cost.kernels import name_of
+from ..field import name_of
 from ..strategies import Rejected
 from ..table import Table
 from .candidate import Candidate

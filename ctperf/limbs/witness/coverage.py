@@ -12,7 +12,7 @@ from ..interpreter import Run, run
 from ..interval import Interval
 from ..program import Program, weighted_sum
 from ..proof import impossible, prove
-from ..words import Op, Word
+from ..words import Word
 from .goals import FEW_VALUES, carry_steps, pressed
 from .mutation import Mutant, mutants
 from .replay import Replay
@@ -169,7 +169,7 @@ class Exclusions:
     def __init__(self, program: Program) -> None:
         self.program = program
         self.ranges = analyse(program).ranges
-        self.dropped = {step.sources[0] for step in program.steps if step.op is Op.ZERO}
+        self.dropped = program.dropped
 
     def never(self, carry: Word, is_set: bool) -> bool:
         reach = self.ranges[carry]

@@ -79,5 +79,5 @@ def _begin(program: Program, seed: int, budget: int, known: Sequence[Inputs] = (
 
 def _claims(searching: Search) -> list[Goal]:
     """The goals of setting a carry that the program drops."""
-    dropped = {step.sources[0] for step in searching.program.steps if step.op is Op.ZERO}
+    dropped = searching.program.dropped
     return [goal for goal in searching.pending if goal.aim is Aim.SET and goal.carry in dropped]

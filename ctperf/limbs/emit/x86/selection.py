@@ -17,7 +17,7 @@ class Selection:
         self.steps = program.live_steps()
         self.machine = Machine(program, self.steps, name, saved)
         self.flags = Flags(self.machine)
-        self.dropped = {step.sources[0] for step in program.steps if step.op is Op.ZERO}
+        self.dropped = program.dropped
         self.overlapped = _overlapped_additions(self.steps)
 
     def run(self) -> Machine:
