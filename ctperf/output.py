@@ -3,7 +3,9 @@
 import json
 import os
 import secrets
-from collections.abc import Iterable, Mapping
+import shutil
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -16,27 +18,31 @@ FORMAT = 1
 def check_writable(path: str | os.PathLike[str]) -> None:
     """Raise InvalidInput unless `path` can be written. Call it before a long run."""
     target = Path(path)
-    if target.is_dir():
-        raise InvalidInput(f"cannot write {target}: it is a folder")
-    if not _is_stream(target):
-        _write_beside(target, b"").unlink()
+    with _reported(target):
+        if target.is_dir():
+            raise InvalidInput(f"cannot write {target}: it is a folder")
+        if not _is_stream(target):
+            with _draft(target):
+                pass
 
 
 def write(path: str | os.PathLike[str], content: str | bytes) -> None:
     """Replace `path` in one step: readers see the old file or the new one, never a part."""
     target = Path(path)
     data = content.encode(errors="backslashreplace") if isinstance(content, str) else content
-    try:
+    with _reported(target):
         if _is_stream(target):
-            target.write_bytes(data)
+            with target.open("ab") as stream:
+                stream.write(data)
             return
-        draft = _write_beside(target, data)
-        try:
-            draft.replace(target.resolve())
-        finally:
-            draft.unlink(missing_ok=True)
-    except OSError as error:
-        raise InvalidInput(f"cannot write {target}: {error.strerror}") from error
+        with _draft(target) as (draft, final):
+            with draft.open("wb") as file:
+                file.write(data)
+                file.flush()
+                os.fsync(file.fileno())
+            if final.exists():
+                shutil.copymode(final, draft)
+            draft.replace(final)
 
 
 def write_results(path: str | os.PathLike[str], results: Iterable[Mapping[str, Any]]) -> None:
@@ -46,16 +52,28 @@ def write_results(path: str | os.PathLike[str], results: Iterable[Mapping[str, A
 
 
 def _is_stream(target: Path) -> bool:
-    """Pipes and devices, such as /dev/stdout, are written in place and never replaced."""
-    return target.exists() and not target.is_file() and not target.is_dir()
+    """Pipes and devices are written in place. So is /dev/stdout, even if it leads to a file."""
+    named = target.parent == Path("/dev/fd") or str(target) in ("/dev/stdout", "/dev/stderr")
+    return target.exists() and (named or not (target.is_file() or target.is_dir()))
 
 
-def _write_beside(target: Path, data: bytes) -> Path:
-    draft = target.resolve().with_name(f".ctperf-{secrets.token_hex(8)}")
+@contextmanager
+def _draft(target: Path) -> Iterator[tuple[Path, Path]]:
+    """Yield an empty file, and beside it the one that `target` names once links are followed."""
+    with suppress(FileNotFoundError):
+        target.stat()  # finds a loop of links
+    final = target.resolve()
+    draft = final.with_name(f".ctperf-{secrets.token_hex(8)}")
+    draft.touch(exist_ok=False)
     try:
-        draft.write_bytes(data)
+        yield draft, final
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def _reported(target: Path) -> Iterator[None]:
+    try:
+        yield
     except OSError as error:
-        if draft.exists():
-            draft.unlink()
         raise InvalidInput(f"cannot write {target}: {error.strerror}") from error
-    return draft

@@ -1,8 +1,8 @@
 """Showing audit results as they come, writing their files, and ending with their status."""
 
 import time
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from typing import NoReturn
@@ -23,24 +23,45 @@ _REDRAW_SECONDS = 0.2
 _PLAIN_LINE_SECONDS = 5.0
 
 
+class _Console(Console):
+    def on_broken_pipe(self) -> None:
+        """Carry on unread. Rich would exit with the status of a leak, and write no report."""
+        with suppress(SystemExit):
+            super().on_broken_pipe()
+
+
 class Outputs:
-    """Make it before a long run: it checks at once that the files can be written."""
+    """Make it before a long run: it checks at once that the files can be written.
+
+    `inputs` maps each file that the run reads to what a message should call it.
+    """
 
     def __init__(
-        self, *, json: Path | None = None, html: Path | None = None, sarif: Path | None = None
+        self,
+        *,
+        json: Path | None = None,
+        html: Path | None = None,
+        sarif: Path | None = None,
+        raw: Path | None = None,
+        inputs: Mapping[Path, str] | None = None,
     ) -> None:
         wanted = {"json": json, "html": html, "sarif": sarif}
         self._files = {kind: path for kind, path in wanted.items() if path is not None}
-        for path in self._files.values():
+        paths = list(filter(None, (json, html, sarif, raw)))
+        for path in paths:
             output.check_writable(path)
-        places = [path.resolve() for path in self._files.values()]
+            for read, role in (inputs or {}).items():
+                with suppress(OSError):
+                    if path.is_file() and path.samefile(read):
+                        raise InvalidInput(f"writing {path} would overwrite {role}")
+        places = [path.resolve() for path in paths]
         if len(set(places)) < len(places):
             raise InvalidInput("two reports are to be written to the same file")
         # With --json /dev/stdout, the text makes way.
         taken = Path("/dev/stdout").resolve() in places and any(
-            path.is_relative_to("/dev") for path in self._files.values()
+            path.is_relative_to("/dev") for path in paths
         )
-        self._console = Console(stderr=taken, highlight=False, soft_wrap=True)
+        self._console = _Console(stderr=taken, highlight=False, soft_wrap=True)
         self._shown = 0
         self._failed = False
 

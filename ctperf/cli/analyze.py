@@ -6,8 +6,6 @@ from typing import Annotated
 import typer
 from typer import Option
 
-from ..errors import InvalidInput
-
 
 def command(
     file: Annotated[Path, typer.Argument(metavar="FILE", help="A CSV or .npy file of timings.")],
@@ -49,10 +47,7 @@ def command(
     from ..leaks.recorded import analyze
     from ._results import Outputs
 
-    for report in filter(None, (json, html)):
-        if report.is_file() and file.is_file() and report.samefile(file):
-            raise InvalidInput(f"writing {report} would overwrite the timings")
-    outputs = Outputs(json=json, html=html)
+    outputs = Outputs(json=json, html=html, inputs={file: "the timings"})
     results = analyze(
         file,
         unit=unit,

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from .. import output
 from ..errors import InvalidInput
 
 if TYPE_CHECKING:
@@ -76,11 +75,11 @@ def command(
     from ._results import Outputs
 
     request = requests.make(method, seconds, alpha, tolerance_ns, seed)
-    outputs = Outputs(json=json, html=html, sarif=sarif)
-    if raw:
-        output.check_writable(raw)
-        if "timing" not in (request.methods or ["timing"]):
-            raise InvalidInput("--raw saves timing measurements, but timing is not a method here")
+    read = [(target or "").rpartition(":")[0], *(sources or ()), suppressions]
+    inputs = dict.fromkeys(map(Path, filter(None, read)), "a file that the audit reads")
+    outputs = Outputs(json=json, html=html, sarif=sarif, raw=raw, inputs=inputs)
+    if raw and "timing" not in (request.methods or ["timing"]):
+        raise InvalidInput("--raw saves timing measurements, but timing is not a method here")
     cells = [",".join(names or ()) or None for names in (cc, opt, arch)]
     files = {"sources": sources or (), "include": include or (), "flags": _split(flags)}
 

@@ -4,6 +4,7 @@ pytest loads this in every project where ctperf is installed, so it imports litt
 """
 
 import pickle
+import sys
 from collections.abc import Generator
 from dataclasses import dataclass, field, replace
 
@@ -85,7 +86,11 @@ class _Suite:
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
         if not hasattr(session.config, "workerinput"):
             for kind, path in self.files.items():
-                write_report(path, self.results, format=kind)
+                try:
+                    write_report(path, self.results, format=kind)
+                except Error as error:  # It must not cost the other files, or the tests' summary.
+                    print(f"\nctperf: {error}", file=sys.stderr)
+                    session.exitstatus = session.exitstatus or pytest.ExitCode.USAGE_ERROR
 
 
 def _portable(result: Result, item: pytest.Item) -> Result:

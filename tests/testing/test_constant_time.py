@@ -50,6 +50,16 @@ def test_a_suite_shares_alpha_and_reports(tmp_path, workers):
     assert all("physicalLocation" in alert["locations"][0] for alert in alerts)
 
 
+def test_a_report_that_cannot_be_written_costs_nothing_else(tmp_path):
+    (tmp_path / "test_suite.py").write_text("def test_nothing(): pass")
+    command = [sys.executable, "-m", "pytest", "--ctperf-json=/dev/full", "--ctperf-sarif=a.sarif"]
+    run = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert run.returncode == pytest.ExitCode.USAGE_ERROR
+    assert "1 passed" in run.stdout
+    assert "No space left" in run.stderr
+    assert (tmp_path / "a.sarif").exists()
+
+
 def test_ctrl_c_stops_the_suite():
     def interrupt(_):
         raise KeyboardInterrupt
