@@ -84,6 +84,36 @@ def test_awkward_paths(tmp_path, monkeypatch, name):
     assert places == {(f"{name}.c", targets.LEAK_LINE)}
 
 
+def audit_steady(*options, **streams):
+    target = [f"{targets.library()}:steady", "--args", "secret:2", "--method", "trace"]
+    return subprocess.run([sys.executable, "-m", "ctperf", "audit", *target, *options], **streams)
+
+
+def test_a_reader_that_leaves_costs_neither_the_status_nor_the_report(tmp_path):
+    reading, writing = os.pipe()
+    os.close(reading)
+    with os.fdopen(writing) as pipe:
+        assert audit_steady("--json", tmp_path / "a.json", stdout=pipe).returncode == 0
+    assert (tmp_path / "a.json").exists()
+
+
+def test_a_report_on_standard_output_is_added_to_a_log(tmp_path):
+    log = tmp_path / "log"
+    log.write_text("earlier\n")
+    with log.open("a") as file:
+        audit_steady("--json", "/dev/stdout", stdout=file)
+    first, rest = log.read_text().split("\n", 1)
+    assert (first, json.loads(rest)["format"]) == ("earlier", 1)
+
+
+def test_a_python_target_that_crashes_is_named(tmp_path):
+    (tmp_path / "a.py").write_text("import ctypes\ndef boom(_): ctypes.string_at(1)")
+    command = [sys.executable, "-m", "ctperf", "audit", "a.py:boom", "--args", "secret:1"]
+    run = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert "Segmentation fault" in run.stderr
+    assert "line 2 in boom" in run.stderr
+
+
 FORKS = """
 import json, sys
 from concurrent.futures import ThreadPoolExecutor

@@ -1,5 +1,6 @@
 """A Python function named on the command line, with `--args` as its two classes of input."""
 
+import os
 import re
 import sys
 from collections.abc import Callable, Sequence
@@ -19,7 +20,10 @@ from ..leaks.arguments import Argument, Buffer
 def names_python(place: str) -> bool:
     """Whether the part before the colon is a module or a .py file, and not native code."""
     dotted = all(part.isidentifier() for part in place.split("."))
-    return place.endswith(".py") or (dotted and not re.search(r"\.(c|s|S|so|dylib)$", place))
+    is_file = re.search(r"\.(c|s|S|so|dylib)$", place) or (
+        "." in place and os.access(place, os.F_OK)
+    )
+    return place.endswith(".py") or (dotted and not is_file)
 
 
 def load(place: str, name: str) -> Callable[..., object]:

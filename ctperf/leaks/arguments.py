@@ -3,9 +3,11 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from numbers import Integral
 from typing import Literal, TypeAlias
 
 from ..errors import InvalidInput
+from . import checks
 
 MAX_ARGUMENTS = 12
 MAX_BUFFER_BYTES = 1 << 24
@@ -52,9 +54,8 @@ def secret(
     Where not every string is a valid secret, `shape` maps any `size` bytes to `size` valid ones,
     by setting the top bit, say. It applies to every input that a method makes up.
     """
-    if shape is not None and not callable(shape):
-        raise TypeError(f"shape must be a function, not {type(shape).__name__}")
-    buffer = Buffer("secret", _content("secret", size, fixed), shape)
+    checks.function("shape", shape, of="the bytes")
+    buffer = Buffer("secret", _content("secret", size, fixed, "fixed"), shape)
     if fixed is None:
         return Buffer("secret", shaped(buffer, buffer.content), shape)
     return buffer
@@ -72,48 +73,45 @@ def out(size: int) -> Buffer:
 
 def struct(*fields: Argument) -> Struct:
     """A pointer to a structure. Bytes are laid down as they are; all else takes an aligned word."""
-    if not fields:
-        raise InvalidInput("a struct needs at least one field")
-    return Struct(tuple(map(checked, fields)))
+    members = tuple(checked("fields", each) for each in fields)
+    if all(member == b"" for member in members):
+        raise InvalidInput("a struct needs at least one field that is not empty")
+    return Struct(members)
 
 
 def call(symbol: str, *arguments: Argument) -> Call:
     """A call that prepares an input. It runs once for each input, and is not audited."""
-    if not isinstance(symbol, str):
-        raise TypeError(f"symbol must be str, not {type(symbol).__name__}")
-    if not symbol or not symbol.isprintable():
+    if not checks.text("symbol", symbol) or not symbol.isprintable():
         raise InvalidInput(f"{symbol!r} is not the name of a function")
     if len(arguments) > MAX_ARGUMENTS:
         raise InvalidInput(f"{symbol} has {len(arguments)} arguments; the most is {MAX_ARGUMENTS}")
-    return Call(symbol, tuple(map(checked, arguments)))
+    return Call(symbol, tuple(checked("arguments", each) for each in arguments))
 
 
-def checked(argument: object) -> Argument:
-    """Return an argument that fits a machine word or is passed by pointer, or raise."""
-    if isinstance(argument, int):
-        if not -(1 << 63) <= argument < 1 << 64:
-            raise InvalidInput("an integer argument must fit 64 bits")
-        return argument
-    if isinstance(argument, bytes | bytearray | memoryview):
-        return bytes(argument)
+def checked(name: str, argument: object) -> Argument:
+    """Return an item of the list `name`, if it fits a machine word or is passed by pointer."""
+    name = f"each item of {name}"
     if argument is None or isinstance(argument, Buffer | Struct | Call):
         return argument
-    raise TypeError(
-        "an argument must be secret(), public(), out(), struct(), call(), bytes, int or None, "
-        f"not {type(argument).__name__}"
-    )
+    if isinstance(argument, bytes | bytearray | memoryview):
+        return checks.data(name, argument)
+    if not isinstance(argument, Integral):
+        wanted = "secret(), public(), out(), struct(), call(), bytes, int or None"
+        raise checks.wrong_type(name, wanted, argument)
+    word = checks.integer(name, argument)
+    if not -(1 << 63) <= word < 1 << 64:
+        raise InvalidInput("an integer argument must fit 64 bits")
+    return word
 
 
 def shaped(buffer: Buffer, raw: bytes) -> bytes:
     """The valid secret that `raw` stands for."""
     if buffer.shape is None:
         return raw
-    value = buffer.shape(raw)
-    if not isinstance(value, bytes | bytearray):
-        raise TypeError(f"shape must return bytes, not {type(value).__name__}")
+    value = checks.data("the result of shape", buffer.shape(raw))
     if len(value) != buffer.size:
         raise InvalidInput(f"shape returned {len(value)} bytes for a secret of {buffer.size}")
-    return bytes(value)
+    return value
 
 
 def parse(text: str) -> tuple[Argument, ...]:
@@ -143,7 +141,7 @@ def _parse_item(item: str) -> Argument:
         raise InvalidInput(f"{kind} needs a whole number after a colon, as in {kind}:32")
     value = int(number, 16 if "x" in number else 10)
     if kind == "int":
-        return checked(value)
+        return checked("args", value)
     if kind == "out":
         return out(value)
     try:
@@ -153,16 +151,13 @@ def _parse_item(item: str) -> Argument:
     return secret(value, content) if kind == "secret" else public(value, content)
 
 
-def _content(kind: str, size: int, value: bytes | None) -> bytes:
-    if not isinstance(size, int):
-        raise TypeError(f"the size of {kind} must be int, not {type(size).__name__}")
+def _content(kind: str, size: int, value: bytes | None, name: str = "value") -> bytes:
+    size = checks.integer("size", size)
     if not 1 <= size <= MAX_BUFFER_BYTES:
         raise InvalidInput(f"the size of {kind} must be from 1 to {MAX_BUFFER_BYTES} bytes")
     if value is None:
         return bytes(size)
-    if not isinstance(value, bytes | bytearray | memoryview):
-        raise TypeError(f"the value of {kind} must be bytes, not {type(value).__name__}")
-    content = bytes(value)
+    content = checks.data(name, value)
     if len(content) != size:
         raise InvalidInput(f"{kind}:{size} needs a value of {size} bytes, not {len(content)}")
     return content

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from ..errors import Error
-from .result import Progress, Reporter, Result
+from .result import Progress, Reporter, Result, failure
 from .target import NativeTarget
 from .timing import live
 from .timing.native_sampler import NativeSampler
@@ -36,7 +36,7 @@ def run(jobs: Iterable[Job], progress: Reporter | None = None) -> Iterator[Resul
         except Error as error:
             if job.essential:
                 raise
-            done = replace(_undecided(job.target, job.method, str(error)), error=str(error))
+            done = failure(job.target, job.method, error)
         results = done if isinstance(done, list) else [done]
         yield from (replace(result, **job.labels) for result in results)
         if any(result.interrupted for result in results):
@@ -44,7 +44,10 @@ def run(jobs: Iterable[Job], progress: Reporter | None = None) -> Iterator[Resul
 
 
 def interrupted(target: str, method: str) -> Result:
-    return replace(_undecided(target, method, "interrupted before any result"), interrupted=True)
+    summary = "interrupted before any result"
+    return Result(
+        target=target, method=method, verdict="inconclusive", summary=summary, interrupted=True
+    )
 
 
 def time_native(target: NativeTarget, settings: Settings, seed: int, progress: Reporter) -> Result:
@@ -57,7 +60,3 @@ def time_native(target: NativeTarget, settings: Settings, seed: int, progress: R
 def _report(progress: Reporter | None, job: Job, news: Progress) -> None:
     if progress:
         progress(news._replace(message=f"{job.target}, {job.method}: {news.message}"))
-
-
-def _undecided(target: str, method: str, why: str) -> Result:
-    return Result(target=target, method=method, verdict="inconclusive", summary=why)

@@ -2,28 +2,36 @@
 
 import os
 import pickle
+import re
 import sys
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor, as_completed
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from itertools import product
+from pathlib import Path
 from random import SystemRandom
 from threading import Event
 
 from .. import toolchain
 from .._threads import Pool
 from ..errors import Error, InvalidInput
+from ..toolchain.binaries import Binary
 from ..toolchain.images import build_image
-from . import taint, trace
+from . import checks, prototypes, taint, trace
 from .plan import Invoke
-from .result import Progress, Result
+from .result import Progress, Result, failure
 from .target import NativeTarget
 
 LEVELS = ("O0", "O1", "O2", "O3", "Os", "Oz", "Og", "Ofast")
 
 _LINK_FLAGS = ("-l", "-L", "-Wl,")
 _LINK_FILES = (".a", ".o", ".so")
+_ADVICE = {
+    r"error: .*(No such file or directory|file not found)": "give its folder with -I (include=)",
+    r"undefined (reference|symbol)": "give the file that defines it with --source (sources=), "
+    "or its library with --flags",
+}
 
 
 @dataclass(frozen=True)
@@ -52,9 +60,9 @@ def cells(
     Raises:
         InvalidInput: a level or an architecture is unknown.
     """
-    levels = [_level(name) for name in _names("opt", opt) or ["O2"]]
-    machines = [toolchain.architecture(name).name for name in _names("arch", arch) or ["native"]]
-    compilers = _names("cc", cc)
+    levels = [_level(name) for name in checks.names("opt", opt) or ["O2"]]
+    machines = [toolchain.architecture(a).name for a in checks.names("arch", arch) or ["native"]]
+    compilers = checks.names("cc", cc)
     found = (
         Cell(compiler, level, machine)
         for machine in machines
@@ -72,9 +80,11 @@ def build(target: NativeTarget, cell: Cell, *, emulated: bool | None = None) -> 
     compiler = toolchain.find_compiler(cell.cc, cell.arch)
     if levels := [f for f in target.flags if f.startswith("-O") and f != f"-{cell.opt}"]:
         raise InvalidInput(f"give the level {levels[0]} as --opt, or opt=, not among the flags")
-    sources = [target.library, *target.sources]
-    link = [f for f in target.flags if f.startswith(_LINK_FLAGS) or _is_link_file(f)]
-    flags = ["-gdwarf-4", *(flag for flag in target.flags if flag not in link), f"-{cell.opt}"]
+    # A list such as src/*.c names the main file again.
+    sources = list({Path(s).resolve(): s for s in (target.library, *target.sources)}.values())
+    given = _joined(target.flags)
+    link = [flag for flag in given if flag.startswith(_LINK_FLAGS) or _is_link_file(flag)]
+    flags = ["-gdwarf-4", *(flag for flag in given if flag not in link), f"-{cell.opt}"]
     if (not cell.is_host) if emulated is None else emulated:
         plan = target.plan()
         entries = [step.symbol for step in (plan.call, *plan.setup) if isinstance(step, Invoke)]
@@ -90,6 +100,21 @@ def build(target: NativeTarget, cell: Cell, *, emulated: bool | None = None) -> 
             sources, compiler=compiler, flags=flags, include=target.include, link=link
         )
     return replace(target, library=str(built), sources=(), include=(), flags=())
+
+
+def prepare(target: NativeTarget, cell: Cell, *, emulated: bool | None = None) -> NativeTarget:
+    """As `build`, for a user's target: a slip in its description is an error with advice."""
+    is_elf = sys.platform == "linux"
+    # The linker names the line of an undefined symbol, which the loader cannot.
+    strict = replace(target, flags=(*target.flags, "-Wl,-z,defs")) if is_elf else target
+    try:
+        built = build(strict, cell, emulated=emulated)
+    except toolchain.BuildError as error:
+        advice = (text for pattern, text in _ADVICE.items() if re.search(pattern, str(error)))
+        raise toolchain.BuildError("; ".join([str(error), *advice]), error.log) from None
+    if is_elf:
+        prototypes.check(target, Binary(built.library))
+    return built
 
 
 def run(
@@ -149,19 +174,16 @@ def _audit(
 ) -> Result:
     try:
         if method == "trace":
-            built = build(target, cell, emulated=not (cell.is_host and trace.available()))
+            built = prepare(target, cell, emulated=not (cell.is_host and trace.available()))
             result = trace.run(built, seed=seed, seconds=seconds, progress=progress)
         elif cell.is_host:
-            result = taint.run(build(target, cell), seconds=seconds, progress=progress)
+            result = taint.run(prepare(target, cell), seconds=seconds, progress=progress)
         else:
             raise InvalidInput(f"Valgrind cannot run code for {cell.arch}; audit it by trace")
         version = str(toolchain.find_compiler(cell.cc, cell.arch))
         result = replace(result, extra={**result.extra, "compiler": version})
     except Error as error:
-        why = str(error)
-        result = Result(
-            target=target.name, method=method, verdict="inconclusive", summary=why, error=why
-        )
+        result = failure(target.name, method, error)
     return replace(result, cc=cell.cc, opt=cell.opt, arch=cell.arch)
 
 
@@ -185,13 +207,10 @@ def _is_link_file(flag: str) -> bool:
     return not flag.startswith("-") and flag.endswith(_LINK_FILES)
 
 
-def _names(option: str, given: Iterable[str] | None) -> list[str]:
-    names = given.split(",") if isinstance(given, str) else list(given or ())
-    if not all(isinstance(name, str) for name in names):
-        raise TypeError(f"{option} must be a list of str")
-    if not all(name.strip() for name in names):
-        raise InvalidInput(f"{option} has an empty name")
-    return [name.strip() for name in names]
+def _joined(flags: Iterable[str]) -> list[str]:
+    """Write "-l gmp" as "-lgmp", so that each flag can be told by its start."""
+    words = iter(flags)
+    return [word + next(words, "") if word in ("-l", "-L") else word for word in words]
 
 
 def _level(name: str) -> str:

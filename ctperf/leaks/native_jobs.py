@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 
 from ..errors import InvalidInput
-from . import jobs, matrix, taint, trace
+from . import jobs, matrix, prototypes, taint, trace
 from .jobs import Job
 from .request import METHODS, Request
 from .result import Reporter, Result
@@ -21,6 +21,7 @@ def default_locator() -> str:
 
 
 def for_library(target: NativeTarget, request: Request) -> Iterator[Job]:
+    prototypes.check_library(target)
     methods = request.methods or ("timing", default_locator())
     if _is_foreign(target.library):
         if "trace" not in (request.methods or METHODS):
@@ -46,7 +47,7 @@ def for_source(
         position = sound.index(cell)
         del sound[position]
         settings = request.shared_by(len(timed))
-        result = jobs.time_native(matrix.build(target, cell), settings, request.seed, progress)
+        result = jobs.time_native(matrix.prepare(target, cell), settings, request.seed, progress)
         sound.insert(position, cell)
         return result
 

@@ -3,9 +3,9 @@
 import secrets
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from numbers import Integral
 
 from ..errors import InvalidInput
+from . import checks
 from .timing.settings import DEFAULT_SECONDS, Settings
 
 METHODS = ("timing", "taint", "trace")
@@ -34,20 +34,15 @@ def make(
 ) -> Request:
     budget = DEFAULT_SECONDS if seconds is None else seconds
     settings = Settings(alpha=alpha, tolerance_ns=tolerance_ns, seconds=budget)
-    if seed is None:
-        seed = secrets.randbits(32)
-    if not isinstance(seed, Integral):
-        raise TypeError(f"seed must be int, not {type(seed).__name__}")
-    if seed < 0:
-        raise InvalidInput(f"seed must not be negative, but is {seed}")
-    return Request(None if method is None else _methods(method), seconds, int(seed), settings)
+    seed = secrets.randbits(32) if seed is None else checks.integer("seed", seed)
+    if not 0 <= seed < 1 << 128:
+        raise InvalidInput("seed must lie in [0, 2**128)")
+    methods = None if method is None else _methods(method)
+    return Request(methods, None if seconds is None else settings.seconds, seed, settings)
 
 
 def _methods(method: str | Iterable[str]) -> tuple[str, ...]:
-    if not isinstance(method, Iterable):
-        raise TypeError(f"method must be str, not {type(method).__name__}")
-    given = method.split(",") if isinstance(method, str) else method
-    names = [str(name).strip().lower() for name in given] or [""]
+    names = [name.lower() for name in checks.names("method", method)] or [""]
     for name in names:
         if name not in (*METHODS, "all"):
             raise InvalidInput(f"unknown method {name!r}; choose from {', '.join(METHODS)} or all")

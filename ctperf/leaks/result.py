@@ -6,7 +6,8 @@ from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
 
-from ..errors import InvalidInput
+from ..errors import Error, InvalidInput, MissingTool
+from . import checks
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -125,9 +126,9 @@ class Result:
 
         return draw(self.lightened()._measured())
 
-    def save(self, path: str | os.PathLike[str]) -> None:
+    def save(self, path: checks.PathLike) -> None:
         """Write the raw measurements for `ctperf analyze`: CSV, or NumPy if the name is *.npy."""
-        self._measured().save(path)
+        self._measured().save(checks.path("path", path))
 
     def lightened(self) -> "Result":
         """The result with only as many raw measurements as a plot needs."""
@@ -169,6 +170,18 @@ class Result:
                 entry[key] = value
         entry |= {key: True for key in ("control", "interrupted") if getattr(self, key)}
         return {**entry, **self.extra, "blind_spots": self.blind_spots, "notes": self.notes}
+
+
+def failure(target: str, method: str, error: Error) -> Result:
+    """The result of a method that could not run."""
+    return Result(
+        target=target,
+        method=method,
+        verdict="inconclusive",
+        summary=str(error),
+        error=str(error),
+        extra={"missing_tool": True} if isinstance(error, MissingTool) else {},
+    )
 
 
 def worst(verdicts: Iterable[Verdict]) -> Verdict:

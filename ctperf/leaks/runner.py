@@ -7,15 +7,16 @@ from typing import Any
 
 import numpy as np
 
-from ..errors import InvalidInput
-from . import jobs
+from ..errors import InvalidInput, MissingTool
+from . import checks, jobs
 from . import request as requests
+from .checks import PathLike
 from .jobs import Job
 from .request import METHODS, Request
 from .result import Reporter, Result, combine
-from .target import NativeTarget, PathLike
+from .target import NativeTarget
 from .timing import live
-from .timing.python_sampler import PythonSampler
+from .timing.python_sampler import PythonSampler, crashes_reported
 from .timing.settings import DEFAULT_ALPHA
 
 _MISSING: Any = object()
@@ -55,7 +56,7 @@ def audit(
         cc, opt, arch: for C source, the compilers, levels and architectures to combine.
         suppressions: a file of intended leaks.
         executor: runs the builds of C source.
-        progress: called now and then with a message and the share of the budget spent.
+        progress: called now and then with a pair: a message, and the share of the budget spent.
 
     Returns:
         The result. Of several methods or builds it is the worst, and `parts` has each.
@@ -65,6 +66,11 @@ def audit(
         MissingTool: the method needs a program that is not installed.
     """
     request = requests.make(method, seconds, alpha, tolerance_ns, seed)
+    cc, opt, arch = checks.names("cc", cc), checks.names("opt", opt), checks.names("arch", arch)
+    checks.function("prepare", prepare)
+    checks.function("progress", progress, of="the news")
+    if executor is not None and not isinstance(executor, Executor):
+        raise checks.wrong_type("executor", "a concurrent.futures.Executor", executor)
     if isinstance(target, NativeTarget):
         if fixed is not _MISSING or random is not _MISSING or prepare is not None:
             raise InvalidInput("a native target takes its classes from args, not fixed or random")
@@ -74,14 +80,18 @@ def audit(
             raise InvalidInput("cc, opt and arch are for C source, not for a Python callable")
         if fixed is _MISSING or random is _MISSING:
             raise TypeError("a Python callable needs both classes of input: fixed= and random=")
+        for side, source in (("fixed", fixed), ("random", random)):
+            if callable(source):
+                checks.function(side, source, of="a NumPy Generator")
         name = getattr(target, "__qualname__", type(target).__name__)
         work = python_work(target, name, (fixed, random), prepare, request)
     else:
-        raise TypeError(f"target must be callable or leaks.native(), not {type(target).__name__}")
+        raise checks.wrong_type("target", "a function or leaks.native(...)", target)
 
     results = list(perform(work, suppressions, progress))
     if results[0].error and len({result.build for result in results}) == 1:
-        raise InvalidInput(results[0].error)
+        kind = MissingTool if results[0].extra.get("missing_tool") else InvalidInput
+        raise kind(results[0].error)
     return combine(results)
 
 
@@ -92,7 +102,8 @@ def perform(
         return jobs.run(work, progress)
     from .suppressions import load
 
-    return map(load(suppressions).apply, jobs.run(work, progress))
+    intended = load(checks.path("suppressions", suppressions))
+    return map(intended.apply, jobs.run(work, progress))
 
 
 def native_work(
@@ -123,15 +134,14 @@ def python_work(
 ) -> Iterable[Job]:
     if request.methods not in (None, METHODS, ("timing",)):
         raise InvalidInput("taint and trace need native code; a Python callable can only be timed")
-    if prepare is not None and not callable(prepare):
-        raise TypeError(f"prepare must be a function, not {type(prepare).__name__}")
 
     def work(progress: Reporter) -> Result:
         rng = np.random.default_rng(request.seed)
         sampler = PythonSampler(
             function, name, classes, prepare, rng, request.settings.hang_seconds
         )
-        result = live.run(sampler, request.settings, target=name, progress=progress)
+        with crashes_reported():
+            result = live.run(sampler, request.settings, target=name, progress=progress)
         return replace(result, seed=request.seed)
 
     return [Job(name, "timing", work, essential=True)]

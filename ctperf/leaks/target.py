@@ -3,17 +3,17 @@
 import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
-from typing import TypeAlias
 
 from ..errors import InvalidInput
-from . import arguments
+from . import arguments, checks
 from .arguments import Argument, Buffer, Call
+from .checks import PathLike
 from .plan import Plan, flatten
 
-PathLike: TypeAlias = str | os.PathLike[str]
-
 _SOURCE_SUFFIXES = (".c", ".s", ".S")
+_OTHER_SOURCE_SUFFIXES = (".h", ".hpp", ".cc", ".cpp", ".cxx", ".rs")
 
 
 @dataclass(frozen=True)
@@ -40,9 +40,12 @@ class NativeTarget:
 
     def plan(self, word_bytes: int = 8) -> Plan:
         """The buffers and steps for one input, on a CPU with pointers of this size."""
+        word_bytes = checks.integer("word_bytes", word_bytes)
+        if word_bytes not in (4, 8):
+            raise InvalidInput("word_bytes must be 4 or 8")
         return flatten(self.call, self.setup, self.cleanup, word_bytes)
 
-    @property
+    @cached_property
     def secrets(self) -> tuple[Buffer, ...]:
         return tuple(buffer for buffer in self.plan().buffers if buffer.kind == "secret")
 
@@ -53,6 +56,9 @@ class NativeTarget:
 
     def shape(self, raw: bytes) -> bytes:
         """Map any bytes, as many as in `fixed_secret`, to a valid secret."""
+        raw, size = checks.data("raw", raw), sum(buffer.size for buffer in self.secrets)
+        if len(raw) != size:
+            raise InvalidInput(f"raw must be {size} bytes, not {len(raw)}")
         parts, start = [], 0
         for buffer in self.secrets:
             parts.append(arguments.shaped(buffer, raw[start : start + buffer.size]))
@@ -84,21 +90,21 @@ def native(
         sources, include, flags: further files, header folders and compiler flags for a C file.
         name: what reports call the target.
     """
-    given = os.fsdecode(library)
-    if not isinstance(args, str | list | tuple):
-        raise TypeError(f"args must be str or a list, not {type(args).__name__}")
-    for option, value in (("sources", sources), ("include", include), ("flags", flags)):
-        if isinstance(value, str | bytes | os.PathLike):
-            raise TypeError(f"{option} must be a list, not {type(value).__name__}")
+    given = checks.path("library", library)
+    if isinstance(args, str):
+        args = arguments.parse(args)
+    elif not isinstance(args, list | tuple):
+        raise checks.wrong_type("args", "str or a list", args)
+    call = arguments.call(symbol, *(arguments.checked("args", each) for each in args))
     target = NativeTarget(
-        name=name or f"{Path(given).name}:{symbol}",
+        name=f"{Path(given).name}:{symbol}" if name is None else checks.text("name", name),
         library=_locate(given),
-        call=arguments.call(symbol, *(arguments.parse(args) if isinstance(args, str) else args)),
+        call=call,
         setup=_calls("setup", setup),
         cleanup=_calls("cleanup", cleanup),
-        sources=tuple(map(_existing, sources)),
-        include=tuple(map(_existing, include)),
-        flags=tuple(flags),
+        sources=_paths("sources", sources),
+        include=_paths("include", include),
+        flags=tuple(checks.text("each item of flags", f) for f in checks.items("flags", flags)),
     )
     if not target.secrets:
         raise InvalidInput(f"{symbol} has no secret argument, so there is nothing to audit")
@@ -108,15 +114,23 @@ def native(
 
 
 def _calls(option: str, calls: Iterable[Call]) -> tuple[Call, ...]:
-    steps = (calls,) if isinstance(calls, Call) else tuple(calls)
+    steps = (calls,) if isinstance(calls, Call) else tuple(checks.items(option, calls))
     if not all(isinstance(step, Call) for step in steps):
         raise TypeError(f"{option} must be a list of leaks.call(...)")
     return steps
 
 
+def _paths(option: str, paths: Iterable[PathLike]) -> tuple[str, ...]:
+    given = checks.items(option, paths)
+    return tuple(_existing(checks.path(f"each item of {option}", path)) for path in given)
+
+
 def _locate(library: str) -> str:
-    if not library or "\0" in library:
-        raise InvalidInput(f"{library!r} is not the name of a library")
+    if library.endswith(_OTHER_SOURCE_SUFFIXES):
+        raise InvalidInput(
+            f"{library} is neither a library nor a .c file; audit a .c file that #includes it, "
+            "or build it as a shared library"
+        )
     if os.sep not in library and not library.endswith(_SOURCE_SUFFIXES):
         return library
     path = _existing(library)
@@ -125,9 +139,9 @@ def _locate(library: str) -> str:
     return path
 
 
-def _existing(path: PathLike) -> str:
+def _existing(path: str) -> str:
     try:
         Path(path).stat()
     except OSError as error:
-        raise InvalidInput(f"cannot read {os.fsdecode(path)}: {error.strerror}") from None
+        raise InvalidInput(f"cannot read {path}: {error.strerror}") from None
     return str(Path(path).absolute())

@@ -14,7 +14,7 @@ from elftools.elf.constants import P_FLAGS, SH_FLAGS
 from elftools.elf.elffile import ELFFile
 
 from ..errors import InvalidInput
-from .debuginfo import DebugInfo, Place
+from .debuginfo import DebugInfo, Parameter, Place
 from .instructions import Disassembler, Instruction
 
 _MACHINES = {
@@ -25,6 +25,7 @@ _MACHINES = {
     ("EM_RISCV", 64): "riscv64",
 }
 _FUNCTION_TYPES = (2, 10)  # STT_FUNC, STT_GNU_IFUNC
+_LOCAL = 0  # STB_LOCAL
 _SYSTEM_DEBUG_FILES = Path("/usr/lib/debug/.build-id")
 
 
@@ -42,6 +43,7 @@ class Symbol(NamedTuple):
     size: int
     name: str
     is_function: bool
+    is_global: bool
 
 
 class Binary:
@@ -151,6 +153,13 @@ class Binary:
             return [Place(name)]
         return [*places[:-1], places[-1]._replace(function=places[-1].function or name)]
 
+    def parameters(self, function: str) -> list[Parameter]:
+        """Return those of an external function, or nothing if they are not recorded."""
+        try:
+            return self._debug_info.parameters(function) if self._debug_info else []
+        except Exception:  # as in `places`
+            return []
+
     def disassemble(self, start: int, end: int) -> Iterator[Instruction]:
         """Yield the instructions from `start`, which must be the start of one, up to `end`."""
         marks = self._arm_marks
@@ -215,7 +224,7 @@ def _defined(elf: Any, table: Any) -> Iterator[Symbol]:
         kind, section, address, size = fields if elf.elfclass == 64 else fields[2:] + fields[:2]
         name = names[start : names.find(0, start)].decode(errors="replace")
         if name and section:
-            yield Symbol(address, size, name, kind & 15 in _FUNCTION_TYPES)
+            yield Symbol(address, size, name, kind & 15 in _FUNCTION_TYPES, kind >> 4 != _LOCAL)
 
 
 def _parse(path: Path) -> Any:

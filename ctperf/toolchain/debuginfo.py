@@ -1,17 +1,26 @@
-"""From an address to its source lines, through DWARF."""
+"""What DWARF records: the source lines of an address, and the parameters of a function."""
 
 import os
 from bisect import bisect_right
 from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
+
+_ALIASES = ("DW_TAG_typedef", "DW_TAG_const_type", "DW_TAG_volatile_type", "DW_TAG_restrict_type")
+_INTEGER_ENCODINGS = (2, 5, 6, 7, 8)  # DW_ATE_boolean, and signed or unsigned int or char
 
 
 class Place(NamedTuple):
     function: str | None
     file: str | None = None
     line: int | None = None
+
+
+class Parameter(NamedTuple):
+    name: str | None
+    kind: Literal["pointer", "integer", "other"]
+    size: int = 0  # of an integer, in bytes
 
 
 class DebugInfo:
@@ -25,6 +34,15 @@ class DebugInfo:
         for unit in self._units:
             if unit.holds(unit.top, address) and (places := unit.places(address)):
                 return places
+        return []
+
+    def parameters(self, function: str) -> list[Parameter]:
+        """Return those of an external function, or nothing if they are not recorded."""
+        for unit in self._units:
+            for entry in unit.top.iter_children():
+                defines = _value(entry, "DW_AT_external") and not _value(entry, "DW_AT_declaration")
+                if entry.tag == "DW_TAG_subprogram" and defines and _name(entry) == function:
+                    return _parameters(entry)
         return []
 
 
@@ -107,6 +125,27 @@ class _Unit:
         entry = self._program["file_entry"][number]
         parts = (_value(self.top, "DW_AT_comp_dir") or b"", folders[entry.dir_index], entry.name)
         return os.path.normpath(Path(*map(os.fsdecode, parts)))
+
+
+def _parameters(function: Any) -> list[Parameter]:
+    declared = (each for each in function.iter_children() if each.tag == "DW_TAG_formal_parameter")
+    # A structure may be returned through a pointer that comes before all the rest.
+    hidden = "DW_AT_type" in function.attributes and _typed(function).kind == "other"
+    return [Parameter(None, "other")] * hidden + list(map(_typed, declared))
+
+
+def _typed(entry: Any) -> Parameter:
+    name = _name(entry)
+    while "DW_AT_type" in entry.attributes:
+        entry = entry.get_DIE_from_attribute("DW_AT_type")
+        if entry.tag == "DW_TAG_pointer_type" or _name(entry) in ("intptr_t", "uintptr_t"):
+            return Parameter(name, "pointer")
+        if entry.tag not in _ALIASES:
+            break
+    is_enum = entry.tag == "DW_TAG_enumeration_type"
+    if is_enum or _value(entry, "DW_AT_encoding") in _INTEGER_ENCODINGS:
+        return Parameter(name, "integer", _value(entry, "DW_AT_byte_size"))
+    return Parameter(name, "other")
 
 
 def _value(entry: Any, attribute: str) -> Any:

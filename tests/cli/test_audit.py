@@ -122,6 +122,8 @@ def test_too_little_time_is_inconclusive(audit):
         ("foo.c --args secret:1", "after a colon"),
         ("libc.so.6:memcmp --args secret:1 --opt O2", "for C source"),
         ("--html gone/a.html", "cannot write"),
+        ("--json a --raw ./a", "the same file"),
+        ("include/foo.h:f --args secret:1", "#includes it"),
         ("--method guess", "unknown method"),
         ("rot13", "no operation matches"),
         ("ed25519_verify", "no secrets"),
@@ -131,6 +133,25 @@ def test_bad_input(audit, arguments, cause):
     status, text = audit(*arguments.split())
     assert status == 2
     assert cause in text
+
+
+@pytest.mark.parametrize("option", ["--json", "--raw"])
+@pytest.mark.parametrize("name", ["a.c", "b.c", "s.toml"])
+def test_no_report_overwrites_an_input(audit, tmp_path, option, name):
+    for each in ("a.c", "b.c", "s.toml"):
+        (tmp_path / each).touch()
+    inputs = ["a.c:f", "--args", "secret:1", "--source", "b.c", "--suppressions", "s.toml"]
+    status, text = audit(*inputs, option, name)
+    assert status == 2
+    assert "would overwrite" in text
+    assert (tmp_path / name).read_text() == ""
+
+
+def test_a_replaced_report_stays_private(audit, tmp_path):
+    (tmp_path / "a.json").touch(0o600)
+    audit(f"{library()}:gross", "--args", "secret:1", "--method", "trace", "--json", "a.json")
+    assert (tmp_path / "a.json").read_text()
+    assert (tmp_path / "a.json").stat().st_mode & 0o777 == 0o600
 
 
 def test_part_of_the_library_beside_its_controls(audit, tmp_path):

@@ -83,7 +83,7 @@ def test_set_up_is_not_audited(method):
         ("overrun", "crashed with SIGSEGV"),
         ("quit", "status 7"),
         ("hang", "hangs"),
-        ("absent", "no symbol absent"),
+        ("absent", "exports no function 'absent'"),
     ],
 )
 def test_failures_are_errors_and_leave_no_process(symbol, cause):
@@ -91,6 +91,13 @@ def test_failures_are_errors_and_leave_no_process(symbol, cause):
     with pytest.raises(ctperf.InvalidInput, match=cause):
         ctperf.audit(leaks.native(library(), symbol, "secret:1"), seconds=1)
     assert children() == before
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_a_set_up_call_that_the_library_lacks(method):
+    target = leaks.native(library(), "steady", "secret:2", setup=[leaks.call("absent")])
+    with pytest.raises(ctperf.InvalidInput, match="exports no function 'absent'"):
+        ctperf.audit(target, method=method)
 
 
 def test_files_that_cannot_be_loaded(tmp_path):

@@ -16,7 +16,7 @@ from ...catalogue.builds import require_checkout
 from ...errors import Error, InvalidInput
 from .. import divisions, suppressions, taint, trace
 from ..matrix import Cell
-from ..result import Progress, Result
+from ..result import Progress, Result, failure
 from ..target import native
 from . import builds
 from .builds import Backend
@@ -99,7 +99,7 @@ class _Gate:
                 self.results.append(result)
                 self._check_in()
         except Error as error:
-            self.results.append(_failure("the library", "build", error))
+            self.results.append(failure("the library", "build", error))
         return [replace(each, cc=cell.cc, opt=cell.opt, arch=cell.arch) for each in self.results]
 
     def _audits(self) -> Iterator[Result]:
@@ -161,7 +161,7 @@ class _Gate:
                     effort=self._options.effort,
                 )
         except Error as error:
-            result = _failure(name, method, error)
+            result = failure(name, method, error)
         return replace(result, extra={**result.extra, "backend": backend and backend.name})
 
     def _check_in(self, _: Progress | None = None) -> None:
@@ -185,11 +185,6 @@ def _as_control(result: Result, control: Control) -> Result:
     if result.verdict == "leak" and control.kind not in {found.kind for found in result.findings}:
         result = replace(result, verdict="inconclusive", summary=f"no {control.kind} was found")
     return replace(result, control=True)
-
-
-def _failure(name: str, method: str, error: Error) -> Result:
-    why = str(error)
-    return Result(target=name, method=method, verdict="inconclusive", summary=why, error=why)
 
 
 def condense(results: Sequence[Result]) -> list[Result]:

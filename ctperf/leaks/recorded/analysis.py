@@ -1,6 +1,5 @@
 """From a file of timings to verdicts."""
 
-import os
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
@@ -11,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...errors import InvalidInput
+from .. import checks
 from ..result import Result
 from ..timing import analyze_pairs
 from ..timing.settings import DEFAULT_ALPHA, Settings
@@ -31,7 +31,7 @@ class _Comparison:
 
 
 def analyze(
-    path: str | os.PathLike[str],
+    path: checks.PathLike,
     *,
     unit: str | None = None,
     clock: str | float | None = None,
@@ -52,22 +52,29 @@ def analyze(
     Raises:
         InvalidInput: an option or the file is malformed. The message names the line.
     """
+    path = checks.path("path", path)
+    texts = {"class_column": class_column, "time_column": time_column, "decimal": decimal}
+    for option, value in {"unit": unit, "baseline": baseline, **texts}.items():
+        if value is not None:
+            checks.text(option, value)
+    if paired is not None and not isinstance(paired, bool):
+        raise checks.wrong_type("paired", "bool", paired)
     unit = None if unit is None else units.parse_unit(unit)
     hertz = None if clock is None else units.parse_clock(clock)
     if decimal not in (None, ".", ","):
         raise InvalidInput(f"decimal must be '.' or ',', not {decimal!r}")
-    Settings(alpha=alpha, tolerance_ns=tolerance_ns)  # checks them, before the file is read
+    settings = Settings(alpha=alpha, tolerance_ns=tolerance_ns)
     try:
         table = read(Path(path), class_column, time_column, decimal)
         _convert_to_ns(table, unit, hertz)
         compare = _by_label if table.labels else _by_column
         comparisons = list(compare(table, baseline, paired))
     except InvalidInput as error:
-        raise InvalidInput(f"{os.fspath(path)}: {error}") from error
+        raise InvalidInput(f"{path}: {error}") from error
 
     results = []
     for comparison in comparisons:
-        target = [os.fspath(path), comparison.target]
+        target = [path, comparison.target]
         if sum(other.target == comparison.target for other in comparisons) > 1:
             target.append(" against ".join(comparison.classes))
         pairs = comparison.pair(np.random.default_rng(_SEED))
@@ -80,8 +87,8 @@ def analyze(
                 pairs.b,
                 target=name,
                 classes=comparison.classes,
-                alpha=alpha / len(comparisons),
-                tolerance_ns=tolerance_ns,
+                alpha=settings.alpha / len(comparisons),
+                tolerance_ns=settings.tolerance_ns,
                 notes=notes,
             )
         extra = {**result.extra, "classes": comparison.classes, "design": pairs.design}

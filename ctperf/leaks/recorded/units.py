@@ -4,6 +4,7 @@ import re
 import unicodedata
 
 from ...errors import InvalidInput
+from .. import checks
 
 CYCLES = "cycles"
 NANOSECONDS = {"ps": 1e-3, "ns": 1.0, "us": 1e3, "ms": 1e6, "s": 1e9}
@@ -45,9 +46,10 @@ def parse_unit(text: str) -> str:
     return _SPELLINGS[words(text)[0]]
 
 
-def parse_clock(text: str | float) -> float:
+def parse_clock(clock: str | float) -> float:
     """Return the hertz in "168MHz", "3.1 GHz" or a plain number."""
-    match = re.fullmatch(r"(\d+\.?\d*(?:e\+?\d\d?)?)\s*([kmg]?hz)?", str(text).strip().lower())
+    text = clock if isinstance(clock, str) else str(checks.positive("clock", clock))
+    match = re.fullmatch(r"(\d+\.?\d*(?:e\+?\d\d?)?)\s*([kmg]?hz)?", text.strip().lower())
     hertz = float(match[1]) * _HERTZ[match[2] or "hz"] if match else 0
     if not 1e3 <= hertz <= 1e12:
         raise InvalidInput(f"clock must be a frequency such as 168MHz or 3.1GHz, not {text!r}")

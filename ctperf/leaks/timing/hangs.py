@@ -16,7 +16,7 @@ class Overdue(BaseException):
 def error(doer: str, seconds: float) -> InvalidInput:
     return InvalidInput(
         f"{doer} hangs: it did not return within {seconds:g} s; "
-        "if it is only slow, allow the audit more seconds"
+        "check its arguments, or if it is only slow, allow the audit more seconds"
     )
 
 

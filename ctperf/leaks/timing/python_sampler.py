@@ -6,6 +6,7 @@ inputs of a lot are made before any is timed, and each is a fresh copy, made in 
 
 import contextlib
 import copy
+import faulthandler
 import gc
 import inspect
 import io
@@ -17,6 +18,7 @@ from typing import Any
 import numpy as np
 
 from ...errors import InvalidInput
+from .. import checks
 from .._measure import ffi, lib
 from . import clock, hangs
 from .martingales import Floats
@@ -70,7 +72,7 @@ class PythonSampler:
     ) -> None:
         self._function, self._name, self._classes = function, name, classes
         self._prepare, self._rng, self._hang_seconds = prepare, rng, hang_seconds
-        self._spread_for_prepare = prepare is not None and _needs_several(prepare)
+        self._spread_for_prepare = prepare is not None and not checks.takes_one(prepare)
         self._input_rng = PooledGenerator(rng.spawn(1)[0].bit_generator)
         self._common: dict[int, object] = {}
         self._uncopied = self._small_integers = False
@@ -196,14 +198,17 @@ def _common_objects(first: object, second: object) -> dict[int, object]:
     return {id(a): a for a, b in zip(_spread(first), _spread(second), strict=False) if a is b}
 
 
-def _needs_several(function: Callable[..., object]) -> bool:
+@contextlib.contextmanager
+def crashes_reported() -> Iterator[None]:
+    """A callable that crashes ends this process. Have it name the signal and the line first."""
+    if faulthandler.is_enabled():
+        yield
+        return
+    faulthandler.enable(2, all_threads=False)  # in a notebook, sys.stderr is no file
     try:
-        inspect.signature(function).bind(None)
-    except TypeError:
-        return True
-    except ValueError:  # a built-in with no signature
-        pass
-    return False
+        yield
+    finally:
+        faulthandler.disable()
 
 
 @contextlib.contextmanager

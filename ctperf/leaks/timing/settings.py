@@ -2,12 +2,13 @@
 
 import math
 from dataclasses import dataclass
-from numbers import Real
 
 from ...errors import InvalidInput
+from .. import checks
 
 DEFAULT_ALPHA = 1e-6
 DEFAULT_SECONDS = 10.0
+_LEAST_ALPHA = 1e-200  # the tests split it further, and no share may round to zero
 _LEAST_HANG_SECONDS = 5.0
 
 
@@ -22,10 +23,13 @@ class Settings:
     patience: float = 4.0  # seconds after which a slow call may settle for a small sample
 
     def __post_init__(self) -> None:
-        check_positive("alpha", self.alpha, below=1)
-        check_positive("seconds", self.seconds)
-        if self.tolerance_ns is not None:
-            check_positive("tolerance_ns", self.tolerance_ns, below=1e12)
+        limits = {"alpha": 1, "seconds": math.inf}
+        limits |= {} if self.tolerance_ns is None else {"tolerance_ns": 1e12}
+        for name, limit in limits.items():
+            # As true floats, since a Fraction or a number of NumPy's would not reach JSON.
+            object.__setattr__(self, name, checks.positive(name, getattr(self, name), below=limit))
+        if self.alpha < _LEAST_ALPHA:
+            raise InvalidInput(f"alpha must be at least {_LEAST_ALPHA:g}, not {self.alpha:g}")
 
     @property
     def forgiving(self) -> bool:
@@ -40,12 +44,4 @@ class Settings:
     def tolerance_for(self, call_ns: float) -> float:
         if self.tolerance_ns is None:
             return max(0.1, call_ns / 1000)
-        return max(float(self.tolerance_ns), call_ns * self.tolerance_share)
-
-
-def check_positive(name: str, value: object, *, below: float = math.inf) -> None:
-    if not isinstance(value, Real) or isinstance(value, bool):
-        raise TypeError(f"{name} must be a number, not {type(value).__name__}")
-    if not 0 < float(value) < below:
-        limit = "finite" if below == math.inf else f"below {below:g}"
-        raise InvalidInput(f"{name} must be above 0 and {limit}, not {value}")
+        return max(self.tolerance_ns, call_ns * self.tolerance_share)

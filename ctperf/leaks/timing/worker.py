@@ -125,7 +125,7 @@ def _look_up(library: str, plan: Plan) -> dict[str, Any]:
             try:
                 address = cast(handle[step.symbol], c_void_p).value
             except (AttributeError, UnicodeError):
-                raise InvalidInput(f"{name} exports no symbol {step.symbol}") from None
+                raise InvalidInput(f"{name} exports no function {step.symbol!r}") from None
             functions[step.symbol] = ffi.cast("void *", address)
     return functions
 
