@@ -67,7 +67,7 @@ def contents(plan: Plan, secret: bytes) -> list[bytes]:
     return filled
 
 
-class Job:
+class Script:
     """Steps for one child of the driver."""
 
     def __init__(self) -> None:
@@ -124,9 +124,9 @@ class Driver:
             folders = filter(None, (str(search_first), os.environ.get("LD_LIBRARY_PATH")))
             environment["LD_LIBRARY_PATH"] = os.pathsep.join(folders)
         with ExitStack() as stack:
-            self._job, self._report = (stack.enter_context(scratch_file()) for _ in range(2))
+            self._script, self._report = (stack.enter_context(scratch_file()) for _ in range(2))
             self._channel, far_end = map(stack.enter_context, socket.socketpair())
-            files = [far_end.fileno(), self._job.fileno(), self._report.fileno()]
+            files = [far_end.fileno(), self._script.fileno(), self._report.fileno()]
             self._process = subprocess.Popen(
                 [*wrapper, installed("ctperf-driver"), library, *map(str, files)],
                 stdin=subprocess.DEVNULL,
@@ -146,13 +146,13 @@ class Driver:
             self._process.wait()
         self._files.close()
 
-    def run(self, job: Job, deadline: float, tick: Callable[[], None]) -> Outcome:
-        """Run a job, calling `tick` now and then. After a "late" outcome, only `close` works.
+    def run(self, script: Script, deadline: float, tick: Callable[[], None]) -> Outcome:
+        """Run a script, calling `tick` now and then. After a "late" outcome, only `close` works.
 
         Raises:
             InvalidInput: the library or a symbol cannot be loaded.
         """
-        _replace(self._job, bytes(job))
+        _replace(self._script, bytes(script))
         _replace(self._report, b"")
         try:
             self._channel.sendall(b"!")

@@ -4,7 +4,7 @@ import os
 import pickle
 import re
 import sys
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor, as_completed
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
@@ -20,7 +20,7 @@ from ..toolchain.binaries import Binary
 from ..toolchain.images import build_image
 from . import checks, prototypes, taint, trace
 from .plan import Invoke
-from .result import Progress, Result, failure
+from .result import Progress, Reporter, Result, failure
 from .target import NativeTarget
 
 LEVELS = ("O0", "O1", "O2", "O3", "Os", "Oz", "Og", "Ofast")
@@ -125,7 +125,7 @@ def run(
     executor: Executor | None = None,
     seed: int | None = None,
     seconds: float | None = None,
-    progress: Callable[[Progress], None] | None = None,
+    progress: Reporter | None = None,
 ) -> list[Result]:
     """Audit each cell, in parallel, and return a result for each cell and method, in order.
 
@@ -170,7 +170,7 @@ def _audit(
     method: str,
     seed: int,
     seconds: float | None,
-    progress: Callable[[Progress], None] | None,
+    progress: Reporter | None,
 ) -> Result:
     try:
         if method == "trace":

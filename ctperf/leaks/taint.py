@@ -18,9 +18,9 @@ from ..toolchain import host
 from ..toolchain.binaries import Binary
 from ..toolchain.instructions import Role
 from . import divisions
-from .driver import Driver, DriverDied, Job, Outcome, scratch_file
+from .driver import Driver, DriverDied, Outcome, Script, scratch_file
 from .locate import Locator, Mapping, Site, count_findings
-from .result import Finding, Progress, Result
+from .result import Finding, Progress, Reporter, Result
 from .target import NativeTarget
 
 DEFAULT_SECONDS = 120.0
@@ -57,7 +57,7 @@ def run(
     target: NativeTarget,
     *,
     seconds: float | None = None,
-    progress: Callable[[Progress], None] | None = None,
+    progress: Reporter | None = None,
 ) -> Result:
     """Audit a shared library of this machine.
 
@@ -100,7 +100,7 @@ class Session:
         target: NativeTarget,
         *,
         seconds: float | None = None,
-        progress: Callable[[Progress], None] | None = None,
+        progress: Reporter | None = None,
         edge_cases: Iterable[bytes] = (),
     ) -> Result:
         started, budget = time.monotonic(), DEFAULT_SECONDS if seconds is None else seconds
@@ -110,10 +110,10 @@ class Session:
                 progress(Progress("running under Valgrind", (time.monotonic() - started) / budget))
 
         def execute(secrets: list[bytes], *, marked: bool = True) -> _Run:
-            job = Job()
+            script = Script()
             for secret in secrets:
-                job.add_taint(target.plan(), secret, marked=marked)
-            return self._execute(job, started + budget, tick)
+                script.add_taint(target.plan(), secret, marked=marked)
+            return self._execute(script, started + budget, tick)
 
         # One secret stands for all that take its path; more only reach further paths.
         random = target.shape(Random(0).randbytes(len(target.fixed_secret)))
@@ -169,13 +169,13 @@ class Session:
 
         return self._locator.findings(map(corrected, sites), self._maps)
 
-    def _execute(self, job: Job, deadline: float, tick: Callable[[], None]) -> _Run:
+    def _execute(self, script: Script, deadline: float, tick: Callable[[], None]) -> _Run:
         driver = self._driver or self._start()
         try:
-            # An empty job fetches the memory map, in case the real one crashes.
-            outcome = Outcome("done") if driver.maps else driver.run(Job(), deadline, tick)
+            # An empty script fetches the memory map, in case the real one crashes.
+            outcome = Outcome("done") if driver.maps else driver.run(Script(), deadline, tick)
             if outcome.status == "done":
-                outcome = driver.run(job, deadline, tick)
+                outcome = driver.run(script, deadline, tick)
         except DriverDied:
             log = self._read_log()
             self.close()
@@ -187,7 +187,7 @@ class Session:
                     "build that with -gdwarf-4, or audit by trace"
                 ) from None
             self._hide_debug_info = True
-            return self._execute(job, deadline, tick)
+            return self._execute(script, deadline, tick)
         self._maps = driver.maps
         log = self._read_log()
         if outcome.status == "late":

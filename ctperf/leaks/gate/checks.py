@@ -1,7 +1,7 @@
 """What the gate asks of one build, and running that for many."""
 
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import wait
 from contextlib import ExitStack, closing
 from dataclasses import replace
@@ -16,7 +16,7 @@ from ...catalogue.builds import require_checkout
 from ...errors import Error, InvalidInput
 from .. import divisions, suppressions, taint, trace
 from ..matrix import Cell
-from ..result import Progress, Result, failure
+from ..result import Progress, Reporter, Result, failure
 from ..target import native
 from . import builds
 from .builds import Backend
@@ -36,7 +36,7 @@ def run(
     trace_all: bool = False,
     small: bool = False,
     effort: int | None = None,
-    progress: Callable[[Progress], None] | None = None,
+    progress: Reporter | None = None,
 ) -> list[Result]:
     """Build the checkout `source` for each cell and audit it. It passes if exit_status is 0.
 

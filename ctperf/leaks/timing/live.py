@@ -7,7 +7,7 @@ from typing import Protocol
 
 import numpy as np
 
-from ..result import Progress, Result
+from ..result import Progress, Reporter, Result
 from ..units import duration
 from .martingales import Floats
 from .sequential import Look, SequentialTest
@@ -34,7 +34,7 @@ def run(
     settings: Settings,
     *,
     target: str,
-    progress: Callable[[Progress], None] | None = None,
+    progress: Reporter | None = None,
     clock: Callable[[], float] = time.monotonic,
 ) -> Result:
     """Audit what the sampler measures. Ctrl-C gives the result so far, once there is one."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 
-from ..driver import Driver, Job, Outcome
+from ..driver import Driver, Outcome, Script
 from ..locate import Mapping
 from ..target import NativeTarget
 from .recording import Recording
@@ -20,8 +20,8 @@ class NativeRecorder:
     def record(
         self, secret: bytes, into: Recording, deadline: float, tick: Callable[[], None]
     ) -> Outcome:
-        job = Job().add_trace(self._plan, secret, into.descriptor)
-        return self._driver.run(job, deadline, tick)
+        script = Script().add_trace(self._plan, secret, into.descriptor)
+        return self._driver.run(script, deadline, tick)
 
     def close(self) -> None:
         self._driver.close()

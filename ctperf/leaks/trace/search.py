@@ -3,7 +3,7 @@
 import math
 import sys
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -15,7 +15,7 @@ from ...toolchain import host
 from ...toolchain.binaries import Binary
 from ..driver import Outcome
 from ..locate import Locator, Site, count_findings
-from ..result import Progress, Result
+from ..result import Progress, Reporter, Result
 from ..target import NativeTarget
 from . import inputs
 from .emulated import EmulatedRecorder
@@ -43,7 +43,7 @@ def run(
     *,
     seed: int | None = None,
     seconds: float | None = None,
-    progress: Callable[[Progress], None] | None = None,
+    progress: Reporter | None = None,
     edge_cases: Iterable[bytes] = (),
     effort: int | None = None,
 ) -> Result:
@@ -102,7 +102,7 @@ class _Search:
         recorder: NativeRecorder | EmulatedRecorder,
         recordings: list[Recording],
         budget: float,
-        progress: Callable[[Progress], None],
+        progress: Reporter,
     ) -> None:
         self._target, self._recorder, self._progress = target, recorder, progress
         self._first, self._spare, *self._rotating = recordings
