@@ -7,7 +7,7 @@ from functools import cache
 from ..errors import InvalidInput
 from . import curves
 from ._errors import MalformedSignature
-from ._memory import Buffer, frozen
+from ._memory import Buffer, choice, frozen
 from .curves import Group, PairingCurve, Point
 
 _SCHEMES = {"pop": "POP", "basic": "NUL", "aug": "AUG"}
@@ -41,12 +41,7 @@ class Suite:
 
 
 def find_suite(scheme: str, keys: str) -> Suite:
-    for name, value, choices in (("scheme", scheme, _SCHEMES), ("keys", keys, POINT_BYTES)):
-        if not isinstance(value, str):
-            raise TypeError(f"{name} must be str, not {type(value).__name__}")
-        if value not in choices:
-            raise InvalidInput(f"unknown {name} {value[:40]!r}; choose from {', '.join(choices)}")
-    return _load_suite(scheme, keys)
+    return _load_suite(choice("scheme", scheme, _SCHEMES), choice("keys", keys, POINT_BYTES))
 
 
 @cache

@@ -5,7 +5,7 @@ that we own. A subclass may lie about its length, and a read-only view may have 
 """
 
 import operator
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from itertools import zip_longest
 from typing import Any, NoReturn, Self, TypeAlias
 
@@ -44,14 +44,25 @@ def in_place(name: str, data: Buffer) -> CData:
 
 def integer(name: str, value: int) -> int:
     """Return a true int, given one or an integer of NumPy or Sage."""
-    if isinstance(value, bool) or not hasattr(type(value), "__index__"):
-        raise TypeError(f"{name} must be int, not {type(value).__name__}")
-    return int.__index__(operator.index(value))
+    if type(value) is not bool:
+        try:
+            return int.__index__(operator.index(value))
+        except TypeError:
+            pass
+    raise TypeError(f"{name} must be int, not {type(value).__name__}")
 
 
 def flag(name: str, value: bool) -> bool:
     if type(value) is not bool:
         raise TypeError(f"{name} must be bool, not {type(value).__name__}")
+    return value
+
+
+def choice(name: str, value: str, choices: Collection[str]) -> str:
+    if not isinstance(value, str):
+        raise TypeError(f"{name} must be str, not {type(value).__name__}")
+    if value not in choices:
+        raise InvalidInput(f"unknown {name} {value[:40]!r}; choose from {', '.join(choices)}")
     return value
 
 
@@ -66,11 +77,17 @@ def exact(name: str, data: Buffer, length: int) -> bytes:
 
 def columns(**lists: Iterable[Any]) -> Iterator[tuple[Any, ...]]:
     """Yield the rows of arguments that must be iterables of one length."""
+    iterators = []
     for name, column in lists.items():
-        if isinstance(column, str | Buffer) or not isinstance(column, Iterable):
-            raise TypeError(f"{name} must be a list or other iterable, not {type(column).__name__}")
+        try:
+            if isinstance(column, str | Buffer):
+                raise TypeError
+            iterators.append(iter(column))
+        except TypeError:
+            kind = type(column).__name__
+            raise TypeError(f"{name} must be a list or other iterable, not {kind}") from None
     end = object()
-    for count, row in enumerate(zip_longest(*lists.values(), fillvalue=end)):
+    for count, row in enumerate(zip_longest(*iterators, fillvalue=end)):
         for item in row:
             if item is end:
                 short = next(name for name, each in zip(lists, row, strict=True) if each is end)

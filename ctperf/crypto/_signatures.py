@@ -1,7 +1,6 @@
 """The two forms of a signature (r, s) of ECDSA or DSA: strict DER, and the fixed width of P1363."""
 
 from .._core import ffi, lib
-from ..errors import InvalidInput
 from ._errors import MalformedSignature
 
 FORMATS = ("der", "fixed")
@@ -15,13 +14,6 @@ _CAUSES = {
     lib.CTP_DER_NEGATIVE: "is out of range: r or s is negative, or lacks DER's leading zero",
     lib.CTP_DER_TOO_LARGE: "is out of range: r or s is longer than the order",
 }
-
-
-def check_format(format: str, choices: tuple[str, ...] = FORMATS) -> None:
-    if not isinstance(format, str):
-        raise TypeError(f"format must be str, not {type(format).__name__}")
-    if format not in choices:
-        raise InvalidInput(f"unknown format {format[:40]!r}; choose from {', '.join(choices)}")
 
 
 def encode(fixed: bytes) -> bytes:

@@ -37,7 +37,7 @@ def select(name: str) -> None:
     if not isinstance(name, str):
         raise TypeError(f"name must be str, not {type(name).__name__}")
     if name not in _NAMES:
-        cause = f"unknown back end {name!r}"
+        cause = f"unknown back end {name[:40]!r}"
     elif not lib.ctp_backend_select(_NAMES.index(name)):
         cause = f"the back end {name!r} is not available on this processor or in this build"
     else:

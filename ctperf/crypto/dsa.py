@@ -18,7 +18,7 @@ from ._algorithms import find_hash
 from ._dsa import domains, files
 from ._dsa.domains import Domain
 from ._errors import SigningFailure
-from ._memory import Buffer, CData, Secret, Value, export, flag, frozen, integer, secret
+from ._memory import Buffer, CData, Secret, Value, choice, export, flag, frozen, integer, secret
 from ._rsa.arithmetic import new_scratch, public_number
 
 __all__ = ["PrivateKey", "PublicKey"]
@@ -73,7 +73,7 @@ class PublicKey(Value):
         format: str = "der",
     ) -> None:
         """Return None if the signature is valid, or raise InvalidSignature. Variable time."""
-        _signatures.check_format(format)
+        choice("format", format, _signatures.FORMATS)
         algorithm, domain = find_hash("hash", hash), self._domain
         digest = algorithm.digest_of(message, prehashed)
         fixed = _signatures.read(frozen("signature", signature), format, domain.q)
@@ -162,7 +162,7 @@ class PrivateKey(Secret):
         hedged: bool = False,
     ) -> bytes:
         """Return the signature. Its nonce is RFC 6979's, with fresh randomness too if `hedged`."""
-        _signatures.check_format(format)
+        choice("format", format, _signatures.FORMATS)
         algorithm, domain = find_hash("hash", hash), self._public._domain.native
         digest = algorithm.digest_of(message, prehashed)
         noise = os.urandom(_NOISE_BYTES if flag("hedged", hedged) else 0)

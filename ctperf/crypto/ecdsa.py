@@ -159,7 +159,7 @@ class PrivateKey(Secret):
     def from_bytes(cls, curve: str, private_key: Buffer) -> Self:
         """Load d, big-endian and as long as the order."""
         domain = domains.find(curve)
-        scalar = secret(f"a private key for {domain.name}", private_key, domain.size)
+        scalar = secret(f"private_key for {domain.name}", private_key, domain.size)
         return cls._derive(domain, scalar) or _out_of_range(domain)
 
     @classmethod

@@ -16,7 +16,18 @@ from typing import final
 
 from .._core import ffi, lib
 from ..errors import InvalidInput
-from ._memory import Buffer, CData, Secret, Value, drain, export, new_32_bytes, readable, wiped
+from ._memory import (
+    Buffer,
+    CData,
+    Secret,
+    Value,
+    drain,
+    export,
+    integer,
+    new_32_bytes,
+    readable,
+    wiped,
+)
 
 __all__ = ["Element", "Scalar", "generator", "identity", "order"]
 
@@ -54,7 +65,7 @@ class Scalar(Secret):
     def from_int(value: int) -> Scalar:
         """Reduce any integer. Variable time."""
         if not isinstance(value, int):
-            raise TypeError(f"value must be int, not {type(value).__name__}")
+            value = integer("value", value)
         return _muladd(_digits(value), _ONE, _ZERO)
 
     @staticmethod

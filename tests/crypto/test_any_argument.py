@@ -1,14 +1,13 @@
 """Each parameter of each public function, spoilt in a call that is otherwise good."""
 
 import inspect
-from contextlib import suppress
 from functools import cache
 
 import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from ctperf import Error, crypto
+from ctperf import crypto
 from ctperf.crypto import (
     backends,
     blind_rsa,
@@ -25,26 +24,12 @@ from ctperf.crypto import (
     rsa,
     x25519,
 )
-from support.arguments import strange_arguments
+from support.arguments import anything, call, left_out, spoil, strange_arguments
 from support.rsa import key as rsa_key
 from support.rsa import numbers
 from support.suites import cases
 
 SEED, TEXT = bytes(range(1, 33)), b"text"
-
-atoms = st.one_of(
-    st.binary(max_size=200),
-    st.binary(max_size=200).map(lambda data: memoryview(bytearray(data))[::2]),
-    st.integers(-300, 300),
-    st.builds(lambda sign, bits: sign << bits, st.sampled_from((1, -1)), st.integers(62, 40000)),
-    st.text(max_size=8),
-    st.floats(),
-)
-anything = atoms | st.lists(atoms, max_size=2) | st.lists(st.tuples(atoms, atoms), max_size=2)
-
-
-def call(function, *arguments, **options):
-    return function, arguments, options
 
 
 def key_files(key, **options):
@@ -188,33 +173,9 @@ def test_the_good_calls_are_good(family):
 @given(values=st.lists(anything, min_size=1, max_size=2))
 @example(values=strange_arguments())
 def test_a_spoilt_call_gives_a_result_or_a_clear_error(family, values):
-    for function, arguments, options in good_calls(family):
-        signature = inspect.signature(function)
-        good = signature.bind(*arguments, **options).arguments
-        for name in signature.parameters:
-            for value in values:
-                with suppress(Error, TypeError):
-                    function(**good | {name: value})
-
-
-def public_functions():
-    for module in (getattr(crypto, name) for name in crypto.__all__):
-        for value in (getattr(module, name) for name in module.__all__):
-            names = [name for name in dir(value) if not name.startswith("_")]
-            members = [getattr(value, name) for name in names] if inspect.isclass(value) else []
-            for each in (value, *members):
-                if inspect.isroutine(each) and getattr(each, "__module__", "").startswith("ctperf"):
-                    yield each
+    spoil(good_calls(family), values)
 
 
 def test_every_public_function_with_a_parameter_is_called():
-    def plain(function):
-        return getattr(function, "__func__", function)
-
-    called = {plain(function) for family in FAMILIES for function, _, _ in good_calls(family)}
-    missing = [
-        function.__qualname__
-        for function in public_functions()
-        if set(inspect.signature(function).parameters) - {"self"} and plain(function) not in called
-    ]
-    assert missing == []
+    modules = [getattr(crypto, name) for name in crypto.__all__]
+    assert left_out(modules, [each for family in FAMILIES for each in good_calls(family)]) == []

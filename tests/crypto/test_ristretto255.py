@@ -2,6 +2,7 @@
 
 import pickle
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -136,3 +137,7 @@ def test_equal_elements_hash_and_pickle_alike():
 def test_bad_input(call, error, cause):
     with pytest.raises(error, match=cause):
         call()
+
+
+def test_from_int_takes_the_integers_of_numpy():
+    assert int(Scalar.from_int(np.int64(-1))) == order - 1

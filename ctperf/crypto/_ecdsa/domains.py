@@ -6,8 +6,8 @@ from typing import NamedTuple
 from ..._core import ffi, lib
 from ...errors import InvalidInput
 from .._algorithms import Algorithm, find_hash
-from .._memory import CData, export, flag
-from .._signatures import check_format
+from .._memory import CData, choice, export, flag
+from .._signatures import FORMATS
 from ..curves._registry import bare_name
 
 _CAUSES = {
@@ -40,7 +40,7 @@ class Domain:
         matching = "sha256" if self.size <= 32 else "sha384" if self.size <= 48 else "sha512"
         algorithm = find_hash("hash", matching if hash is None else hash)
         flag("prehashed", prehashed)
-        check_format(format)
+        choice("format", format, FORMATS)
         fields = self.native, algorithm.native, prehashed, format == "fixed"
         scheme = Scheme(ffi.new("ctp_ecdsa_scheme *", fields), algorithm)
         if len(self.schemes) < 256:  # A hash's name has endless spellings.

@@ -6,8 +6,7 @@ from asn1crypto import core, keys
 
 from ...errors import InvalidInput
 from .. import _der, _pem, curves
-from .._memory import Buffer
-from .._signatures import check_format
+from .._memory import Buffer, choice
 from .domains import DOMAINS, Domain
 
 _OIDS = {
@@ -76,7 +75,7 @@ def write_public(domain: Domain, point: bytes) -> bytes:
 
 
 def write_private(domain: Domain, scalar: bytes, point: bytes, format: str) -> bytes:
-    check_format(format, ("pkcs8", "sec1"))
+    choice("format", format, ("pkcs8", "sec1"))
     fields = {"version": 1, "private_key": scalar, "public_key": point}
     if format == "sec1":
         return bytes(_ECPrivateKey({**fields, "parameters": _identifier(domain)}).dump())
@@ -100,13 +99,13 @@ def _agreed_curve(*parameters: bytes | None) -> Domain:
 
 
 def _curve_name(parameters: bytes) -> str:
-    choice = keys.ECDomainParameters.load(parameters, strict=True)
-    if choice.name == "implicit_ca":
+    given = keys.ECDomainParameters.load(parameters, strict=True)
+    if given.name == "implicit_ca":
         raise InvalidInput("the key does not name its curve")
-    if choice.name == "specified":
-        found = (name for name in DOMAINS if _spells_out(choice.chosen.native, name))
+    if given.name == "specified":
+        found = (name for name in DOMAINS if _spells_out(given.chosen.native, name))
         return next(found, "an unknown curve, given by explicit parameters")
-    oid, known = choice.chosen.dotted, choice.chosen.native
+    oid, known = given.chosen.dotted, given.chosen.native
     # An unknown identifier is not shown: in a damaged file it could run into the key.
     return _NAMES.get(oid) or ("an unknown curve" if known == oid else f"another curve, {known}")
 

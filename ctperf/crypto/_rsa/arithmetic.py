@@ -55,6 +55,11 @@ def check(status: int) -> None:
         raise InvalidInput(_CAUSES.get(status, f"the key was refused with status {status}"))
 
 
+def check_size(bits: int) -> None:
+    if not MIN_BITS <= bits <= MAX_BITS:
+        raise InvalidInput(f"the modulus has {bits} bits; it must have {SIZES}")
+
+
 def new_scratch() -> CData:
     return ffi.new(_SCRATCH)
 
@@ -100,8 +105,7 @@ class Modulus:
 
     def __init__(self, n: int) -> None:
         self.n, self.bits = n, n.bit_length()
-        if not MIN_BITS <= self.bits <= MAX_BITS:
-            raise InvalidInput(f"the modulus has {self.bits} bits; it must have {SIZES}")
+        check_size(self.bits)
         self.encoding = big_endian(n)
         self.length = len(self.encoding)
         self.native = ffi.new("ctp_rsa_public_key *")
@@ -159,19 +163,17 @@ class Factors:
     __slots__ = ("modulus", "native")
 
     def __init__(self, native: CData) -> None:
-        public = native.public_key
-        self.native, self.modulus = (
-            native,
-            Modulus(int.from_bytes(ffi.buffer(public.n)[: public.bytes])),
-        )
+        self.native, public = native, native.public_key
+        self.modulus = Modulus(int.from_bytes(ffi.buffer(public.n)[: public.bytes]))
 
     @classmethod
     def from_primes(cls, p: CData, q: CData) -> Self:
         native = _new_key()
         status = lib.ctp_rsa_key_from_primes(native, p, MAX_BYTES, q, MAX_BYTES)
         if status == lib.CTP_RSA_MODULUS_SIZE:
-            bits = (reveal(p) * reveal(q)).bit_length()  # no key is made, so no secret is at stake
-            raise InvalidInput(f"the modulus has {bits} bits; it must have {SIZES}")
+            check_size(
+                (reveal(p) * reveal(q)).bit_length()
+            )  # no key is made: no secret is at stake
         check(status)
         return cls(native)
 

@@ -7,7 +7,7 @@ from asn1crypto import algos, core, keys, parser
 from ...errors import InvalidInput
 from .. import _der, _pem
 from .._algorithms import HASHES
-from .._memory import Buffer
+from .._memory import Buffer, choice
 
 _NULL = b"\x05\x00"
 _ALGORITHMS = ("RSA", "RSA-PSS")
@@ -85,11 +85,7 @@ def unarmour(label: str, pem: str | Buffer) -> bytes:
 
 
 def _is_pkcs1(format: str, other: str) -> bool:
-    if not isinstance(format, str):
-        raise TypeError(f"format must be str, not {type(format).__name__}")
-    if format not in ("pkcs1", other):
-        raise InvalidInput(f"unknown format {format[:40]!r}; choose from {other}, pkcs1")
-    return format == "pkcs1"
+    return choice("format", format, (other, "pkcs1")) == "pkcs1"
 
 
 def _read_use(envelope: _der.Envelope) -> PssOnly | None:

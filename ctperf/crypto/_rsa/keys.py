@@ -8,13 +8,12 @@ from ...errors import InvalidInput
 from .._memory import CData, Secret, Value, integer, qualified_name
 from . import files, primes
 from .arithmetic import (
-    MAX_BITS,
-    MIN_BITS,
     SIZES,
     Factors,
     Modulus,
     Number,
     big_endian,
+    check_size,
     equal,
     public_number,
     reveal,
@@ -71,8 +70,7 @@ class BasePublicKey(Value, Generic[Use]):
 
     @classmethod
     def _check_size(cls, bits: int) -> None:
-        if not MIN_BITS <= bits <= MAX_BITS:
-            raise InvalidInput(f"the modulus has {bits} bits; it must have {SIZES}")
+        check_size(bits)
 
     def _restriction(self) -> PssOnly | None:
         raise NotImplementedError

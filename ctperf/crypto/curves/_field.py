@@ -144,10 +144,11 @@ class Field(Structure):
                 if value._field is not self:
                     raise self._mixed(name, value._field)
                 return value._digits
-            if not hasattr(type(value), "__index__"):
+            try:
+                # Through int itself, so that a subclass cannot choose how many bytes C receives.
+                value = int.__index__(operator.index(value))
+            except TypeError:
                 return None
-            # Through int itself, so that a subclass cannot choose how many bytes C receives.
-            value = int.__index__(operator.index(value))
         if self.degree == 1:
             return (value % self.p).to_bytes(self._size)
         return (value % self.p).to_bytes(self._size // self.degree).ljust(self._size, b"\0")
@@ -162,9 +163,11 @@ class Field(Structure):
             )
         digits = b""
         for each in values:
-            if not hasattr(type(each), "__index__"):
-                raise TypeError(f"{name} must be an int or ints, not {type(each).__name__}")
-            number = int.__index__(operator.index(each))
+            try:
+                number = int.__index__(operator.index(each))
+            except TypeError:
+                kind = type(each).__name__
+                raise TypeError(f"{name} must be an int or ints, not {kind}") from None
             if not (reduce or 0 <= number < self.p):
                 raise InvalidInput(f"{name} is not canonical: it must lie in [0, p)")
             digits += (number % self.p).to_bytes(self._size // self.degree)
