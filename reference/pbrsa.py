@@ -3,11 +3,10 @@
 Each step is that of RFC 9474, under a key that is derived from `info` and on a framed message.
 """
 
-import hmac
-
 from . import blind_rsa
 from ._sage import ZZ, Element
 from .blind_rsa import HASH, Blinded, Variant, prepare
+from .hkdf import HKDF
 from .rsa import I2OSP, OS2IP, Failure, PrivateKey, PublicKey
 
 __all__ = [
@@ -44,17 +43,9 @@ def key(p: Element, q: Element) -> PrivateKey:
     return sk
 
 
-def HKDF(IKM: bytes, salt: bytes, info: bytes, L: int) -> bytes:
-    """RFC 5869."""
-    PRK, T = hmac.digest(salt, IKM, HASH), [b""]
-    while sum(map(len, T)) < L:
-        T.append(hmac.digest(PRK, T[-1] + info + bytes([len(T)]), HASH))
-    return b"".join(T)[:L]
-
-
 def derive_public_key(pk: PublicKey, info: bytes) -> PublicKey:
     lambda_len = pk.k // 2
-    expanded = HKDF(b"key" + info + b"\x00", I2OSP(pk.n, pk.k), b"PBRSA", lambda_len + 16)
+    expanded = HKDF(b"key" + info + b"\x00", I2OSP(pk.n, pk.k), b"PBRSA", lambda_len + 16, HASH)
     b = bytearray(expanded[:lambda_len])
     b[0] &= 0x3F
     b[lambda_len - 1] |= 0x01

@@ -1,12 +1,12 @@
 """BLS signatures on BLS12-381, in the terms of draft-irtf-cfrg-bls-signature."""
 
-import hmac
 from collections.abc import Sequence
 from dataclasses import dataclass
 from hashlib import sha256
 from math import prod
 
 from .._sage import Element
+from ..hkdf import HKDF
 from . import ate
 from .encoding import decode, encode
 from .groups import Group
@@ -19,11 +19,8 @@ def key_gen(IKM: bytes, key_info: bytes = b"", salt: bytes = sha256(SALT).digest
     """Drafts before the fourth begin with `salt=SALT`."""
     L = 48
     while True:
-        PRK, blocks = hmac.digest(salt, IKM + b"\0", "sha256"), [b""]
-        for counter in (1, 2):
-            info = key_info + L.to_bytes(2, "big")
-            blocks.append(hmac.digest(PRK, blocks[-1] + info + bytes([counter]), "sha256"))
-        if SK := int.from_bytes(b"".join(blocks)[:L], "big") % curve.order:
+        OKM = HKDF(IKM + b"\0", salt, key_info + L.to_bytes(2, "big"), L, "sha256")
+        if SK := int.from_bytes(OKM, "big") % curve.order:
             return SK
         salt = sha256(salt).digest()
 
@@ -61,13 +58,7 @@ class Scheme:
         """AggregateVerify. Verify has one key, and FastAggregateVerify one message, repeated."""
         if self.tag == "NUL" and len(set(messages)) < len(messages):
             return False
-        points = [self._message_point(*pair) for pair in zip(keys, messages, strict=True)]
-        return self._core_verify(keys, points, signature)
-
-    def verify_proof(self, key: bytes, proof: bytes) -> bool:
-        return self._core_verify([key], [self._hash("POP", key)], proof)
-
-    def _core_verify(self, keys: Sequence[bytes], hashed: list[Element], signature: bytes) -> bool:
+        hashed = [self._message_point(*pair) for pair in zip(keys, messages, strict=True)]
         points = [_point(self.keys, key) for key in keys]
         if not points or not all(points):
             return False
