@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from ..errors import InvalidInput, MissingTool
+from ..errors import InvalidInput
 
 EXIT_DRIFT = 1
 
@@ -37,15 +37,13 @@ def command(
 
 
 def _generate(curve: str | None) -> dict[str, bytes]:
+    from ..testing._reference import reference
+
     try:
-        suites = import_module("ctperf.reference.suites")
+        suites = reference("suites")
         files = suites.files() if curve is None else list(suites.files_of(curve))
     except ValueError as error:  # a declaration that gives no curve
         raise InvalidInput(str(error)) from error
-    except ModuleNotFoundError as error:
-        if (error.name or "").partition(".")[0] != "sage":
-            raise
-        raise MissingTool("the models need SageMath: pip install 'ctperf[sage]'") from error
     return {name: text.encode() for name, text in files}
 
 

@@ -2,11 +2,13 @@
 
 from ._adapters import as_bytes, as_limbs, as_montgomery
 from ._check_field import Counterexample, check_field
+from ._curve_model import CurveModel
 from ._strategies import field_elements, points, raw_limbs, scalars
 from .constant_time import assert_constant_time
 
 __all__ = [
     "Counterexample",
+    "CurveModel",
     "as_bytes",
     "as_limbs",
     "as_montgomery",

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import struct
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate
 from typing import Any, Literal
 
 from ..errors import InvalidInput
-from ._strategies import integer
+from ._arguments import STORED_BITS, check_bits, choice, integer, limb_bounds, modulus, per_limb
 
 
 def _itself(value: Any) -> Any:
@@ -25,7 +25,7 @@ class Adapter:
     montgomery: tuple[int, int] | None = None  # p and R: x is stored as x * R modulo p
     largest: tuple[int, ...] | None = None  # of each limb of an operand, if it may be unreduced
     largest_result: tuple[int, ...] | None = None
-    memory: struct.Struct | None = None  # the layout in C
+    memory: struct.Struct | None = None  # the layout in C, if there is one
 
     def encode(self, value: int) -> Any:
         """Represent a field element."""
@@ -41,9 +41,8 @@ class Adapter:
 
 def as_bytes(length: int, byteorder: Literal["little", "big"]) -> Adapter:
     """Elements are byte strings of one length."""
-    length = integer("length", length, least=1)
-    if byteorder not in ("little", "big"):
-        raise InvalidInput(f"byteorder must be 'little' or 'big', not {byteorder!r}")
+    length = integer("length", length, least=1, most=STORED_BITS // 8)
+    choice("byteorder", byteorder, ("little", "big"))
 
     def pack(value: int) -> bytes:
         if value >> 8 * length:
@@ -71,20 +70,22 @@ def as_limbs(
     results need only be congruent and within `largest_result` (by default, `largest` again).
     In C, each limb is a word of `word` bits.
     """
-    if isinstance(widths, int) or not widths:
-        raise InvalidInput("widths must list the width of each limb, such as [51] * 5")
-    sizes = [integer("each of widths", width, least=1) for width in widths]
+    sizes = per_limb("widths", widths, least=1, most=STORED_BITS)
     *offsets, bits = accumulate(sizes, initial=0)
-    if word not in (32, 64):
-        raise InvalidInput(f"word must be 32 or 64, not {word!r}")
+    check_bits("widths", bits)
+    word_bits = integer("word", word, least=32, most=64)
+    if word_bits not in (32, 64):
+        raise InvalidInput(f"word must be 32 or 64, not {word_bits}")
 
-    def per_limb(name: str, bound: Any) -> tuple[int, ...] | None:
-        if bound is None:
+    def bounds(name: str, given: Any) -> tuple[int, ...] | None:
+        if given is None:
             return None
-        each = list(bound) if hasattr(bound, "__len__") else [bound] * len(sizes)
+        if not isinstance(given, Iterable):
+            given = [given] * len(sizes)
+        each = limb_bounds(name, given, least=1)
         if len(each) != len(sizes):
             raise InvalidInput(f"{name} has {len(each)} bounds for {len(sizes)} limbs")
-        return tuple(integer(name, most, least=1) for most in each)
+        return each
 
     def pack(value: int) -> list[int]:
         if value >> bits:
@@ -96,15 +97,22 @@ def as_limbs(
             raise InvalidInput(f"expected {len(sizes)} limbs, not {len(limbs)}")
         return sum(int(limb) << offset for limb, offset in zip(limbs, offsets, strict=True))
 
-    operand = per_limb("largest", largest)
-    result = per_limb("largest_result", largest_result) or operand
-    memory = struct.Struct(f"={len(sizes)}{'Q' if word == 64 else 'I'}")
+    operand = bounds("largest", largest)
+    result = bounds("largest_result", largest_result) or operand
+    widest = max(operand).bit_length() if operand else max(sizes)
+    layout = f"={len(sizes)}{'Q' if word_bits == 64 else 'I'}"
+    memory = struct.Struct(layout) if widest <= word_bits else None
     return Adapter(pack, unpack, largest=operand, largest_result=result, memory=memory)
 
 
 def as_montgomery(p: int, R: int, stored: Adapter | None = None) -> Adapter:
     """An element x is x * R modulo p, kept as another adapter says, or as a plain integer."""
-    p, R = integer("p", p, least=3), integer("R", R, least=1)
+    p, R = modulus(p, least=3), integer("R", R, least=1)
+    check_bits("R", R.bit_length())
     if p > R or R & (R - 1) or p % 2 == 0:
         raise InvalidInput("R must be a power of two above the odd modulus p, such as 2**256")
-    return replace(stored or Adapter(), montgomery=(p, R))
+    if stored is None:
+        stored = Adapter()
+    elif not isinstance(stored, Adapter):
+        raise TypeError(f"stored must come from as_bytes or as_limbs, not {type(stored).__name__}")
+    return replace(stored, montgomery=(p, R))

@@ -3,14 +3,15 @@
 import os
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from itertools import product
+from itertools import accumulate, product
 from random import Random
 from typing import Any, TypeAlias
 
 from ..errors import Error, InvalidInput
 from . import _curves
 from ._adapters import Adapter
-from ._strategies import edge_values, field_elements, integer, raw_limbs, strategies
+from ._arguments import flag, integer, modulus
+from ._strategies import edge_values, field_elements, raw_limbs, strategies
 
 Function: TypeAlias = Callable[..., Any]
 # An operand is its raw limbs where the adapter bounds them, and otherwise its stored integer
@@ -18,6 +19,7 @@ Function: TypeAlias = Callable[..., Any]
 Operand: TypeAlias = tuple[int, ...]
 
 _BINARY = ("add", "sub", "mul")
+_MOST_EXAMPLES = 10**9
 
 
 class Counterexample(Error, AssertionError):
@@ -59,13 +61,15 @@ def check_field(
     `f(out, a[, b])`; `overlap` also tries each input as the output.
     """
     __tracebackhide__ = True
-    p, examples = integer("p", p, least=3), integer("examples", examples, least=1)
-    if pow(2, p, p) != 2 or pow(3, p, p) != 3 % p:
+    p, seed, overlap = modulus(p, least=3), integer("seed", seed), flag("overlap", overlap)
+    examples = integer("examples", examples, least=1, most=_MOST_EXAMPLES)
+    if not _is_probable_prime(p):
         raise InvalidInput("p is not prime")
     given = {"add": add, "sub": sub, "mul": mul, "neg": neg, "sqr": sqr, "inv": inv, "sqrt": sqrt}
     chosen = _adapter(p, adapter, encode, decode)
     if canonical is None:
         canonical = decode is None and chosen.largest_result is None
+    flag("canonical", canonical)
     functions = _functions(given, library, chosen, overlap)
     for name, function in functions.items():
         trial = _Trial(p, name, function, chosen, canonical)
@@ -73,7 +77,23 @@ def check_field(
             raise failure
 
 
+def _is_probable_prime(p: int) -> bool:
+    """Miller and Rabin's test. Modulo a composite, the search for a square root may never end."""
+    twos = ((p - 1) & (1 - p)).bit_length() - 1
+
+    def passes(base: int) -> bool:
+        first = pow(base, p >> twos, p)
+        return first == 1 or p - 1 in accumulate(
+            range(1, twos), lambda x, _: x * x % p, initial=first
+        )
+
+    return p % 2 == 1 and all(passes(base) for base in (2, 3, 5, 7, 11) if base != p)
+
+
 def _adapter(p: int, adapter: Any, encode: Function | None, decode: Function | None) -> Adapter:
+    for name, function in (("encode", encode), ("decode", decode)):
+        if function is not None and not callable(function):
+            raise TypeError(f"{name} must be a function, not {type(function).__name__}")
     if adapter is None:
         adapter = Adapter(encode or Adapter.pack, decode or Adapter.unpack)
     elif encode or decode:
@@ -102,7 +122,9 @@ def _functions(
             raise InvalidInput("overlap applies only to the functions of a library")
         return functions
     if adapter.memory is None:
-        raise InvalidInput("a library needs an adapter from as_bytes or as_limbs")
+        raise InvalidInput(
+            "a library needs an adapter from as_bytes, or as_limbs with limbs that fit its word"
+        )
     from ._native_field import bind, load
 
     loaded = load(library)
@@ -227,7 +249,9 @@ class _Trial:
             return False
         received = tuple(self._represent(operand) for operand in operands)
         lines = [f"{self.name} {fault}"]
-        lines += [f"  {name} = {_show(item)}" for name, item in zip("ab", received, strict=False)]
+        for name, item, value in zip("ab", received, values, strict=False):
+            meaning = "" if _show(item) == hex(value) else f"  # stands for {value:#x}"
+            lines.append(f"  {name} = {_show(item)}{meaning}")
         if result is not None:
             lines.append(f"  result = {_show(result)}")
         self.failure = Counterexample("\n".join(lines), self.name, received)
@@ -250,7 +274,7 @@ class _Trial:
             expected = pow(x, -1, p) if self.name == "inv" else exact[self.name] % p
             if got != expected:
                 return f"gave {got:#x}, not {expected:#x}"
-        if self.canonical and not 0 <= self.adapter.unpack(result) < p:
+        if self.canonical and not 0 <= int(self.adapter.unpack(result)) < p:
             return "gave a result that is congruent but not reduced"
         for index, most in enumerate(self.adapter.largest_result or ()):
             if not 0 <= result[index] <= most:

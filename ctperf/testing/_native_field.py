@@ -15,14 +15,19 @@ _GUARD = b"\xa5" * 64
 
 def load(library: str | os.PathLike[str]) -> ctypes.CDLL:
     """Open a shared library, or build a C file into one first."""
-    path = Path(library)
-    if path.suffix == ".c":
-        if not path.is_file():
-            raise InvalidInput(f"there is no file {path}")
-        path = toolchain.build([path])
+    name = os.fspath(library) if isinstance(library, os.PathLike) else library
+    if not isinstance(name, str):
+        raise TypeError(f"library must be a path, not {type(library).__name__}")
+    path = Path(name)
     try:
+        if path.suffix == ".c":
+            if not path.is_file():
+                raise InvalidInput(f"there is no file {path}")
+            path = toolchain.build([path])
         return ctypes.CDLL(str(path.resolve() if path.exists() else path))
-    except OSError as error:
+    except InvalidInput:
+        raise
+    except (OSError, ValueError) as error:  # the second, if no file can have that name
         raise InvalidInput(f"cannot load the library: {error}") from None
 
 
@@ -32,15 +37,12 @@ def bind(
     """Wrap `void f(out, a[, b])`, or if it may fail, `int f(out, a)` that returns 0 then."""
     try:
         function = library[symbol]
-    except AttributeError:
-        raise InvalidInput(f"the library has no symbol {symbol!r}") from None
+    except (AttributeError, TypeError, ValueError):  # the last two, if C has no such string
+        raise InvalidInput(f"the library has no symbol {symbol[:80]!r}") from None
     is_bytes = memory.format.endswith("s")
 
     def buffer(operand: Any) -> ctypes.Array[ctypes.c_char]:
-        try:
-            content = memory.pack(operand) if is_bytes else memory.pack(*operand)
-        except struct.error:
-            raise InvalidInput("a limb does not fit its word; see as_limbs(word=)") from None
+        content = memory.pack(operand) if is_bytes else memory.pack(*operand)
         return ctypes.create_string_buffer(content + _GUARD)
 
     def run(operands: tuple[Any, ...], over: int | None) -> Any:

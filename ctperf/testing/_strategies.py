@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-import operator
 from collections.abc import Sequence
 from itertools import cycle
 from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
-from ..errors import InvalidInput, MissingTool
+from ..errors import MissingTool
 from . import _cofactors, _curves
+from ._arguments import choice, flag, limb_bounds, modulus
 
 if TYPE_CHECKING:
     from hypothesis.strategies import SearchStrategy
@@ -26,28 +26,17 @@ def strategies() -> ModuleType:
     return strategies
 
 
-def integer(name: str, value: Any, *, least: int) -> int:
-    """Accept the integers of Python, NumPy and Sage."""
-    try:
-        number = operator.index(value)
-    except TypeError:
-        raise TypeError(f"{name} must be an integer, not {type(value).__name__}") from None
-    if number < least:
-        raise InvalidInput(f"{name} must be at least {least}, not {number}")
-    return number
-
-
-def edge_values(modulus: int) -> list[int]:
+def edge_values(p: int) -> list[int]:
     """Return, in order, the residues beside zero, the modulus, its half and word boundaries."""
-    bits = modulus.bit_length()
+    bits = p.bit_length()
     powers = [2**shift for shift in {*range(32, bits, 32), bits - 1, bits}]
-    centres = [1, modulus - 1, modulus // 2, *powers, *(-power for power in powers)]
-    return sorted({(centre + step) % modulus for centre in centres for step in (-1, 0, 1)})
+    centres = [1, p - 1, p // 2, *powers, *(-power for power in powers)]
+    return sorted({(centre + step) % p for centre in centres for step in (-1, 0, 1)})
 
 
 def field_elements(p: int) -> SearchStrategy[int]:
     """Integers in [0, p): edge values, extreme words, long runs of equal bits, and uniform ones."""
-    p = integer("p", p, least=2)
+    p = modulus(p, least=2)
     st, bits = strategies(), p.bit_length()
 
     def from_runs(lengths: list[int]) -> int:
@@ -82,13 +71,13 @@ def limb_edges(largest: int) -> list[int]:
 
 def raw_limbs(largest: Sequence[int]) -> SearchStrategy[tuple[int, ...]]:
     """Tuples whose limb i lies in [0, largest[i]], often at or beside an end."""
-    st, bounds = strategies(), [integer("each of largest", most, least=0) for most in largest]
+    st, bounds = strategies(), limb_bounds("largest", largest, least=0)
 
     def limb(most: int) -> Any:
         uniform = _uniform(most.bit_length() + 8).map(lambda n: n % (most + 1))
         return st.sampled_from([0, most]) | st.sampled_from(limb_edges(most)) | uniform
 
-    limbs: SearchStrategy[tuple[int, ...]] = st.tuples(*map(limb, bounds)) | st.just(tuple(bounds))
+    limbs: SearchStrategy[tuple[int, ...]] = st.tuples(*map(limb, bounds)) | st.just(bounds)
     return limbs
 
 
@@ -99,10 +88,11 @@ def scalars(curve: str, *, reduced: bool = True) -> SearchStrategy[int]:
     With `reduced=False`, they are any that fit the bytes of the order, its multiples included.
     """
     st = strategies()
-    name = "edwards25519" if _known(curve) == "ristretto255" else curve
+    check_names(curve)
+    name = "edwards25519" if curve == "ristretto255" else curve
     shapes = [*_cofactors.shapes().get(name, {}).values()]
     order = shapes[0].order if shapes else _curves.WEIERSTRASS[curve].order
-    bound = order if reduced else 256 ** -(-order.bit_length() // 8)
+    bound = order if flag("reduced", reduced) else 256 ** -(-order.bit_length() // 8)
 
     def repeated(width: int, digit: int) -> int:
         shifts = range(0, bound.bit_length() - 1 - width, width)
@@ -131,9 +121,9 @@ def points(
     `prime_order=True` keeps to the subgroup. An element of ristretto255 is its 32-byte encoding.
     """
     st = strategies()
-    groups = _cofactors.shapes().get(_known(curve), {})
-    if group not in (choices := [*groups] or ["G1"]):
-        raise InvalidInput(f"{curve} has no group {group!r}; choose from {', '.join(choices)}")
+    check_names(curve, group)
+    prime_order, infinity = flag("prime_order", prime_order), flag("infinity", infinity)
+    groups = _cofactors.shapes().get(curve, {})
     found: Any
     if curve == "ristretto255":
         starts = st.just(_curves.RISTRETTO_GENERATOR_S) | field_elements(_curves.P25519)
@@ -164,13 +154,10 @@ def _with_cofactor(shape: _cofactors.Shape, prime_order: bool) -> Any:
     return members | lifted | torsion | st.builds(shape.add, members, torsion)
 
 
-def _known(curve: str) -> str:
-    if not isinstance(curve, str):
-        raise TypeError(f"curve must be str, not {type(curve).__name__}")
-    names = ["ristretto255", *_curves.WEIERSTRASS, *_cofactors.shapes()]
-    if curve not in names:
-        raise InvalidInput(f"unknown curve {curve!r}; choose from {', '.join(names)}")
-    return curve
+def check_names(curve: str, group: str = "G1") -> None:
+    shapes = _cofactors.shapes()
+    choice("curve", curve, ["ristretto255", *_curves.WEIERSTRASS, *shapes])
+    choice("group", group, shapes.get(curve, ["G1"]), f"{curve} has no group")
 
 
 def _uniform(bits: int) -> SearchStrategy[int]:

@@ -4,6 +4,7 @@ import subprocess
 import sys
 from functools import partial
 
+import numpy as np
 import pytest
 
 from ctperf import InvalidInput, testing
@@ -36,6 +37,20 @@ def test_sage_passes():
         inv=lambda a: 1 / a,
         sqrt=lambda a: a.sqrt() if a.is_square() else None,
     )
+
+
+def test_a_result_that_is_no_int_is_compared_as_one():
+    check(P, add=lambda a, b: F(a) + F(b))
+
+
+def test_operands_are_shown_with_their_values():
+    fault = found(7, neg=lambda a: a, adapter=as_montgomery(7, 16))
+    assert str(fault).startswith("neg gave 0x4, not 0x3\n  a = 0x1  # stands for 0x4\n")
+
+
+def test_numpy_describes_limbs():
+    adapter = as_limbs(np.array([2, 2]), largest=np.array([3, 3]), word=np.int64(32))
+    assert adapter.encode(6) == [2, 1]
 
 
 def test_a_limb_model_passes_on_loose_limbs():
@@ -177,7 +192,13 @@ def test_c_functions(tmp_path):
             InvalidInput,
             "cannot load",
         ),
-        (lambda: as_limbs(51), InvalidInput, "width of each limb"),
+        (lambda: check(1729, sqr=max), InvalidInput, "not prime"),  # a Carmichael number
+        (
+            lambda: check(P, add="f", library="libm.so.6", adapter=as_limbs([51] * 5, word=32)),
+            InvalidInput,
+            "limbs that fit its word",
+        ),
+        (lambda: as_limbs(51), TypeError, "widths must be a list with an integer for each limb"),
         (lambda: as_limbs([51] * 5, largest=[1]), InvalidInput, "1 bounds for 5 limbs"),
         (lambda: as_montgomery(P, 256), InvalidInput, "power of two above"),
     ],
