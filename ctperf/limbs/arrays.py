@@ -1,6 +1,7 @@
 """Field operations on NumPy arrays of limbs, run by the field's own compiled C."""
 
 import ctypes
+from operator import index
 from string import Template
 from typing import Any
 
@@ -11,7 +12,7 @@ from .. import toolchain
 from ..errors import InvalidInput
 from . import export
 from .emit.signature import word_type
-from .field import Field
+from .field import Field, compilable
 from .program import Bounds, weighted_sum
 
 __all__ = ["Arrays"]
@@ -44,7 +45,7 @@ class Arrays:
     """
 
     def __init__(self, field: Field) -> None:
-        self.field = field
+        self.field = compilable("field", field)
         self.dtype = np.dtype(f"uint{field.word}")
         word = word_type(field.word)
         loops = (_LOOP.substitute(name=n, call=call, word=word) for n, call in _CALLS.items())
@@ -58,7 +59,7 @@ class Arrays:
     def encode(self, integers: Any) -> Limbs:
         """The tight limbs of an integer, or of an array or nested list of them."""
         values = _integers("integers", integers)
-        rows = [self.field.encode(int(value)) for value in values.flat]
+        rows = [self.field.encode(value) for value in values.flat]
         return np.array(rows, self.dtype).reshape(*values.shape, len(self.field.offsets))
 
     def decode(self, limbs: ArrayLike) -> Any:
@@ -93,9 +94,10 @@ class Arrays:
 
     def select(self, a: ArrayLike, b: ArrayLike, bit: ArrayLike) -> Limbs:
         """b where the bit is 1, and a where it is 0."""
-        if not np.isin(bit, (0, 1)).all():
+        bits = _integers("bit", bit, kinds="biu")
+        if not ((bits == 0) | (bits == 1)).all():
             raise InvalidInput("bit must hold only 0 and 1")
-        return self._run("select", a, b, bit=bit)[0]
+        return self._run("select", a, b, bit=bits)[0]
 
     def lazy_add(self, a: ArrayLike, b: ArrayLike) -> Limbs:
         """a + b, loose."""
@@ -130,8 +132,7 @@ class Arrays:
         return out, bits
 
     def _limbs(self, name: str, limbs: ArrayLike) -> Limbs:
-        native = isinstance(limbs, np.ndarray) and limbs.dtype.kind in "iu"
-        array = np.asarray(limbs) if native else _integers(name, limbs)
+        array = _integers(name, limbs)
         count = len(self.field.offsets)
         if array.shape[-1:] != (count,):
             raise InvalidInput(
@@ -145,9 +146,8 @@ class Arrays:
 
     def _within(self, limbs: Limbs, bounds: Bounds) -> bool:
         lows, highs = ([getattr(limb, end) for limb in bounds.limbs] for end in ("low", "high"))
-        if (limbs < np.array(lows, self.dtype)).any() or (
-            limbs > np.array(highs, self.dtype)
-        ).any():
+        least, most = np.array([lows, highs], self.dtype)
+        if (limbs < least).any() or (limbs > most).any():
             return False
         # Only an element with a large top limb can exceed the bound on the value.
         lower = weighted_sum([*highs[:-1], 0], self.field.offsets)
@@ -160,9 +160,12 @@ class Arrays:
         return weighted_sum(list(np.moveaxis(limbs.astype(object), -1, 0)), self.field.offsets)
 
 
-def _integers(name: str, values: Any) -> Limbs:
-    """As Python objects, since NumPy would round a list of large integers to floats."""
-    array = np.array(values, dtype=object)
-    if not all(hasattr(value, "__index__") for value in array.flat):
-        raise TypeError(f"{name} must be a rectangular array of integers")
-    return array
+def _integers(name: str, values: Any, kinds: str = "iu") -> Limbs:
+    """An array of these kinds, or else of Python's ints: NumPy would round large ones to floats."""
+    if isinstance(values, np.ndarray | np.generic) and values.dtype.kind in kinds:
+        return np.asarray(values)
+    try:
+        array = np.array(values, dtype=object)
+        return np.array([*map(index, array.flat)], dtype=object).reshape(array.shape)
+    except (TypeError, ValueError):
+        raise TypeError(f"{name} must be a rectangular array of integers") from None

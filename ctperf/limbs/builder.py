@@ -10,8 +10,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import count
+from operator import index
 
 from ..errors import InvalidInput
+from .arguments import MOST_BITS, integer, items
 from .interval import Interval
 from .words import Op, Source, Step, Word
 
@@ -70,11 +72,23 @@ def range_of(term: Term) -> Interval:
 
 
 def source_of(term: Term) -> Source:
-    return term.word if isinstance(term, Value) else term
+    return term.word if isinstance(term, Value) else index(term)
+
+
+def check_terms(name: str, values: Sequence[Term], count: int | None = None) -> None:
+    """Check limbs or words. They are not copied, since `is` tells a square from a product."""
+    if not isinstance(values, Sequence) or not all(
+        isinstance(value, Term) for value in items(name, values, count)
+    ):
+        raise TypeError(f"{name} must be a list of words or ints")
+    if not values:
+        raise InvalidInput(f"{name} is empty")
 
 
 def split(term: Term, bits: int) -> tuple[Term, Term]:
     """The low bits, and the rest."""
+    term = term if isinstance(term, Term) else integer("term", term)
+    bits = integer("bits", bits, 0, MOST_BITS)
     return term % (1 << bits), term >> bits
 
 

@@ -4,11 +4,12 @@ import re
 from collections.abc import Iterable, Iterator
 
 from ..errors import InvalidInput
+from .arguments import instance
 from .emit import c, roots, x86
 from .emit.module import Module
 from .emit.orders import Orders
 from .emit.signature import comment, prototype
-from .field import Field, lanes_of
+from .field import Field, compilable, lanes_of
 from .formula import Fe, Formula
 from .formulas import basic
 from .plan import Plan
@@ -128,7 +129,7 @@ _TAKEN = re.compile(
 
 
 def check_prefix(prefix: str) -> None:
-    if not isinstance(prefix, str) or not re.fullmatch("[A-Za-z][A-Za-z0-9_]*", prefix):
+    if not re.fullmatch("[A-Za-z][A-Za-z0-9_]*", instance("prefix", prefix, str)):
         raise InvalidInput(f"prefix must be a C identifier that starts with a letter: {prefix!r}")
     if _TAKEN.fullmatch(prefix):
         raise InvalidInput(f"the prefix {prefix!r} already has a meaning in C or in field.c")
@@ -144,7 +145,7 @@ def module(
 ) -> "Exported":
     """All that `sources` emits, with the word programs that it is made of."""
     check_prefix(prefix)
-    if lanes_of(field) != 1:
+    if lanes_of(compilable("field", field)) != 1:
         raise InvalidInput("a field in vector lanes has no scalar field.h")
     if assembly and field.word != 64:
         raise InvalidInput("assembly is for x86-64, and needs 64-bit words")

@@ -8,18 +8,21 @@ of its actual operands, and reports the bounds of its result.
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
-from itertools import pairwise
-from typing import Any
+from functools import cached_property, wraps
+from inspect import signature
+from typing import Any, TypeVar, cast
 
 from ..errors import InvalidInput
 from . import multiword
-from .builder import Builder, OutOfBounds, Term, range_of, source_of, split
+from .arguments import instance, instances, integer, integers, items, machine_word, one_of
+from .builder import Builder, OutOfBounds, Term, check_terms, range_of, source_of, split
 from .interval import Interval
-from .program import Bounds, Kind, Operand, Parameter, Program, needed_steps, to_limbs
+from .primes import odd_prime
+from .program import Bounds, Kind, Operand, Parameter, Program, needed_steps, rising, to_limbs
 
 BIT = Bounds.below(2, [0])
 LARGEST_FACTOR = 2**20 - 1  # of a small multiple
+MOST_LIMBS = 64
 LAZY_OPERATIONS = ("dot", "square", "linear", "divide")  # see formulas/lazy.py
 _OPERATORS = (
     "In a strategy, an element's words are x.limbs. A word has + - * << >> and % 2**k, and cannot"
@@ -34,8 +37,34 @@ class Element:
     limbs: Sequence[Term]
     bounds: Bounds
 
+    def __post_init__(self) -> None:
+        check_terms("limbs", self.limbs)
+        instance("bounds", self.bounds, Bounds)
+
 
 Result = Element | Sequence[Term]  # of an operation
+_Method = TypeVar("_Method", bound=Callable[..., Result])
+
+
+def checked(operation: _Method) -> _Method:
+    """Check the arguments of a built-in operation, which a user's strategy may call."""
+    parameters = signature(operation)
+
+    @wraps(operation)
+    def call(*arguments: Any, **keywords: Any) -> Result:
+        given = parameters.bind(*arguments, **keywords).arguments
+        field = given["self"]
+        instance("b", given["b"], Builder)
+        for name in ("x", "y"):
+            if name in given:
+                _check_element(name, given[name], field)
+        if "words" in given:
+            check_terms("words", given["words"], len(field.word_offsets))
+        if "factor" in given:
+            given["factor"] = _factor(given["factor"])
+        return operation(**given)
+
+    return cast(_Method, call)
 
 
 class Field(ABC):
@@ -51,14 +80,13 @@ class Field(ABC):
         cls.strategy = vars(cls).get("strategy", cls.__name__.lower())
 
     def __init__(self, prime: int, word: int, offsets: Sequence[int]) -> None:
-        self.prime = prime
-        self.word = word
-        self.offsets = tuple(offsets)
-        if self.offsets[:1] != (0,) or any(high <= low for low, high in pairwise(self.offsets)):
-            raise InvalidInput(f"offsets are where the limbs start, rising from 0: {self.offsets}")
-        self.bits = prime.bit_length()
+        self.prime, self.word = prime_and_word(prime, word)
+        self.offsets = rising(offsets)
+        if len(self.offsets) > MOST_LIMBS:
+            raise InvalidInput(f"a layout has at most {MOST_LIMBS} limbs, not {len(self.offsets)}")
+        self.bits = self.prime.bit_length()
         self.bytes = -(-self.bits // 8)
-        self.word_offsets = tuple(range(0, self.bits, word))
+        self.word_offsets = tuple(range(0, self.bits, self.word))
         self._programs: dict[tuple[object, ...], Program] = {}
 
     # What a strategy writes. Bare limbs must be tight, except those that add and sub return.
@@ -84,22 +112,27 @@ class Field(ABC):
     def mul(self, b: Builder, x: Element, y: Element) -> Result:
         """x * y, both loose."""
 
+    @checked
     def sqr(self, b: Builder, x: Element) -> Result:
         return self.mul(b, x, x)
 
+    @checked
     def mul_small(self, b: Builder, x: Element, factor: int) -> Result:
         """x * factor, for a loose x and a factor that fits a word."""
         return self.mul(b, x, self.element(self.encode(factor)))
 
+    @checked
     def half(self, b: Builder, x: Element) -> Result:
         """x / 2, for a tight x."""
         return self.mul(b, x, self.element(self.encode((self.prime + 1) // 2)))
 
+    @checked
     def from_words(self, b: Builder, words: Sequence[Term]) -> Sequence[Term]:
         """The residue of any integer of `self.bytes` bytes."""
         x = self.element(multiword.regroup(words, self.word_offsets, self.offsets))
         return x.limbs if x.bounds in self.tight else self.reduce(b, x)
 
+    @checked
     def to_words(self, b: Builder, x: Element) -> Sequence[Term]:
         """The least residue of a tight x, in saturated words."""
         digits = list(x.limbs)
@@ -146,23 +179,27 @@ class Field(ABC):
 
     def encode(self, value: int) -> tuple[int, ...]:
         """The tight limbs of a public integer."""
-        return self.digits(value * self.scale % self.prime)
+        return self.digits(integer("value", value) * self.scale % self.prime)
 
     def digits(self, value: int) -> tuple[int, ...]:
         """An integer cut at the offsets, neither reduced nor scaled."""
-        return to_limbs(value, self.offsets)
+        return to_limbs(integer("value", value), self.offsets)
 
     def limbs_up_to(self, highs: int | Iterable[int]) -> Bounds:
         """The bounds given by the largest value of every limb, or of each."""
-        each = [highs] * len(self.offsets) if isinstance(highs, int) else highs
+        if isinstance(highs, Iterable):
+            each = integers("highs", items("highs", highs, len(self.offsets)), 0)
+        else:
+            each = (integer("highs", highs, 0),) * len(self.offsets)
         return Bounds.of_limbs((Interval(0, high) for high in each), self.offsets)
 
     def element(self, limbs: Sequence[Term]) -> Element:
-        if len(limbs) != len(self.offsets):
-            raise InvalidInput(f"an element has {len(self.offsets)} limbs, not {len(limbs)}")
+        check_terms("limbs", limbs, len(self.offsets))
         return Element(limbs, Bounds.of_limbs(map(range_of, limbs), self.offsets))
 
     def operand(self, name: str, x: Element) -> Operand:
+        instance("name", name, str)
+        _check_element("x", x, self)
         return Operand(name, tuple(map(source_of, x.limbs)), self.offsets, x.bounds, self.scale)
 
     def program(self, operation: str, *bounds: Bounds, factor: int = 0) -> Program:
@@ -171,12 +208,14 @@ class Field(ABC):
         Raises:
             OutOfBounds: the operands are too large for it; reducing them will help.
         """
-        if operation not in self._operations:
-            known = ", ".join(self._operations)
-            raise InvalidInput(f"operation must be one of {known}, not {operation!r}")
-        key = (operation, bounds, factor)
+        one_of("operation", operation, self._operations)
+        factor = _factor(factor)
+        key = (operation, instances("bounds", bounds, Bounds), factor)
         if key not in self._programs:
             usual, body, specification = self._operations[operation]
+            count = len(self.offsets)
+            if bounds and [len(each.limbs) for each in bounds] != [count] * len(usual):
+                raise InvalidInput(f"{operation} takes {len(usual)} bounds of {count} limbs each")
             self._programs[key] = self._build(
                 operation, bounds or usual, body, specification, factor
             )
@@ -251,22 +290,22 @@ class Field(ABC):
         method = f"{type(self).__name__}.{operation.removesuffix('_lazy')}"
         canonical = operation == "to_words"
         count = len(self.word_offsets if canonical else self.offsets)
-        x = made if isinstance(made, Element) else Element(made, self.tight)
-        if not isinstance(x.limbs, Sequence) or not all(isinstance(k, Term) for k in x.limbs):
+        limbs = made.limbs if isinstance(made, Element) else made
+        if not isinstance(limbs, Sequence) or not all(isinstance(k, Term) for k in limbs):
             raise TypeError(f"{method} must return a list of limbs, each a word or an int")
-        if len(x.limbs) != count:
-            raise InvalidInput(f"{method} must return {count} limbs, not {len(x.limbs)}")
-        for i, limb in enumerate(x.limbs):
+        if len(limbs) != count:
+            raise InvalidInput(f"{method} must return {count} limbs, not {len(limbs)}")
+        for i, limb in enumerate(limbs):
             if range_of(limb) not in Interval.unsigned(self.word):
                 fault = "be negative" if range_of(limb).low < 0 else "overflow a word"
                 raise OutOfBounds(f"limb {i} of the result of {method} may {fault}")
-        if operation.endswith("_lazy") and x is not made:
-            x = self.element(x.limbs)
         if canonical:
-            return self._words_parameter(
-                "out", x.limbs, Bounds.below(self.prime, self.word_offsets)
+            return self._words_parameter("out", limbs, Bounds.below(self.prime, self.word_offsets))
+        if not isinstance(made, Element):
+            made = (
+                self.element(limbs) if operation.endswith("_lazy") else Element(limbs, self.tight)
             )
-        return Parameter("out", Kind.ELEMENT, (self.operand("out", x),))
+        return Parameter("out", Kind.ELEMENT, (self.operand("out", made),))
 
     def _words_parameter(self, name: str, words: Sequence[Term], allowed: Bounds) -> Parameter:
         operand = Operand(name, tuple(map(source_of, words)), self.word_offsets, allowed)
@@ -284,3 +323,27 @@ def name_of(field: Field) -> str:
 def lanes_of(field: Field) -> int:
     """How many elements each operation works on at once."""
     return int(getattr(field, "lanes", 1))
+
+
+def prime_and_word(prime: int, word: int) -> tuple[int, int]:
+    """Both as true ints. A word may be tiny, so that a test can try every input."""
+    return odd_prime(prime), integer("word", word, 2, 64)
+
+
+def compilable(name: str, field: object) -> Field:
+    """A field that there can be C for."""
+    if not isinstance(field, Field):
+        raise TypeError(f"{name} must be Field, not {type(field).__name__}")
+    machine_word(field.word)
+    return field
+
+
+def _check_element(name: str, x: object, field: Field) -> None:
+    if not isinstance(x, Element):
+        raise TypeError(f"{name} must be Element, not {type(x).__name__}: use self.element(limbs)")
+    if not len(x.limbs) == len(x.bounds.limbs) == len(field.offsets):
+        raise InvalidInput(f"{name} must have {len(field.offsets)} limbs, and bounds for each")
+
+
+def _factor(factor: int) -> int:
+    return integer("factor", factor, 0, 2**64 - 1)

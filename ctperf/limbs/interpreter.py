@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ..errors import InvalidInput
+from .arguments import instance, integers
 from .program import Operand, Program, weighted_sum
 from .words import Op, Source, Word
 
@@ -32,6 +33,8 @@ def residue(operand: Operand, limbs: Sequence[int], prime: int) -> int:
 
 def run(program: Program, *inputs: Sequence[int]) -> Run:
     """Run on one sequence of limbs for each input. A word that overflows wraps, as a fault."""
+    instance("program", program, Program)
+    inputs = tuple(integers("the limbs in inputs", limbs) for limbs in inputs)
     values = _bind(program, inputs)
     faults = []
 

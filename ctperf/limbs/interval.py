@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
+from .arguments import MOST_BITS, instance, integer
+
 
 @dataclass(frozen=True, slots=True)
 class Interval:
@@ -12,13 +14,21 @@ class Interval:
     low: int
     high: int
 
+    def __post_init__(self) -> None:
+        if type(self.low) is not int or type(self.high) is not int:  # Millions are made.
+            object.__setattr__(self, "low", integer("low", self.low))
+            object.__setattr__(self, "high", integer("high", self.high))
+
     @staticmethod
     def of(value: Interval | int) -> Interval:
-        return value if isinstance(value, Interval) else Interval(value, value)
+        if isinstance(value, Interval):
+            return value
+        number = int(value) if isinstance(value, int) else integer("value", value)
+        return Interval(number, number)
 
     @staticmethod
     def unsigned(bits: int) -> Interval:
-        return Interval(0, (1 << bits) - 1)
+        return Interval(0, (1 << integer("bits", bits, 0, MOST_BITS)) - 1)
 
     def __contains__(self, other: Interval | int) -> bool:
         inner = Interval.of(other)
@@ -29,6 +39,7 @@ class Interval:
 
     def clip(self, limit: Interval) -> Interval:
         """The part inside `limit`; all of `limit` if they do not meet."""
+        instance("limit", limit, Interval)
         low, high = max(self.low, limit.low), min(self.high, limit.high)
         return Interval(low, high) if low <= high else limit
 

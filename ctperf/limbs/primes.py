@@ -3,10 +3,10 @@
 import re
 from dataclasses import dataclass
 from difflib import get_close_matches
-from operator import index
 from typing import SupportsIndex
 
 from ..errors import InvalidInput
+from .arguments import integer
 from .expressions import evaluate
 from .modular import is_prime, two_adicity
 
@@ -93,8 +93,8 @@ def parse(prime: str | SupportsIndex) -> int:
     """
     if isinstance(prime, str):
         value = _read(prime.strip())
-    elif isinstance(prime, SupportsIndex) and not isinstance(prime, bool):
-        value = index(prime)
+    elif isinstance(prime, SupportsIndex):
+        value = integer("prime", prime)
     else:
         raise TypeError(f"prime must be a str or an int, not {type(prime).__name__}")
 
@@ -110,6 +110,16 @@ def parse(prime: str | SupportsIndex) -> int:
     if factor or not is_prime(value):
         evidence = f"it is divisible by {factor}" if factor else "it is composite"
         raise InvalidInput(f"{_expression(value)} is not prime: {evidence}")
+    return value
+
+
+def odd_prime(prime: SupportsIndex) -> int:
+    """As `parse`, but for an integer alone, which may be as small as a toy's."""
+    value = integer("prime", prime)
+    if value.bit_length() > MAX_BITS:
+        raise InvalidInput(f"prime must have at most {MAX_BITS} bits, not {value.bit_length()}")
+    if value == 2 or not is_prime(value):
+        raise InvalidInput(f"prime must be an odd prime, and {value:#x} is not")
     return value
 
 

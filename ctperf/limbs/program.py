@@ -8,6 +8,8 @@ from enum import Enum
 from itertools import pairwise
 from typing import Any
 
+from ..errors import InvalidInput
+from .arguments import MOST_BITS, instance, instances, integer, integers
 from .interval import Interval
 from .words import Op, Source, Step, Word
 
@@ -25,6 +27,20 @@ def to_limbs(value: int, offsets: Sequence[int]) -> tuple[int, ...]:
     return tuple(reversed(limbs))
 
 
+def rising(offsets: Iterable[int]) -> tuple[int, ...]:
+    """The offsets of a layout, checked."""
+    places = _places(offsets)
+    if places[0] != 0 or any(high <= low for low, high in pairwise(places)):
+        raise InvalidInput(f"offsets are where the limbs start, rising from 0: {places}")
+    return places
+
+
+def _places(offsets: Iterable[int]) -> tuple[int, ...]:
+    if not (places := integers("offsets", offsets, 0, MOST_BITS)):
+        raise InvalidInput("offsets is empty, so there is no limb")
+    return places
+
+
 @dataclass(frozen=True, slots=True)
 class Bounds:
     """A range for each limb, and one for their weighted sum, which may say more."""
@@ -32,15 +48,21 @@ class Bounds:
     limbs: tuple[Interval, ...]
     value: Interval
 
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "limbs", instances("limbs", self.limbs, Interval))
+        instance("value", self.value, Interval)
+
     @staticmethod
     def of_limbs(limbs: Iterable[Interval], offsets: Sequence[int]) -> Bounds:
-        ranges = tuple(limbs)
+        ranges, offsets = instances("limbs", limbs, Interval), _places(offsets)
+        if len(ranges) != len(offsets):
+            raise InvalidInput(f"there are {len(ranges)} limbs, but {len(offsets)} offsets")
         return Bounds(ranges, weighted_sum(ranges, offsets))
 
     @staticmethod
     def below(limit: int, offsets: Sequence[int]) -> Bounds:
         """Any integer in [0, limit), written in exact digits."""
-        top = limit - 1
+        top, offsets = integer("limit", limit, 1) - 1, rising(offsets)
         widths = [high - low for low, high in pairwise(offsets)]
         digits = [
             min(top >> at, (1 << bits) - 1) for at, bits in zip(offsets, widths, strict=False)

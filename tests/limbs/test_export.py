@@ -142,10 +142,15 @@ def test_exports_just_what_the_header_declares():
     assert visibility == dict.fromkeys(declared, "STV_DEFAULT") | hidden
 
 
-@pytest.mark.parametrize("prefix", ["", "2p", "f e", "fe\n", "fé", "_fe", "int", "a", "x12", None])
+@pytest.mark.parametrize("prefix", ["", "2p", "f e", "fe\n", "fé", "_fe", "int", "a", "x12"])
 def test_bad_prefixes(prefix):
     with pytest.raises(InvalidInput, match="prefix"):
         export.sources(SMALL, prefix)
+
+
+def test_a_prefix_is_text():
+    with pytest.raises(TypeError, match="prefix must be str"):
+        export.sources(SMALL, None)
 
 
 def test_no_name_in_the_source_can_be_the_prefix():

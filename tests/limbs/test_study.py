@@ -63,6 +63,7 @@ def test_a_users_strategy_is_proved_measured_and_given_vectors(study):
     assert mine.proved
     assert mine.mul_ns is not None
     assert mine.vectors("reduce").vectors
+    assert mine.vectors("mul_small").carries
 
 
 def test_a_wrong_strategy_is_last_untimed_and_never_emitted(study, tmp_path):

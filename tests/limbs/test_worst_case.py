@@ -3,21 +3,29 @@
 import ctypes
 from dataclasses import dataclass
 from functools import cache
+from itertools import islice
+from random import Random
 
 import pytest
 
-from ctperf import toolchain
+from ctperf import InvalidInput, toolchain
 from ctperf._core import ffi, lib
 from ctperf.crypto import backends
 from ctperf.limbs.emit import c, x86
+from ctperf.limbs.emit.fused import FusedModule
 from ctperf.limbs.emit.lanes import LANES
 from ctperf.limbs.emit.signature import prototype, word_type
-from ctperf.limbs.interpreter import residue, within_bounds
-from ctperf.limbs.program import Kind, Program, weighted_sum
+from ctperf.limbs.formula import Fe, Formula
+from ctperf.limbs.interpreter import residue, run, within_bounds
+from ctperf.limbs.program import Kind, to_limbs, weighted_sum
+from ctperf.limbs.proof import prove_module
+from ctperf.limbs.proof.counterexamples import corners, patterns
 from ctperf.limbs.recipes import curve25519
-from ctperf.limbs.strategies import STRATEGIES
+from ctperf.limbs.strategies import STRATEGIES, Unsaturated
+from ctperf.limbs.strategies.fused import Fused
 from ctperf.limbs.witness.committed import admitted, subjects
 from support.arm import Functions
+from support.paths import HAS_IFMA
 from support.suites import load
 
 NAMES = list(subjects())
@@ -63,54 +71,67 @@ def test_every_family_has_vectors():
 
 @dataclass
 class Function:
-    """One compiled program. `lanes` holds that many elements, limb by limb."""
+    """One compiled program. Its arrays hold `lanes` elements, limb by limb."""
 
-    program: Program
     call: object
-    lanes: int = 1
+    lanes: int
 
-    def check(self, expected):
-        program, (output,) = self.program, self.program.outputs
-        cases = admitted(program, expected[program.name])
-        assert cases, STALE
+    def results(self, program, cases):
+        """The inputs and the output's limbs, with each case once in every lane."""
         for start in range(len(cases)):
             group = [cases[(start + lane) % len(cases)] for lane in range(self.lanes)]
             arguments = [
-                self._array(parameter, [inputs[i] for inputs in group])
+                self._array(program, parameter, [inputs[i] for inputs in group])
                 for i, parameter in enumerate(program.parameters)
             ]
-            out = self._array(program.result, [[0] * len(output.words)] * self.lanes)
+            zeros = [[0] * len(program.result.words)] * self.lanes
+            out = self._array(program, program.result, zeros)
             self.call(out, *arguments)
-            for lane, inputs in enumerate(group):
-                limbs = out[lane :: self.lanes]
-                assert within_bounds(output, limbs), (program.name, inputs)
-                assert residue(output, limbs, program.prime) == expected[program.name][inputs]
+            yield from ((inputs, out[lane :: self.lanes]) for lane, inputs in enumerate(group))
 
-    def _array(self, parameter, elements):
-        wide = self.program.word == 64 or (self.lanes > 1 and parameter.kind is Kind.ELEMENT)
+    def _array(self, program, parameter, elements):
+        wide = program.word == 64 or (self.lanes > 1 and parameter.kind is Kind.ELEMENT)
         words = [word for limb in zip(*elements, strict=True) for word in limb]
         return ((ctypes.c_uint64 if wide else ctypes.c_uint32) * len(words))(*words)
 
 
-def check_compiled(name, opening, callees, *, flags=("-O2",), element="fe", lanes=1, compiler=None):
-    """`callees` gives the C name of each program. Those are private, so each gets a wrapper."""
+def compiled(opening, programs, *, flags=("-O2",), element="fe", lanes=1, compiler=None):
+    """A Function for each program, by its C name. Those are private, so each gets a wrapper."""
     wrappers = [
-        f"{prototype(program, f'call{i}', element)} {{ "
+        f"{prototype(program, f'call_{callee}', element)} {{ "
         f"{callee}(out, {', '.join(parameter.name for parameter in program.parameters)}); }}"
-        for i, (program, callee) in enumerate(callees)
+        for callee, program in programs.items()
     ]
     text = "\n".join([c.prelude(), *opening, *wrappers])
     source = toolchain.write_sources({"worst.c": text}) / "worst.c"
     library = ctypes.CDLL(toolchain.build(source, flags=flags, compiler=compiler))
-    for i, (program, _) in enumerate(callees):
-        Function(program, library[f"call{i}"], lanes).check(vectors(name))
+    return {callee: Function(library[f"call_{callee}"], lanes) for callee in programs}
+
+
+def compiled_in_lanes(module, *flags):
+    """A selection is left out, since its condition is shared by the lanes."""
+    programs = {callee: p for callee, p in module.programs.items() if p.name != "select"}
+    options = {"flags": ("-O2", *flags), "element": module.prefix, "lanes": LANES}
+    return compiled([module.source()], programs, **options)
+
+
+def check_vectors(name, functions, programs):
+    for callee, function in functions.items():
+        program = programs[callee]
+        (output,), expected = program.outputs, vectors(name)[program.name]
+        cases = admitted(program, expected)
+        assert cases, STALE
+        for inputs, limbs in function.results(program, cases):
+            assert within_bounds(output, limbs), (program.name, inputs)
+            assert residue(output, limbs, program.prime) == expected[inputs]
 
 
 def check_each_program(name, define, **options):
     field, programs = subjects()[name].field, subjects()[name].programs
     element = f"typedef struct {{ {word_type(field.word)} v[{len(field.offsets)}]; }} fe;"
-    callees = [(program, f"f{i}") for i, program in enumerate(programs)]
-    check_compiled(name, [element, *(define(*pair) for pair in callees)], callees, **options)
+    named = {f"f{i}": program for i, program in enumerate(programs)}
+    definitions = (define(program, callee) for callee, program in named.items())
+    check_vectors(name, compiled([element, *definitions], named, **options), named)
 
 
 @pytest.mark.parametrize("name", NAMES)
@@ -147,10 +168,50 @@ def test_arm_assembly(name):
 @needs_backend("avx2")
 def test_vector_lanes():
     module = curve25519.vector_points()
-    callees = [(program, name) for name, program in module.programs.items()]
-    callees = [pair for pair in callees if pair[0].name != "select"]
-    options = {"flags": ("-O2", "-mavx2"), "element": module.prefix, "lanes": LANES}
-    check_compiled("curve25519_vector_10x25.5", [module.source()], callees, **options)
+    functions = compiled_in_lanes(module, "-mavx2")
+    check_vectors("curve25519_vector_10x25.5", functions, module.programs)
+
+
+@Formula
+def scaled(a: Fe) -> Fe:
+    return a * 121666
+
+
+def ifma_for_another_prime():
+    module = FusedModule(Fused(2**251 - 9, 5), "fe4")
+    module.add(scaled)
+    return module
+
+
+def inputs_at_the_bounds(program):
+    tried = [*islice(corners(program), 64), *islice(patterns(program), 400)]
+    if program.name == "to_words":  # Only these reach the last borrow.
+        offsets = program.inputs[0].offsets
+        tried += [(to_limbs(program.prime + excess, offsets),) for excess in range(-2, 3)]
+    return [each for each in tried if all(map(within_bounds, program.inputs, each))]
+
+
+@pytest.mark.parametrize("make", [lambda: curve25519.vector_points("ifma"), ifma_for_another_prime])
+def test_ifma_is_proved_and_agrees_with_the_interpreter(make):
+    """It has no vectors, so it is compared word for word at its bounds."""
+    module = make()
+    assert all(proof.proved for proof in prove_module(module))
+    functions = compiled_in_lanes(module, "-mavx512vl", "-mavx512ifma")
+    if not HAS_IFMA:
+        return
+    for callee, program in [*module.programs.items(), *module.shared]:
+        if callee in functions:
+            cases = inputs_at_the_bounds(program)
+            Random(0).shuffle(cases)
+            assert len(cases) > 50
+            expected = {inputs: run(program, *inputs).outputs[0] for inputs in cases}
+            for inputs, limbs in functions[callee].results(program, cases):
+                assert tuple(limbs) == expected[inputs], callee
+
+
+def test_ifma_refuses_wider_factors():
+    with pytest.raises(InvalidInput, match="more than 52 bits"):
+        FusedModule(Unsaturated(curve25519.P, 5))
 
 
 def subject_of(backend, recipe):

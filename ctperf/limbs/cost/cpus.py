@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from ... import machine, toolchain
 from ...errors import InvalidInput
+from ..arguments import instance
 from .inorder import InOrder
 from .mca import Mca
 
@@ -88,18 +89,16 @@ def native() -> Cpu:
     return Cpu("native", facts["cpu"], arch, (model,), (), features)
 
 
-def find(name: str | Cpu) -> Cpu:
+def find(name: str | Cpu, argument: str = "cpu") -> Cpu:
     if isinstance(name, Cpu):
         return name
-    if not isinstance(name, str):
-        raise TypeError(f"cpu must be str, not {type(name).__name__}")
-    wanted = _plain(name)
+    wanted = _plain(instance(argument, name, str))
     if wanted in ("native", "host"):
         return native()
     for known, cpu in (CPUS | {alias: CPUS[full] for alias, full in _ALIASES.items()}).items():
         if _plain(known) == wanted:
             return cpu
-    raise InvalidInput(f"cpu must be one of native, {', '.join(CPUS)}, not {name!r}")
+    raise InvalidInput(f"{argument} must be one of native, {', '.join(CPUS)}, not {name!r}")
 
 
 def _plain(name: str) -> str:

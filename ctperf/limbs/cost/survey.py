@@ -12,7 +12,8 @@ from contextlib import contextmanager
 from ... import toolchain
 from ..._threads import Pool
 from ...errors import InvalidInput, MissingTool
-from ..field import Field, name_of
+from ..arguments import instances, items
+from ..field import Field, compilable, name_of
 from . import counted, cpus, measured, modelled, workloads
 from .cpus import Cpu, Model
 from .figures import Figure, Figures
@@ -27,7 +28,7 @@ class Survey:
     """Use it in a `with` statement. What cannot be done for want of a tool becomes a note."""
 
     def __init__(self, names: Iterable[str] = workloads.USUAL, flags: Sequence[str] = ()) -> None:
-        self.flags = tuple(flags)
+        self.flags = instances("flags", flags, str)
         self.names = workloads.checked(names)
         self.notes: list[str] = []
         self._pool = Pool(min(os.cpu_count() or 1, _MOST_THREADS))
@@ -118,9 +119,14 @@ def costs(
         of: the workloads.
         flags: what the compilers are given after -O2.
     """
-    listed = [fields] if isinstance(fields, Field) else list(fields)
-    targets = [cpus.find(cpu) for cpu in ([on] if isinstance(on, str | Cpu) else on)]
-    with Survey(of, flags) as survey:
+    given = [fields] if isinstance(fields, Field) else items("fields", fields)
+    listed = [compilable("each of fields", field) for field in given]
+    chosen = [on] if isinstance(on, str | Cpu) else items("on", on)
+    targets = [cpus.find(cpu, "each of on") for cpu in chosen]
+    names = [of] if isinstance(of, str) else instances("of", of, str)
+    if not names:
+        raise InvalidInput("of is empty, so there is nothing to cost")
+    with Survey(names, flags) as survey:
         for cpu in targets:
             for field in listed:
                 survey.start(field, cpu, every=True)

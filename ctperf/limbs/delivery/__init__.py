@@ -1,18 +1,19 @@
 """Emitting a field into a folder, but only once it is proved, tested and audited."""
 
-import math
 import os
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import partial
+from numbers import Real
 from pathlib import Path
 
 from ... import toolchain
 from ...errors import Error, InvalidInput
 from .. import export
+from ..arguments import instance, integers, shown
 from ..emit import orders
 from ..emit.orders import Orders
-from ..field import Field, name_of
+from ..field import LARGEST_FACTOR, Field, name_of
 from ..proof import prove_module
 from ..search import improve
 from ..study.progress import Reporter
@@ -22,6 +23,7 @@ from . import files, summary, trials, vectors
 __all__ = ["Delivery", "deliver", "prepare"]
 
 _SEARCHED = ("mul", "sqr")
+_LONGEST_SEARCH = 365 * 24 * 3600
 _UNPROVED = "/* NOT PROVED: the prover could not settle this code. See proof.md. */\n"
 
 
@@ -48,8 +50,10 @@ def prepare(folder: str | os.PathLike[str], prefix: str, search: float = 0) -> O
     Returns the orders that an earlier search left in the folder.
     """
     export.check_prefix(prefix)
-    if not 0 <= search < math.inf:
-        raise InvalidInput(f"search must be a number of seconds, not {search!r}")
+    if isinstance(search, bool) or not isinstance(search, Real):
+        raise TypeError(f"search must be a number of seconds, not {type(search).__name__}")
+    if not 0 <= search <= _LONGEST_SEARCH:
+        raise InvalidInput(f"search must be a number of seconds up to a year, not {shown(search)}")
     files.check(folder)
     kept = Path(folder, files.ORDERS)
     return orders.load(kept) if kept.exists() else {}
@@ -69,13 +73,15 @@ def deliver(
 ) -> Delivery:
     """`arch` is where the code is meant to run: it is audited there as well as here."""
     found = prepare(folder, prefix, search)
-    factors = tuple(multiples)
+    factors = integers("multiples", multiples, 2, LARGEST_FACTOR)
+    instance("assembly", assembly, bool)
+    instance("unproved", unproved, bool)
     if search:
         if not assembly or field.word != 64:
             raise InvalidInput("search is for x86-64 assembly, which needs 64-bit words")
         for name in _SEARCHED:
             tick = partial(report, f"searching for a faster order of {name}")
-            found = improve(field.program(name), name, found, search / len(_SEARCHED), tick)
+            found = improve(field.program(name), name, found, float(search) / len(_SEARCHED), tick)
     report(f"proving {name_of(field)} as emitted", 0)
     module = export.module(field, prefix, assembly=assembly, multiples=factors, orders=found)
     proofs = Proofs(tuple(prove_module(module)))
@@ -100,5 +106,7 @@ def deliver(
     grounds = (f"{proofs.table().title}.", tested, *audited)
     if search:
         notes = "; ".join(order.note for order in found.values())
-        grounds += (f"Searched for {search:g} s. {notes or 'Nothing beat the written order'}.",)
+        grounds += (
+            f"Searched for {float(search):g} s. {notes or 'Nothing beat the written order'}.",
+        )
     return Delivery(Path(folder), tuple(Path(folder, name) for name in texts), backups, grounds)

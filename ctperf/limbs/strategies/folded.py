@@ -9,9 +9,11 @@ from collections.abc import Sequence
 from typing import Any
 
 from .. import multiword
+from ..arguments import machine_word
 from ..builder import Builder, OutOfBounds, Term, range_of, split
-from ..field import Element, Result
+from ..field import Element, Result, checked, prime_and_word
 from ..interval import Interval
+from ..primes import odd_prime
 from ..program import Bounds
 from .saturated import Saturated
 
@@ -20,6 +22,7 @@ class Folded(Saturated):
     strategy = "folded"
 
     def __init__(self, prime: int, word: int = 64, scanning: str = "operand") -> None:
+        prime, word = prime_and_word(prime, word)
         super().__init__(prime, word, scanning)
         self.spare = self.count * word - self.bits
         self.c = (1 << self.bits) - prime
@@ -32,9 +35,11 @@ class Folded(Saturated):
 
     @classmethod
     def choices(cls, prime: int, word: int) -> dict[str, dict[str, Any]]:
+        prime, word = odd_prime(prime), machine_word(word)
         _wrap(prime, word)
         return super().choices(prime, word)
 
+    @checked
     def add(self, b: Builder, x: Element, y: Element) -> Element:
         total, carry = multiword.add(b, x.limbs, y.limbs)
         total, carry = multiword.add(b, total, [b.select(carry, 0, self.wrap)])
@@ -44,6 +49,7 @@ class Folded(Saturated):
         b.drop(carry)
         return self.element(total)
 
+    @checked
     def sub(self, b: Builder, x: Element, y: Element) -> Element:
         rest, borrow = multiword.sub(b, x.limbs, y.limbs)
         rest, borrow = multiword.sub(b, rest, [b.select(borrow, 0, self.wrap)])
@@ -53,12 +59,15 @@ class Folded(Saturated):
         b.drop(borrow)
         return self.element(rest)
 
+    @checked
     def reduce(self, b: Builder, x: Element) -> Sequence[Term]:
         return self._fold_top(b, [*x.limbs, 0])
 
+    @checked
     def mul(self, b: Builder, x: Element, y: Element) -> Sequence[Term]:
         return self._fold_product(b, self.product(b, x.limbs, y.limbs))
 
+    @checked
     def mul_small(self, b: Builder, x: Element, factor: int) -> Result:
         if self.wrap * (factor + 1) >> self.offsets[-1]:  # Its fold would reach the top limb.
             return super().mul_small(b, x, factor)

@@ -14,8 +14,10 @@ from operator import not_
 from typing import Any
 
 from .. import multiword, strips
+from ..arguments import instance, machine_word
 from ..builder import Builder, OutOfBounds, Term
-from ..field import Element
+from ..field import Element, checked, prime_and_word
+from ..primes import odd_prime
 from ..program import to_limbs, weighted_sum
 from .saturated import SCANNINGS, Reduced
 
@@ -27,9 +29,10 @@ class Montgomery(Reduced):
     def __init__(
         self, prime: int, word: int = 64, scanning: str = "operand", *, redundant: bool = False
     ) -> None:
+        prime, word = prime_and_word(prime, word)
         super().__init__(prime, word, scanning)
         self.scale = 1 << self.count * word
-        modulus = 2 * prime if redundant else prime
+        modulus = 2 * prime if instance("redundant", redundant, bool) else prime
         if modulus**2 > prime * self.scale:
             raise OutOfBounds("elements can stay below 2p only with two spare bits at the top")
         self.keep_below(modulus, lazy=4 * modulus**2 <= prime * self.scale)
@@ -39,6 +42,7 @@ class Montgomery(Reduced):
 
     @classmethod
     def choices(cls, prime: int, word: int) -> dict[str, dict[str, Any]]:
+        prime, word = odd_prime(prime), machine_word(word)
         plain = super().choices(prime, word)
         redundant = [
             (f"{label}, below 2p", options | {"redundant": True})
@@ -47,6 +51,7 @@ class Montgomery(Reduced):
         has_room = -prime.bit_length() % word >= 2
         return plain | dict(redundant if has_room else redundant[:1])
 
+    @checked
     def mul(self, b: Builder, x: Element, y: Element) -> Sequence[Term]:
         limit = self._quotient_limit(x.bounds.value.high * y.bounds.value.high)
         if self.scanning == "product":
@@ -57,6 +62,7 @@ class Montgomery(Reduced):
             words = self._by_rows(b, x.limbs, y, limit)
         return self.below_modulus(b, words, limit)
 
+    @checked
     def from_words(self, b: Builder, words: Sequence[Term]) -> Sequence[Term]:
         # Not interleaved: with a constant factor, nothing could decide if the first carries occur.
         square = self.scale**2 % self.prime
@@ -64,6 +70,7 @@ class Montgomery(Reduced):
         product = self.product(b, words, self.digits(square))
         return self.below_modulus(b, self._divided(b, product, limit), limit)
 
+    @checked
     def to_words(self, b: Builder, x: Element) -> Sequence[Term]:
         limit = self._quotient_limit(x.bounds.value.high)
         return multiword.canonical(b, self._divided(b, x.limbs, limit), limit, self.prime)

@@ -9,8 +9,10 @@ add-with-carry, and no double-word shift.
 from collections.abc import Sequence
 from typing import Any
 
+from ..arguments import machine_word
 from ..builder import Builder, OutOfBounds, Term, split
-from ..field import Element
+from ..field import Element, checked
+from ..primes import odd_prime
 from .unsaturated import Unsaturated
 
 
@@ -22,12 +24,14 @@ class Preshifted(Unsaturated):
 
     @classmethod
     def choices(cls, prime: int, word: int) -> dict[str, dict[str, Any]]:
+        prime, word = odd_prime(prime), machine_word(word)
         size = ((1 << prime.bit_length()) - prime).bit_length()
         if size > word // 4:
             raise OutOfBounds(f"half products times a c of {size} bits overflow a word")
         uniform = ((label, o) for label, o in super().choices(prime, word).items() if o["uniform"])
         return {label: {"count": options["count"]} for label, options in uniform}
 
+    @checked
     def mul(self, b: Builder, x: Element, y: Element) -> Sequence[Term]:
         columns: list[Term] = [0] * (2 * self.count)
         for column in range(self.count):
@@ -37,6 +41,7 @@ class Preshifted(Unsaturated):
                 columns[i + j + 1] += high
         return self._fold(b, columns)
 
+    @checked
     def mul_small(self, b: Builder, x: Element, factor: int) -> Sequence[Term]:
         columns: list[Term] = [0] * (2 * self.count)
         for i, limb in enumerate(x.limbs):

@@ -5,8 +5,10 @@ from typing import Any
 
 from ...errors import InvalidInput
 from .. import multiword, strips
-from ..builder import Builder, OutOfBounds, Term
-from ..field import Element, Field, Result
+from ..arguments import instance, integer, machine_word, one_of
+from ..builder import Builder, OutOfBounds, Term, check_terms
+from ..field import Element, Field, Result, checked, prime_and_word
+from ..primes import odd_prime
 from ..program import Bounds
 
 # The orders in which the products of words can be summed.
@@ -23,24 +25,27 @@ class Saturated(Field):
     scannings = SCANNINGS
 
     def __init__(self, prime: int, word: int = 64, scanning: str = "operand") -> None:
+        prime, word = prime_and_word(prime, word)
         super().__init__(prime, word, range(0, prime.bit_length(), word))
         known = self.scannings | STRIPS
-        if scanning not in known:
-            raise InvalidInput(f"scanning must be {', '.join(known)}, not {scanning!r}")
         self.count = len(self.offsets)
-        self.scanning = scanning
+        self.scanning = one_of("scanning", scanning, known)
         self.variant = known[scanning]
         in_pairs = scanning in ("wide", "strips")
         self.row = multiword.add_product_in_pairs if in_pairs else multiword.add_product
 
     @classmethod
     def choices(cls, prime: int, word: int) -> dict[str, dict[str, Any]]:
+        prime, word = odd_prime(prime), machine_word(word)
         count = -(-prime.bit_length() // word)
         scannings = list(cls.scannings.items())[: None if count > 1 else 1]
         return {f"{count}x{word}, {name}": {"scanning": key} for key, name in scannings}
 
     def product(self, b: Builder, x: Sequence[Term], y: Sequence[Term]) -> list[Term]:
         """x * y in twice the words. It is a square if they are one object."""
+        instance("b", b, Builder)
+        check_terms("x", x)
+        check_terms("y", y)
         if self.scanning == "product":
             return multiword.product_by_columns(b, x, y)
         if self.scanning == "strips":
@@ -53,10 +58,15 @@ class Reduced(Saturated):
     it. A subclass sets all three with `keep_below`."""
 
     def keep_below(self, modulus: int, *, lazy: bool = False) -> None:
+        modulus = integer("modulus", modulus, self.prime)
+        if modulus % self.prime or modulus >> self.count * self.word:
+            raise InvalidInput("modulus must be a multiple of the prime that fits the limbs")
+        instance("lazy", lazy, bool)
         self.modulus = modulus
         self.tight = Bounds.below(modulus, self.offsets)
         self.loose = Bounds.below(2 * modulus - 1, self.offsets) if lazy else self.tight
 
+    @checked
     def add(self, b: Builder, x: Element, y: Element) -> Element:
         limit = x.bounds.value.high + y.bounds.value.high
         if limit > 2 * self.modulus - 2:
@@ -66,6 +76,7 @@ class Reduced(Saturated):
             return Element(total, self.loose)
         return Element(self.below_modulus(b, total, limit), self.tight)
 
+    @checked
     def sub(self, b: Builder, x: Element, y: Element) -> Element:
         if y.bounds not in self.tight:
             raise OutOfBounds("only a tight element can be subtracted")
@@ -75,9 +86,11 @@ class Reduced(Saturated):
         # The carry out of this sum equals the borrow, and cancels it.
         return Element(multiword.add(b, difference, refund)[0], x.bounds | self.tight)
 
+    @checked
     def reduce(self, b: Builder, x: Element) -> Sequence[Term]:
         return self.below_modulus(b, x.limbs, x.bounds.value.high)
 
+    @checked
     def mul_small(self, b: Builder, x: Element, factor: int) -> Result:
         """One row of products, and one more to bring them below 2p."""
         size = self.count * self.word
@@ -95,6 +108,7 @@ class Reduced(Saturated):
             rest = multiword.trim(b, multiword.sub_exactly(b, words, multiple), limit)
         return self.below_modulus(b, rest, limit)
 
+    @checked
     def half(self, b: Builder, x: Element) -> Sequence[Term]:
         """Drop the low bit, and put a half in its place."""
         (bit,), rest = multiword.cut(b, x.limbs, 1, self.modulus - 1)
@@ -103,4 +117,8 @@ class Reduced(Saturated):
         return multiword.add_exactly(b, rest, addend, self.modulus - 1)
 
     def below_modulus(self, b: Builder, words: Sequence[Term], limit: int) -> list[Term]:
+        instance("b", b, Builder)
+        check_terms("words", words)
+        if (limit := integer("limit", limit, 0)) >> (len(words) + 1) * self.word:
+            raise InvalidInput(f"limit is far more than {len(words)} words can hold")
         return multiword.canonical(b, words, limit, self.modulus)

@@ -7,8 +7,10 @@ from dataclasses import dataclass
 from inspect import isabstract
 
 from ...errors import InvalidInput
+from ..arguments import integer, machine_word, shown
 from ..builder import OutOfBounds
 from ..field import Field
+from ..primes import parse
 
 
 @dataclass(frozen=True)
@@ -24,19 +26,13 @@ class Rejected:
 class Strategy:
     family: type[Field]
 
+    def __post_init__(self) -> None:
+        _check_family("family", self.family)
+
     @staticmethod
     def of(strategy: Strategy | type[Field]) -> Strategy:
         """Accept what a user may list as a strategy."""
-        if isinstance(strategy, Strategy):
-            return strategy
-        if isinstance(strategy, Field):
-            raise TypeError(f"give the class {type(strategy).__name__}, not an instance of it")
-        if not (isinstance(strategy, type) and issubclass(strategy, Field)):
-            raise TypeError(f"a strategy must be a subclass of limbs.Field, not {strategy!r}")
-        if isabstract(strategy):
-            missing = ", ".join(sorted(strategy.__abstractmethods__))
-            raise InvalidInput(f"the strategy {strategy.__name__} must define {missing}")
-        return Strategy(strategy)
+        return as_strategy("strategy", strategy)
 
     @property
     def name(self) -> str:
@@ -47,8 +43,9 @@ class Strategy:
 
         Building a program does not prove it.
         """
-        if word not in (32, 64):
-            raise InvalidInput(f"word must be 32 or 64, not {word!r}")
+        return self._layouts(parse(integer("prime", prime)), machine_word(word))
+
+    def _layouts(self, prime: int, word: int) -> Iterator[Field | Rejected]:
         try:
             choices = self.family.choices(prime, word)
         except OutOfBounds as reason:
@@ -65,3 +62,20 @@ class Strategy:
 
     def __repr__(self) -> str:
         return f"<strategy {self.name}>"
+
+
+def as_strategy(name: str, given: Strategy | type[Field]) -> Strategy:
+    if isinstance(given, Strategy):
+        return given
+    _check_family(name, given)
+    return Strategy(given)
+
+
+def _check_family(name: str, family: object) -> None:
+    if isinstance(family, Field):
+        raise TypeError(f"{name} must be the class {type(family).__name__}, not an instance of it")
+    if not (isinstance(family, type) and issubclass(family, Field)):
+        raise TypeError(f"{name} must be a subclass of limbs.Field, not {shown(family)}")
+    if isabstract(family):
+        missing = ", ".join(sorted(family.__abstractmethods__))
+        raise InvalidInput(f"the strategy {family.__name__} must define {missing}")

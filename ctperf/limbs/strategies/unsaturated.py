@@ -11,8 +11,10 @@ from fractions import Fraction
 from itertools import pairwise
 from typing import Any
 
-from ..builder import Builder, OutOfBounds, Term, range_of, split
-from ..field import Element, Field, Result
+from ..arguments import instance, integer, machine_word
+from ..builder import Builder, OutOfBounds, Term, check_terms, range_of, split
+from ..field import MOST_LIMBS, Element, Field, Result, checked, prime_and_word
+from ..primes import odd_prime
 from ..program import Bounds
 from .slack import bias, largest_loose
 
@@ -26,8 +28,10 @@ class Unsaturated(Field):
     strategy = "unsaturated"
 
     def __init__(self, prime: int, count: int, word: int = 64, *, uniform: bool = False) -> None:
+        prime, word = prime_and_word(prime, word)
         bits = prime.bit_length()
-        self.count = count
+        self.count = count = integer("count", count, 1, min(bits, MOST_LIMBS))
+        instance("uniform", uniform, bool)
         self.c = (1 << bits) - prime
         self.columns = _positions(bits, count, uniform)  # of a product, in bits
         super().__init__(prime, word, self.columns[:count])
@@ -43,6 +47,7 @@ class Unsaturated(Field):
 
     @classmethod
     def choices(cls, prime: int, word: int) -> dict[str, dict[str, Any]]:
+        prime, word = odd_prime(prime), machine_word(word)
         bits = prime.bit_length()
         size = ((1 << bits) - prime).bit_length()
         if size > bits // 2 + 1:
@@ -60,16 +65,20 @@ class Unsaturated(Field):
     def layout(self) -> str:
         return _layout(self.columns, self.count)
 
+    @checked
     def add(self, b: Builder, x: Element, y: Element) -> Element:
         return self.element([left + right for left, right in zip(x.limbs, y.limbs, strict=True)])
 
+    @checked
     def sub(self, b: Builder, x: Element, y: Element) -> Element:
         terms = zip(x.limbs, bias(self, y.bounds), y.limbs, strict=True)
         return self.element([left + extra - right for left, extra, right in terms])
 
+    @checked
     def reduce(self, b: Builder, x: Element) -> Sequence[Term]:
         return self.carry_in_parallel(x.limbs)
 
+    @checked
     def mul(self, b: Builder, x: Element, y: Element) -> Result:
         if self._scales_factor:
             return self.carry([self._wrapped_column(b, x, y, k) for k in range(self.count)])
@@ -79,16 +88,20 @@ class Unsaturated(Field):
                 columns[i + j] += self._product(b, x, y, i, j)
         return self.fold(columns)
 
+    @checked
     def mul_small(self, b: Builder, x: Element, factor: int) -> Result:
         return self.carry([limb * factor for limb in x.limbs])
 
     def pairs(self, column: int, *, squaring: bool) -> Iterator[tuple[int, int]]:
         """The limbs whose product lands in a column, or wraps to it. A square takes a pair once."""
+        column = integer("column", column)
+        instance("squaring", squaring, bool)
         partners = ((i, (column - i) % self.count) for i in range(self.count))
         return ((i, j) for i, j in partners if i <= j or not squaring)
 
     def fold(self, columns: Sequence[Term]) -> list[Term]:
         """Tight limbs from all the columns of a product."""
+        check_terms("columns", columns, 2 * self.count - 1)
         low, high = list(columns[: self.count]), [*columns[self.count :], 0]
         rows = [self.digits(pow(2, at, self.prime)) for at in self.columns[self.count :]]
         if max(map(max, rows[:-1]), default=0) > 4:
@@ -105,6 +118,7 @@ class Unsaturated(Field):
 
         A large c would undo the lap, so then the top is folded first.
         """
+        check_terms("columns", columns, self.count)
         limbs = list(columns)
         first = 0 if self._scales_factor else max(self.count - 2, 0)
         for turn in range(first, 4 * self.count):
@@ -120,6 +134,7 @@ class Unsaturated(Field):
 
     def carry_in_parallel(self, columns: Sequence[Term]) -> list[Term]:
         """The same with all carries taken at once, where they are small enough."""
+        check_terms("columns", columns, self.count)
         lows, spills = zip(*map(split, columns, self.widths), strict=True)
         wrapped = [spills[-1] * digit for digit in self.digits(self.c)]
         limbs = [sum(terms) for terms in zip(lows, [0, *spills[:-1]], wrapped, strict=True)]

@@ -4,15 +4,15 @@ import os
 from collections.abc import Iterable
 from dataclasses import dataclass
 from dataclasses import field as attribute
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ...errors import Error
 from .. import witness
+from ..arguments import instance
 from ..cost import CPUS, WORKLOADS, Figure, Figures, costs
 from ..cost.cpus import Cpu, native
 from ..cost.kernels import can_run
-from ..field import Field, lanes_of, name_of
+from ..field import LARGEST_FACTOR, Field, compilable, lanes_of, name_of
 from .progress import Reporter, reporting
 from .proofs import Proofs
 
@@ -28,6 +28,12 @@ class Candidate:
     proofs: Proofs
     figures: Figures = attribute(default_factory=Figures)
     """What the study counted, measured and modelled."""
+
+    def __post_init__(self) -> None:
+        compilable("field", self.field)
+        instance("cpu", self.cpu, Cpu)
+        instance("proofs", self.proofs, Proofs)
+        instance("figures", self.figures, Figures)
 
     @property
     def strategy(self) -> str:
@@ -79,7 +85,8 @@ class Candidate:
 
     def vectors(self, operation: str = "mul") -> witness.Coverage:
         """Solve for inputs that set and clear each carry of an operation, and press its bounds."""
-        return witness.solve(self.field.program(operation))
+        factor = LARGEST_FACTOR if instance("operation", operation, str) == "mul_small" else 0
+        return witness.solve(self.field.program(operation, factor=factor))
 
     def costs(
         self, *, on: Iterable[str] = ("native", *CPUS), of: Iterable[str] = WORKLOADS
@@ -110,13 +117,13 @@ class Candidate:
         Raises:
             Error: a proof, a vector or the audit failed. Nothing has been written.
         """
-        from ..delivery import deliver, files
+        from ..delivery import deliver, prepare
 
         if self.proofs.outcome == "refuted":
             raise Error(f"{name_of(self.field)} is wrong, so not emitted: {self.proofs.failure}")
         if assembly is None:
             testable = can_run(self.field, native().features, assembly=True)
-            searched = bool(search) or Path(folder, files.ORDERS).exists()
+            searched = bool(prepare(folder, prefix, search) or search)
             assembly = (self.code == "assembly" or searched) and testable
         with reporting(progress) as report:
             return deliver(

@@ -6,6 +6,7 @@ from itertools import count
 
 from ...errors import InvalidInput
 from .. import primes
+from ..arguments import integer, items, machine_word
 from ..builder import OutOfBounds
 from ..cost import Figures, cpus, measured
 from ..cost.cpus import Cpu
@@ -14,6 +15,7 @@ from ..cost.survey import Survey
 from ..field import Field, name_of
 from ..strategies import STRATEGIES, Rejected, Strategy
 from ..strategies.lanes import Lanes
+from ..strategies.strategy import as_strategy
 from . import proofs
 from .candidate import Candidate
 from .progress import Reporter, reporting
@@ -51,8 +53,7 @@ def explore(
     p = primes.parse(prime)
     target, word = _target(cpu, word)
     families = _families(strategies)
-    if not isinstance(measure, int) or measure < 0:
-        raise InvalidInput(f"measure must be a number of layouts, not {measure!r}")
+    measure = integer("measure", measure, 0)
 
     with reporting(progress) as report, Survey() as survey:
         report("finding layouts", 0)
@@ -68,8 +69,7 @@ def explore(
 
 
 def _target(cpu: str | None, word: int | None) -> tuple[Cpu, int]:
-    if word is not None and (not isinstance(word, int) or word not in (32, 64)):
-        raise InvalidInput(f"word must be 32 or 64, not {word!r}")
+    word = None if word is None else machine_word(word)
     target = cpus.find("native" if cpu is None else cpu)
     if cpu is None and word == 32 != target.word:
         target = cpus.find(_SMALL_CPU)
@@ -79,11 +79,8 @@ def _target(cpu: str | None, word: int | None) -> tuple[Cpu, int]:
 
 
 def _families(strategies: Iterable[Strategy | type[Field]] | None) -> list[Strategy]:
-    if isinstance(strategies, str | type | Strategy):
-        raise TypeError(f"strategies must be a list, not {strategies!r}")
-    families = list(
-        dict.fromkeys(map(Strategy.of, STRATEGIES if strategies is None else strategies))
-    )
+    given = STRATEGIES if strategies is None else items("strategies", strategies)
+    families = list(dict.fromkeys(as_strategy("each of strategies", each) for each in given))
     if not families:
         raise InvalidInput("strategies is empty, so there is nothing to explore")
     return families

@@ -5,6 +5,7 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 
 from ..table import printable
 
@@ -18,8 +19,10 @@ _BAR = 20
 @contextmanager
 def reporting(progress: bool | Reporter) -> Iterator[Reporter]:
     """A live line in a notebook or a terminal, and elsewhere a plain one now and then."""
-    if not isinstance(progress, bool):
-        yield progress
+    if callable(progress):
+        yield partial(_tell, progress)
+    elif not isinstance(progress, bool):
+        raise TypeError(f"progress must be bool or a function, not {type(progress).__name__}")
     elif not progress:
         yield lambda *_: None
     elif draw := _notebook_line() or _terminal_line():
@@ -29,6 +32,13 @@ def reporting(progress: bool | Reporter) -> Iterator[Reporter]:
             draw("")
     else:
         yield _plain_lines()
+
+
+def _tell(progress: Reporter, doing: str, done: float) -> None:
+    try:
+        progress(doing, done)
+    except TypeError as error:
+        raise TypeError(f"progress must take a message and a fraction: {error}") from error
 
 
 def _notebook_line() -> Callable[[str], None] | None:

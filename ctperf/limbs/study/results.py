@@ -5,9 +5,10 @@ from typing import TYPE_CHECKING, Any
 
 from ...errors import Error, InvalidInput
 from .. import primes
+from ..arguments import instance, instances
 from ..cost import Figure
 from ..cost.cpus import Cpu
-from ..field import name_of
+from ..field import name_of, prime_and_word
 from ..strategies import Rejected
 from ..table import Table
 from .candidate import Candidate
@@ -28,10 +29,11 @@ class Study:
         rejected: Sequence[Rejected],
         notes: Iterable[str],
     ) -> None:
-        self.prime, self.word, self.cpu = prime, word, cpu
-        self.candidates = tuple(candidates)
-        self.rejected = tuple(rejected)
-        self.notes = tuple(dict.fromkeys(notes))
+        self.prime, self.word = prime_and_word(prime, word)
+        self.cpu = instance("cpu", cpu, Cpu)
+        self.candidates = instances("candidates", candidates, Candidate)
+        self.rejected = instances("rejected", rejected, Rejected)
+        self.notes = tuple(dict.fromkeys(instances("notes", notes, str)))
 
     def __iter__(self) -> Iterator[Candidate]:
         return iter(self.candidates)
