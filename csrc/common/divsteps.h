@@ -126,4 +126,48 @@ CTP_INLINE signed_wide signed_product(signed_word a, signed_word b) {
     return (signed_wide)a * b;
 }
 
+/* Whole integers are `count` digits. The top one carries the sign; the others lie in
+ * [0, 2^DIGIT_BITS). This is all ones for a negative integer, and else 0. */
+CTP_INLINE signed_word sign_of(const signed_word *x, size_t count) {
+    return (signed_word)mask_of(top_bit((word)x[count - 1]));
+}
+
+/* The multiple of m that makes a f + b g divisible by 2^DIGIT_BITS. It first counts one m into each
+ * of f and g that is negative, and then only subtracts, which keeps the quotient in (-2m, m).
+ * `inverse` is 1/m in one word. */
+CTP_INLINE signed_word exact_multiple(signed_word a, const signed_word *f, signed_word b,
+                                      const signed_word *g, size_t count, word inverse) {
+    const word lift = (word)((a & sign_of(f, count)) + (b & sign_of(g, count)));
+    const word low = (word)a * (word)f[0] + (word)b * (word)g[0];
+    return (signed_word)(lift - ((low * inverse + lift) & DIGIT_MASK));
+}
+
+/* (f, g) = t (f, g) / 2^DIGIT_BITS: exactly, or modulo m if there is one. */
+CTP_INLINE void apply_transition(signed_word *f, signed_word *g, size_t count, const transition *t,
+                                 const signed_word *m, word inverse) {
+    const signed_word f_multiple = m ? exact_multiple(t->ff, f, t->fg, g, count, inverse) : 0;
+    const signed_word g_multiple = m ? exact_multiple(t->gf, f, t->gg, g, count, inverse) : 0;
+    signed_wide f_sum = 0;
+    signed_wide g_sum = 0;
+#if !CTP_SMALL && defined(INVERSION_BITS) /* which makes the count a constant */
+#pragma GCC unroll 16
+#endif
+    for (size_t i = 0; i < count; i++) {
+        f_sum += signed_product(t->ff, f[i]) + signed_product(t->fg, g[i]);
+        g_sum += signed_product(t->gf, f[i]) + signed_product(t->gg, g[i]);
+        if (m) {
+            f_sum += signed_product(f_multiple, m[i]);
+            g_sum += signed_product(g_multiple, m[i]);
+        }
+        if (i > 0) {
+            f[i - 1] = (signed_word)((word)f_sum & DIGIT_MASK);
+            g[i - 1] = (signed_word)((word)g_sum & DIGIT_MASK);
+        }
+        f_sum >>= DIGIT_BITS;
+        g_sum >>= DIGIT_BITS;
+    }
+    f[count - 1] = (signed_word)f_sum;
+    g[count - 1] = (signed_word)g_sum;
+}
+
 #endif

@@ -11,18 +11,13 @@ enum {
     INVERSION_WORDS = (INVERSION_BITS + WORD_BITS - 1) / WORD_BITS,
 };
 
-/* The top digit carries the sign; the others lie in [0, 2^DIGIT_BITS). */
 typedef struct {
     signed_word digit[DIGITS];
 } signed_integer;
 
-CTP_INLINE signed_word negative_mask(const signed_integer *x) {
-    return (signed_word)mask_of(top_bit((word)x->digit[DIGITS - 1]));
-}
-
 /* x += modulus if x is negative; then x = -x if `flip` is all ones. */
 CTP_INLINE void lift_and_flip(signed_integer *x, const signed_integer *modulus, signed_word flip) {
-    const signed_word negative = negative_mask(x);
+    const signed_word negative = sign_of(x->digit, DIGITS);
     signed_word sum = 0;
     for (int i = 0; i < DIGITS; i++) {
         sum += ((x->digit[i] + (modulus->digit[i] & negative)) ^ flip) - flip;

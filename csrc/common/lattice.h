@@ -13,7 +13,6 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define LATTICE_MAX_DIMENSION 4
 #define MINI_SCALAR_LIMBS 10
 #define LATTICE_SCALAR_LIMBS (2 * MINI_SCALAR_LIMBS)
 

@@ -17,14 +17,22 @@ static word store_quotient(uint8_t out[32], const fe *numerator, const fe *denom
     return fe_is_zero(&quotient);
 }
 
+#ifdef CTP_ON_IFMA
+typedef fe4 ladder_points, ladder_base;
+#else
+typedef ladder ladder_points;
+typedef fe ladder_base;
+#endif
+
 /* A step leaves the doubled point first, whichever it was: only a change of bit swaps. */
-#define CLIMB(r, base, k)                                                                          \
-    word previous = 0;                                                                             \
-    for (int i = 254; i >= 0; i--) {                                                               \
-        const word bit = (k)[i >> 3] >> (i & 7) & 1;                                               \
-        ladder_step(r, r, base, bit ^ previous);                                                   \
-        previous = bit;                                                                            \
+CTP_INLINE void climb(ladder_points *r, const ladder_base *base, const uint8_t k[32]) {
+    word previous = 0;
+    for (int i = 254; i >= 0; i--) {
+        const word bit = k[i >> 3] >> (i & 7) & 1;
+        ladder_step(r, r, base, bit ^ previous);
+        previous = bit;
     }
+}
 
 /* x / z = k u. The last bit of k is 0, so the result is the doubled point. */
 static void ladder_mul(fe *x, fe *z, const fe *u, const uint8_t k[32]) {
@@ -34,11 +42,11 @@ static void ladder_mul(fe *x, fe *z, const fe *u, const uint8_t k[32]) {
     fe unused;
     fe4_pack(&r, (const fe *[]){&FE_ZERO, &FE_ONE, &FE_ONE, u});
     fe4_pack(&base, (const fe *[]){&FE_ONE, &FE_ONE, u, &FE_ONE});
-    CLIMB(&r, &base, k)
+    climb(&r, &base, k);
     fe4_unpack((fe *[]){z, x, &unused, &unused}, &r);
 #else
     ladder r = {.doubled_x = FE_ONE, .doubled_z = FE_ZERO, .sum_x = *u, .sum_z = FE_ONE};
-    CLIMB(&r, u, k)
+    climb(&r, u, k);
     *x = r.doubled_x;
     *z = r.doubled_z;
 #endif

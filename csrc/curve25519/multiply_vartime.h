@@ -2,13 +2,13 @@
 #ifndef CURVE25519_MULTIPLY_VARTIME_H
 #define CURVE25519_MULTIPLY_VARTIME_H
 
+#include "common/naf.h"
 #include "points.h"
 #include "scalar.h"
 
 #define NAF_WIDTH (CTP_SMALL ? 4 : 5)
 #define NAF_DIGITS 256 /* a scalar below 2^253 can carry into one more */
 
-/* Odd digits below 2^(width - 1) in magnitude, at least `width` apart. */
 typedef struct {
     int8_t digit[NAF_DIGITS];
     int length;
@@ -21,23 +21,11 @@ typedef struct {
 
 /* Recode an integer below 2^253, or its negative. */
 static void naf_vartime(naf *out, const word *integer, int words, int width, word negate) {
-    const int end = words * WORD_BITS;
-    word carry = 0;
+    naf_walk walk = {.integer = integer, .bits = words * WORD_BITS, .width = width};
     memset(out, 0, sizeof *out);
-    for (int position = 0; position < end || carry;) {
-        /* A digit is zero wherever the bit equals the carry. */
-        const word differing = word_at(integer, words, position) ^ (0 - carry);
-        if (differing == 0) {
-            position += WORD_BITS;
-            continue;
-        }
-        position += __builtin_ctzll(differing);
-        const word window = (word_at(integer, words, position) & ((1U << width) - 1)) + carry;
-        carry = window >> (width - 1);
-        const int digit = (int)window - (int)(carry << width);
-        out->digit[position] = (int8_t)(negate ? -digit : digit);
-        out->length = position + 1;
-        position += width;
+    while (naf_step_vartime(&walk)) {
+        out->digit[walk.position] = (int8_t)(negate ? -walk.digit : walk.digit);
+        out->length = walk.position + 1;
     }
 }
 

@@ -77,19 +77,19 @@ static void F(method_pow)(uint8_t *out, const uint8_t *a, const uint8_t *exponen
 
 static CTP_DEFINE_STACK_WIPE(F(wipe), 1024 + 32 * sizeof(FIELD))
 
-    CTP_DESCRIPTOR(ctp_field, FIELD) = {
-        .bytes = F(bytes),
-        .degree = F(degree),
-        .wipe = F(wipe),
-        .characteristic = F(characteristic),
-        .is_canonical = F(method_is_canonical),
-        .reduce = F(method_reduce),
-        .add = F(method_add),
-        .sub = F(method_sub),
-        .mul = F(method_mul),
-        .inv = F(method_inv),
-        .sqrt = F(method_sqrt),
-        .pow = F(method_pow),
+CTP_DESCRIPTOR(ctp_field, FIELD) = {
+    .bytes = F(bytes),
+    .degree = F(degree),
+    .wipe = F(wipe),
+    .characteristic = F(characteristic),
+    .is_canonical = F(method_is_canonical),
+    .reduce = F(method_reduce),
+    .add = F(method_add),
+    .sub = F(method_sub),
+    .mul = F(method_mul),
+    .inv = F(method_inv),
+    .sqrt = F(method_sqrt),
+    .pow = F(method_pow),
 };
 
 #undef FIELD

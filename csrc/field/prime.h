@@ -91,13 +91,6 @@ CTP_OUT_OF_LINE word F(sgn0)(const FIELD *a) {
     return integer[0] & 1;
 }
 
-/* Whether a is above (p - 1) / 2: just then does doubling it subtract p, which is odd. */
-CTP_OUT_OF_LINE word F(is_high)(const FIELD *a) {
-    FIELD twice;
-    F(add)(&twice, a, a);
-    return F(sgn0)(&twice);
-}
-
 CTP_OUT_OF_LINE void F(neg_if)(FIELD *a, word condition) {
     FIELD negated;
     F(neg)(&negated, a);

@@ -37,14 +37,11 @@ CTP_INLINE void fp_conj(fp *out, const fp *a) {
 }
 #endif
 
-#define ft_zero NAMED(ft, zero)
 #define ft_one NAMED(ft, one)
 #define ft_bytes NAMED(ft, bytes)
 #define ft_from_bytes NAMED(ft, from_bytes)
-#define ft_to_bytes NAMED(ft, to_bytes)
 #define ft_select NAMED(ft, select)
 #define ft_is_zero NAMED(ft, is_zero)
-#define ft_equal NAMED(ft, equal)
 #define ft_add NAMED(ft, add)
 #define ft_sub NAMED(ft, sub)
 #define ft_neg NAMED(ft, neg)
@@ -53,7 +50,6 @@ CTP_INLINE void fp_conj(fp *out, const fp *a) {
 #define ft_triple NAMED(ft, triple)
 #define ft_mul NAMED(ft, mul)
 #define ft_sqr NAMED(ft, sqr)
-#define ft_mul_add NAMED(ft, mul_add)
 #define ft_mul_sub NAMED(ft, mul_sub)
 #define ft_mul_fp NAMED(ft, mul_fp)
 #define ft_inv NAMED(ft, inv)

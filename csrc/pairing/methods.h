@@ -78,23 +78,23 @@ static void pairing_gt_pow(uint8_t *out, const uint8_t *a, const uint8_t *scalar
 
 static CTP_DEFINE_STACK_WIPE(pairing_wipe, 4096 + 40 * sizeof(ft6))
 
-    CTP_DESCRIPTOR(ctp_pairing, pairing) = {
-        .tower =
-            {
-                &CTP_OF_CURVE(fp),
+CTP_DESCRIPTOR(ctp_pairing, pairing) = {
+    .tower =
+        {
+            &CTP_OF_CURVE(fp),
 #if TWIST_DEGREE == 2
-                &CTP_OF_CURVE(fp2),
+            &CTP_OF_CURVE(fp2),
 #endif
-                &CTP_OF_CURVE(ft3),
-                &CTP_OF_CURVE(ft6),
-            },
-        .wipe = pairing_wipe,
-        .product = pairing_product,
-        .miller_loop = pairing_miller_loop,
-        .final_exponentiation = pairing_final_exponentiation,
-        .in_gt = pairing_in_gt,
-        .gt_inv = pairing_gt_inv,
-        .gt_pow = pairing_gt_pow,
+            &CTP_OF_CURVE(ft3),
+            &CTP_OF_CURVE(ft6),
+        },
+    .wipe = pairing_wipe,
+    .product = pairing_product,
+    .miller_loop = pairing_miller_loop,
+    .final_exponentiation = pairing_final_exponentiation,
+    .in_gt = pairing_in_gt,
+    .gt_inv = pairing_gt_inv,
+    .gt_pow = pairing_gt_pow,
 };
 
 CTP_DEFINE_CHAIN(fr)

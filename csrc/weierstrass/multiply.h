@@ -43,19 +43,3 @@ CTP_OUT_OF_LINE void P(mul)(PROJECTIVE *out, const PROJECTIVE *p, const SCALAR *
     P(identity)(&identity);
     P(select)(out, out, &identity, at_infinity);
 }
-
-/* out = a big-endian integer times p, by the complete formula alone. Only the length is public. */
-CTP_OUT_OF_LINE void P(mul_integer)(PROJECTIVE *out, const PROJECTIVE *p, const uint8_t *integer,
-                                    size_t length) {
-    PROJECTIVE product;
-    P(identity)(&product);
-    for (size_t i = 0; i < length; i++) {
-        for (int shift = 7; shift >= 0; shift--) {
-            PROJECTIVE sum;
-            P(add_complete)(&product, &product, &product);
-            P(add_complete)(&sum, &product, p);
-            P(select)(&product, &product, &sum, integer[i] >> shift & 1);
-        }
-    }
-    *out = product;
-}

@@ -126,18 +126,6 @@ CTP_OUT_OF_LINE void P(share_z)(AFFINE table[], const FIELD ratios[], int count,
     }
 }
 
-/* table[i] = (2i + 1) p, all on the Jacobian z, for a p of large order.
- *
- * The rows are affine points of an isomorphic curve. If a is 0, that has the same Jacobian
- * formulas: compute there, and multiply the result's z by this one.
- */
-CTP_OUT_OF_LINE void P(odd_multiples)(AFFINE table[], int count, FIELD *z, const JACOBIAN *p) {
-    FIELD ratios[MOST_ODD_MULTIPLES - 1];
-    FIELD factor = F(one);
-    P(co_z_multiples)(table, ratios, count, z, p);
-    P(share_z)(table, ratios, count, &factor);
-}
-
 /* table[i] = (2i + 1) p, for a p of large order. `invert` is F(inv) or F(inv_vartime). */
 CTP_OUT_OF_LINE void P(affine_multiples)(AFFINE table[], int count, const JACOBIAN *p,
                                          void (*invert)(FIELD *, const FIELD *)) {

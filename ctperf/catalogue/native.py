@@ -62,7 +62,7 @@ def backends() -> dict[str, int]:
 def default_backend() -> str:
     """Return the name of the back end that CTPERF_BACKEND forces, or else of the fastest."""
     available = backends()
-    name = os.environ.get("CTPERF_BACKEND") or next(iter(available))
+    name = os.environ.get("CTPERF_BACKEND", "").strip() or next(iter(available))
     if name not in available:
         raise InvalidInput(
             f"CTPERF_BACKEND is {name!r}, but this CPU runs only {', '.join(available)}"

@@ -49,14 +49,13 @@ def _signing(x: int, seed: bytes = bytes(32)) -> bytes:
     return _join(128, *_CRT) + x.to_bytes(256) + seed
 
 
-def _der(tag: int, body: bytes) -> bytes:
-    size = len(body).to_bytes((len(body).bit_length() + 7) // 8)
-    return bytes([tag] if len(body) < 128 else [tag, 0x80 | len(size)]) + size + body
-
-
 def _pkcs1_key() -> bytes:
-    fields = (0, N, E, D, P, Q, *_CRT[3:], _CRT[2])
-    return _der(0x30, b"".join(_der(2, x.to_bytes(x.bit_length() // 8 + 1)) for x in fields))
+    from asn1crypto.keys import RSAPrivateKey  # slow to import, and only benchmarks need it
+
+    key = RSAPrivateKey()
+    for index, number in enumerate((0, N, E, D, P, Q, *_CRT[3:], _CRT[2])):
+        key[index] = number
+    return bytes(key.dump())
 
 
 def _derived_exponent(info: bytes) -> int:
