@@ -80,6 +80,11 @@ fuzz: dev
 	$(INSTALL) --group fuzz
 	PYTHONPATH=tests $(BIN)/python -m fuzz $(ARGS)
 
+# A quarter of an hour. For example: make packages ARGS="python3.12 --source wheel"
+.PHONY: packages
+packages: $(VENV)/.dev
+	PYTHONPATH=tests $(BIN)/python -m packages $(ARGS)
+
 # The vectors on other architectures, under qemu-user. For example: make cross ARGS="armv7 --cc gcc"
 .PHONY: cross cross-quick
 cross: dev
