@@ -16,9 +16,9 @@ from random import Random
 from shutil import which
 
 from ctperf import catalogue, limbs
+from ctperf._units import duration
 from ctperf.catalogue import Operation, native
 from ctperf.catalogue.race import race
-from ctperf.cli._standings import duration
 from ctperf.cli._tables import table
 from ctperf.limbs import primes
 from ctperf.limbs.emit import x86

@@ -15,8 +15,9 @@ from cryptography.hazmat.primitives.asymmetric import ec
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from cryptography.hazmat.primitives.asymmetric.x25519 import X25519PrivateKey
 
+from ctperf._units import duration
 from ctperf.catalogue.race import ROUNDS, WrongResult, standings
-from ctperf.cli._standings import duration, ratio_cells
+from ctperf.cli._standings import ratio_cells
 from ctperf.cli._tables import table
 from ctperf.crypto import curves, ecdsa, ed25519, pbrsa, x25519
 

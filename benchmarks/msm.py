@@ -5,8 +5,8 @@ import time
 from itertools import accumulate, repeat
 from random import Random
 
+from ctperf._units import duration
 from ctperf.catalogue.race import WrongResult
-from ctperf.cli._standings import duration
 from ctperf.cli._tables import table
 from ctperf.crypto import curves
 

@@ -14,10 +14,10 @@ from pathlib import Path
 from random import Random
 
 from ctperf import InvalidInput, leaks, limbs
+from ctperf._units import duration
 from ctperf.cli._tables import table
 from ctperf.crypto import bls, ciphers, curves, ed25519, hashes, rsa
 from ctperf.leaks import suppressions
-from ctperf.leaks.units import duration
 
 KEY = ed25519.PrivateKey.from_bytes(bytes(32))
 

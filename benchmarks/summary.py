@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
+from ctperf._units import duration
 from ctperf.catalogue.race import Standing
-from ctperf.cli._standings import duration, ratio_cells
+from ctperf.cli._standings import ratio_cells
 
 # The most that ctperf should take, as a multiple of the fastest peer's time.
 TARGETS = {

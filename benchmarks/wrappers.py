@@ -9,7 +9,7 @@ import timeit
 from types import SimpleNamespace
 
 from ctperf._core import ffi, lib
-from ctperf.cli._standings import duration
+from ctperf._units import duration
 from ctperf.cli._tables import table
 from ctperf.crypto import curves, ecdsa, ed25519, hashes, ristretto255, x25519
 from ctperf.crypto.curves import _field, _group, _gt, _pairing, _point

@@ -7,6 +7,7 @@ from functools import cache
 from itertools import count, takewhile
 from pathlib import Path
 
+from .._checks import choice
 from ..errors import InvalidInput, MissingTool
 
 _FILE = "libctperf_catalogue.so"
@@ -72,6 +73,4 @@ def default_backend() -> str:
 
 def backend_number(name: str) -> int:
     available = backends()
-    if name not in available:
-        raise InvalidInput(f"backend must be one of {', '.join(available)}, not {name!r}")
-    return available[name]
+    return available[choice("backend", name, available)]

@@ -8,6 +8,7 @@ from pathlib import Path
 from random import Random
 from statistics import median
 
+from .._checks import choice
 from ..errors import InvalidInput
 from ..limbs.emit import c
 from ..limbs.formulas import roots
@@ -39,9 +40,7 @@ class Variant:
     ) -> None:
         require_checkout(checkout)
         runnable = [name for name in TIERS if name in native.backends() or not TIERS[name].assembly]
-        copy = copy or runnable[0]
-        if copy not in runnable:
-            raise InvalidInput(f"copy must be one of {', '.join(runnable)}, not {copy!r}")
+        copy = choice("copy", copy or runnable[0], runnable)
         self.curve = recipe.curve
         self.size = -(-self.curve.p.bit_length() // 8)
         self.args = f"out:{3 * self.size},secret:{self.size}"
@@ -97,9 +96,7 @@ class Variant:
         return (time.thread_time_ns() - start) / _CALLS
 
     def _job(self, job: str) -> "ctypes._FuncPointer":
-        if job not in JOBS:
-            raise InvalidInput(f"job must be one of {', '.join(JOBS)}, not {job!r}")
-        return self._loaded[f"job_{job}"]
+        return self._loaded["job_" + choice("job", job, JOBS)]
 
 
 def compare(jobs: Mapping[str, tuple[Variant, str]], rounds: int = ROUNDS) -> dict[str, float]:

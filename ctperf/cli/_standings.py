@@ -6,6 +6,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from .. import catalogue, machine, output
+from .._units import duration
 from ..catalogue.race import Standing, race
 from ._tables import table
 
@@ -48,8 +49,3 @@ def ratio_cells(standing: Standing) -> tuple[str, str]:
     low, high = standing.ratio_quartiles
     spread = "" if standing.backend == standing.against else f"{low:.2f} to {high:.2f}"
     return f"{standing.ratio:.2f}", spread
-
-
-def duration(ns: float) -> str:
-    scale, unit = (1, "ns") if ns < 999.5 else (1e3, "µs") if ns < 999_500 else (1e6, "ms")
-    return f"{ns / scale:#.3g}".rstrip(".") + f" {unit}"

@@ -4,9 +4,9 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from .._checks import flag, unknown, wrong_type
 from .._core import ffi, lib
-from ..errors import InvalidInput
-from ._memory import Buffer, CData, exact, export, flag, in_place
+from ._memory import Buffer, CData, exact, export, in_place
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -51,7 +51,7 @@ _SPELLINGS = {_bare(name): name for name in HASHES | XOFS}
 def find_hash(argument: str, name: str, among: Mapping[str, Algorithm] = HASHES) -> Algorithm:
     """Take hashlib's name or the standard's: "sha512_256" or "SHA-512/256"."""
     if not isinstance(name, str):
-        raise TypeError(f"{argument} must be str, not {type(name).__name__}")
+        raise wrong_type(argument, "str", name)
     if algorithm := among.get(name) or among.get(_SPELLINGS.get(_bare(name), "")):
         return algorithm
-    raise InvalidInput(f"unknown hash {name[:40]!r}; choose from {', '.join(among)}")
+    raise unknown("hash", name, among)

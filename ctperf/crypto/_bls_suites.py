@@ -4,10 +4,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
 
+from .._checks import choice
 from ..errors import InvalidInput
 from . import curves
 from ._errors import MalformedSignature
-from ._memory import Buffer, choice, frozen
+from ._memory import Buffer, frozen
 from .curves import Group, PairingCurve, Point
 
 _SCHEMES = {"pop": "POP", "basic": "NUL", "aug": "AUG"}

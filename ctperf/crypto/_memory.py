@@ -4,11 +4,11 @@ So C is given only what cannot change under it: objects of exactly the type `byt
 that we own. A subclass may lie about its length, and a read-only view may have a writer.
 """
 
-import operator
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import zip_longest
 from typing import Any, NoReturn, Self, TypeAlias
 
+from .._checks import wrong_type
 from .._core import ffi
 from ..errors import InvalidInput
 from ._wiped import allocate
@@ -26,7 +26,7 @@ def view(name: str, data: Buffer) -> memoryview:
     try:
         memory = memoryview(data)
     except TypeError:
-        raise TypeError(f"{name} must be bytes-like, not {type(data).__name__}") from None
+        raise wrong_type(name, "bytes-like", data) from None
     except (ValueError, BufferError) as error:
         raise InvalidInput(f"{name} cannot be read: {error}") from None
     return memory if memory.c_contiguous and memory.nbytes else memoryview(memory.tobytes())
@@ -40,30 +40,6 @@ def frozen(name: str, data: Buffer) -> bytes:
 def in_place(name: str, data: Buffer) -> CData:
     """Return the data without a copy, for C that reads it once. Its length cannot change."""
     return data if type(data) is bytes else _from_buffer(_BYTES, view(name, data))
-
-
-def integer(name: str, value: int) -> int:
-    """Return a true int, given one or an integer of NumPy or Sage."""
-    if type(value) is not bool:
-        try:
-            return int.__index__(operator.index(value))
-        except TypeError:
-            pass
-    raise TypeError(f"{name} must be int, not {type(value).__name__}")
-
-
-def flag(name: str, value: bool) -> bool:
-    if type(value) is not bool:
-        raise TypeError(f"{name} must be bool, not {type(value).__name__}")
-    return value
-
-
-def choice(name: str, value: str, choices: Collection[str]) -> str:
-    if not isinstance(value, str):
-        raise TypeError(f"{name} must be str, not {type(value).__name__}")
-    if value not in choices:
-        raise InvalidInput(f"unknown {name} {value[:40]!r}; choose from {', '.join(choices)}")
-    return value
 
 
 def exact(name: str, data: Buffer, length: int) -> bytes:

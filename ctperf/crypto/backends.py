@@ -7,6 +7,7 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from .._checks import instance
 from .._core import ffi, lib
 from ..errors import InvalidInput
 
@@ -34,8 +35,7 @@ def current() -> str:
 
 def select(name: str) -> None:
     """Use a back end from now on. Raises InvalidInput if it is unknown or unavailable."""
-    if not isinstance(name, str):
-        raise TypeError(f"name must be str, not {type(name).__name__}")
+    instance("name", name, str)
     if name not in _NAMES:
         cause = f"unknown back end {name[:40]!r}"
     elif not lib.ctp_backend_select(_NAMES.index(name)):

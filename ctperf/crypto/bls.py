@@ -19,6 +19,7 @@ from collections.abc import Callable, Iterable
 from functools import partial
 from typing import final
 
+from .._checks import wrong_type
 from .._core import lib
 from ..errors import InvalidInput, InvalidSignature
 from . import hashes
@@ -278,7 +279,7 @@ def verify_batch(
 def _common_suite(keys: list[PublicKey]) -> Suite:
     for index, key in enumerate(keys):
         if type(key) is not PublicKey:
-            raise TypeError(f"public_keys[{index}] must be bls.PublicKey, not {type(key).__name__}")
+            raise wrong_type(f"public_keys[{index}]", "bls.PublicKey", key)
         if key._suite.tag != keys[0]._suite.tag:
             raise InvalidInput(f"public_keys[{index}] has another scheme or group than the first")
     return keys[0]._suite

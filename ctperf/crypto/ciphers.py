@@ -4,9 +4,10 @@ import threading
 from collections.abc import Callable
 from typing import ClassVar, NoReturn, Self, final, overload
 
+from .._checks import integer
 from .._core import ffi, lib
 from ..errors import InvalidInput, InvalidSignature
-from ._memory import Buffer, CData, drain, exact, export, frozen, in_place, integer, view, wiped
+from ._memory import Buffer, CData, drain, exact, export, frozen, in_place, view, wiped
 
 __all__ = ["AES", "AESCTR", "UMAC", "Salsa20", "aes_ctr", "salsa20", "umac", "xor"]
 

@@ -11,6 +11,7 @@ import os
 from collections.abc import Callable
 from typing import Self, final
 
+from .._checks import choice, flag, integer
 from .._core import ffi, lib
 from ..errors import InvalidInput, InvalidSignature
 from . import _pem, _signatures
@@ -18,7 +19,7 @@ from ._algorithms import find_hash
 from ._dsa import domains, files
 from ._dsa.domains import Domain
 from ._errors import SigningFailure
-from ._memory import Buffer, CData, Secret, Value, choice, export, flag, frozen, integer, secret
+from ._memory import Buffer, CData, Secret, Value, export, frozen, secret
 from ._rsa.arithmetic import new_scratch, public_number
 
 __all__ = ["PrivateKey", "PublicKey"]

@@ -11,6 +11,7 @@ import os
 from collections.abc import Callable
 from typing import NoReturn, Self, final
 
+from .._checks import flag, integer
 from .._core import ffi, lib
 from ..errors import InvalidInput, InvalidSignature
 from . import _pem, _signatures
@@ -25,10 +26,8 @@ from ._memory import (
     drain,
     exact,
     export,
-    flag,
     frozen,
     in_place,
-    integer,
     qualified_name,
     secret,
 )

@@ -12,6 +12,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any, Self, final
 
+from .._checks import wrong_type
 from .._core import ffi, lib
 from ..errors import InvalidInput, InvalidSignature
 from ._errors import MalformedSignature
@@ -137,7 +138,7 @@ def _domain(context: Buffer | None, prehashed: bool) -> tuple[CData, CData]:
     if context is None and prehashed is False:
         return _NULL, None
     if type(prehashed) is not bool:
-        raise TypeError(f"prehashed must be bool, not {type(prehashed).__name__}")
+        raise wrong_type("prehashed", "bool", prehashed)
     if type(context) is not bytes:
         context = b"" if context is None else frozen("context", context)
     return _native_domain(context, prehashed)

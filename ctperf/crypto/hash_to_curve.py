@@ -4,10 +4,11 @@ The other curves hash through `curves.get(name).hash(message, dst=...)`.
 `dst` is the tag that separates one protocol's hashes from every other's. It is public.
 """
 
+from .._checks import flag, integer
 from .._core import ffi, lib
 from ..errors import InvalidInput
 from ._algorithms import HASHES, XOFS, find_hash
-from ._memory import Buffer, CData, drain, flag, frozen, in_place, integer
+from ._memory import Buffer, CData, drain, frozen, in_place
 
 __all__ = ["curve25519", "edwards25519", "expand_message"]
 

@@ -3,10 +3,11 @@
 import threading
 from typing import NoReturn, Protocol, final
 
+from .._checks import integer
 from .._core import ffi, lib
 from ..errors import InvalidInput
 from ._algorithms import HASHES, XOFS, Algorithm, find_hash
-from ._memory import Buffer, CData, drain, in_place, integer, wiped
+from ._memory import Buffer, CData, drain, in_place, wiped
 
 __all__ = [
     "Hash",

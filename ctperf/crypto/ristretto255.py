@@ -14,20 +14,10 @@ import os
 from collections.abc import Callable
 from typing import final
 
+from .._checks import integer
 from .._core import ffi, lib
 from ..errors import InvalidInput
-from ._memory import (
-    Buffer,
-    CData,
-    Secret,
-    Value,
-    drain,
-    export,
-    integer,
-    new_32_bytes,
-    readable,
-    wiped,
-)
+from ._memory import Buffer, CData, Secret, Value, drain, export, new_32_bytes, readable, wiped
 
 __all__ = ["Element", "Scalar", "generator", "identity", "order"]
 

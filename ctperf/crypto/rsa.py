@@ -11,11 +11,12 @@ import hmac
 import os
 from typing import NamedTuple, Self, final
 
+from .._checks import choice, integer
 from .._core import ffi, lib
 from ..errors import InvalidInput, InvalidSignature
 from ._algorithms import Algorithm, find_hash
 from ._errors import SigningFailure
-from ._memory import Buffer, CData, integer
+from ._memory import Buffer, CData
 from ._rsa import files
 from ._rsa.arithmetic import Number
 from ._rsa.files import PssOnly
@@ -91,16 +92,12 @@ class PublicKey(BasePublicKey[PssOnly | None]):
         """Settle the keywords with each other and with the key's restrictions."""
         use = self._use or PssOnly()
         algorithm = _allowed_hash("hash", hash, use.hash, "sha256")
-        if not isinstance(padding, str):
-            raise TypeError(f"padding must be str, not {type(padding).__name__}")
-        if padding == "pkcs1v15":
+        if choice("padding", padding, ("pss", "pkcs1v15")) == "pkcs1v15":
             if self._use is not None:
                 raise InvalidInput("the key's file restricts it to PSS")
             if salt_length is not None or mask_hash is not None:
                 raise InvalidInput("salt_length and mask_hash are for PSS, not for pkcs1v15")
             return algorithm, None
-        if padding != "pss":
-            raise InvalidInput(f"unknown padding {padding[:40]!r}; choose from pss, pkcs1v15")
         mask = _allowed_hash("mask_hash", mask_hash, use.mask_hash, algorithm.name)
         if salt_length is not None:
             salt_length = integer("salt_length", salt_length)

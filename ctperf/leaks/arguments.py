@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from numbers import Integral
 from typing import Literal, TypeAlias
 
+from .. import _checks as checks
 from ..errors import InvalidInput
-from . import checks
 
 MAX_ARGUMENTS = 12
 MAX_BUFFER_BYTES = 1 << 24
@@ -90,7 +90,7 @@ def call(symbol: str, *arguments: Argument) -> Call:
 
 def checked(name: str, argument: object) -> Argument:
     """Return an item of the list `name`, if it fits a machine word or is passed by pointer."""
-    name = f"each item of {name}"
+    name = f"each of {name}"
     if argument is None or isinstance(argument, Buffer | Struct | Call):
         return argument
     if isinstance(argument, bytes | bytearray | memoryview):
@@ -98,7 +98,7 @@ def checked(name: str, argument: object) -> Argument:
     if not isinstance(argument, Integral):
         wanted = "secret(), public(), out(), struct(), call(), bytes, int or None"
         raise checks.wrong_type(name, wanted, argument)
-    word = checks.integer(name, argument)
+    word = int(argument) if isinstance(argument, bool) else checks.integer(name, argument)
     if not -(1 << 63) <= word < 1 << 64:
         raise InvalidInput("an integer argument must fit 64 bits")
     return word
@@ -118,6 +118,8 @@ def parse(text: str) -> tuple[Argument, ...]:
     """Read a list such as "secret:32,public:32,int:32". No message repeats what follows a "="."""
     if not text.strip():
         raise InvalidInput(f"the argument list is empty; each item is {_GRAMMAR}")
+    if (count := text.count(",") + 1) > MAX_ARGUMENTS:
+        raise InvalidInput(f"there are {count} arguments; the most is {MAX_ARGUMENTS}")
     arguments = []
     for position, item in enumerate(text.split(","), 1):
         try:

@@ -13,12 +13,13 @@ from pathlib import Path
 from random import SystemRandom
 from threading import Event
 
+from .. import _checks as checks
 from .. import toolchain
 from .._threads import Pool
 from ..errors import Error, InvalidInput
 from ..toolchain.binaries import Binary
 from ..toolchain.images import build_image
-from . import checks, prototypes, taint, trace
+from . import prototypes, taint, trace
 from .plan import Invoke
 from .result import Progress, Reporter, Result, failure
 from .target import NativeTarget
@@ -216,7 +217,7 @@ def _joined(flags: Iterable[str]) -> list[str]:
 def _level(name: str) -> str:
     level = "O" + name.lower().removeprefix("-").removeprefix("o")
     if level not in LEVELS:
-        raise InvalidInput(f"unknown optimisation level {name!r}; choose from {', '.join(LEVELS)}")
+        raise checks.unknown("optimisation level", name, LEVELS)
     return level
 
 

@@ -4,8 +4,8 @@ import secrets
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
+from .. import _checks as checks
 from ..errors import InvalidInput
-from . import checks
 from .timing.settings import DEFAULT_SECONDS, Settings
 
 METHODS = ("timing", "taint", "trace")
@@ -44,6 +44,5 @@ def make(
 def _methods(method: str | Iterable[str]) -> tuple[str, ...]:
     names = [name.lower() for name in checks.names("method", method)] or [""]
     for name in names:
-        if name not in (*METHODS, "all"):
-            raise InvalidInput(f"unknown method {name!r}; choose from {', '.join(METHODS)} or all")
+        checks.choice("method", name, (*METHODS, "all"))
     return tuple(name for name in METHODS if name in names or "all" in names)

@@ -6,8 +6,8 @@ from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
 
+from .. import _checks as checks
 from ..errors import Error, InvalidInput, MissingTool
-from . import checks
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -7,10 +7,11 @@ from typing import Any
 
 import numpy as np
 
+from .. import _checks as checks
+from .._checks import PathLike
 from ..errors import InvalidInput, MissingTool
-from . import checks, jobs
+from . import jobs
 from . import request as requests
-from .checks import PathLike
 from .jobs import Job
 from .request import METHODS, Request
 from .result import Reporter, Result, combine

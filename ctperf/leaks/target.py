@@ -6,10 +6,11 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
+from .. import _checks as checks
+from .._checks import PathLike
 from ..errors import InvalidInput
-from . import arguments, checks
+from . import arguments
 from .arguments import Argument, Buffer, Call
-from .checks import PathLike
 from .plan import Plan, flatten
 
 _SOURCE_SUFFIXES = (".c", ".s", ".S")
@@ -104,7 +105,7 @@ def native(
         cleanup=_calls("cleanup", cleanup),
         sources=_paths("sources", sources),
         include=_paths("include", include),
-        flags=tuple(checks.text("each item of flags", f) for f in checks.items("flags", flags)),
+        flags=checks.instances("flags", flags, str),
     )
     if not target.secrets:
         raise InvalidInput(f"{symbol} has no secret argument, so there is nothing to audit")
@@ -114,7 +115,7 @@ def native(
 
 
 def _calls(option: str, calls: Iterable[Call]) -> tuple[Call, ...]:
-    steps = (calls,) if isinstance(calls, Call) else tuple(checks.items(option, calls))
+    steps = (calls,) if isinstance(calls, Call) else checks.items(option, calls)
     if not all(isinstance(step, Call) for step in steps):
         raise TypeError(f"{option} must be a list of leaks.call(...)")
     return steps
@@ -122,7 +123,7 @@ def _calls(option: str, calls: Iterable[Call]) -> tuple[Call, ...]:
 
 def _paths(option: str, paths: Iterable[PathLike]) -> tuple[str, ...]:
     given = checks.items(option, paths)
-    return tuple(_existing(checks.path(f"each item of {option}", path)) for path in given)
+    return tuple(_existing(checks.path(f"each of {option}", path)) for path in given)
 
 
 def _locate(library: str) -> str:

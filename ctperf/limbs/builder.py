@@ -12,9 +12,9 @@ from dataclasses import dataclass
 from itertools import count
 from operator import index
 
+from .._checks import integer, items
 from ..errors import InvalidInput
-from .arguments import MOST_BITS, integer, items
-from .interval import Interval
+from .interval import MOST_BITS, Interval
 from .words import Op, Source, Step, Word
 
 

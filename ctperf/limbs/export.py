@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable, Iterator
 
+from .._checks import instance
 from ..errors import InvalidInput
-from .arguments import instance
 from .emit import c, roots, x86
 from .emit.module import Module
 from .emit.orders import Orders

@@ -12,13 +12,14 @@ from functools import cached_property, wraps
 from inspect import signature
 from typing import Any, TypeVar, cast
 
+from .._checks import choice, instance, instances, integer, integers, items, wrong_type
 from ..errors import InvalidInput
 from . import multiword
-from .arguments import instance, instances, integer, integers, items, machine_word, one_of
 from .builder import Builder, OutOfBounds, Term, check_terms, range_of, source_of, split
 from .interval import Interval
 from .primes import odd_prime
 from .program import Bounds, Kind, Operand, Parameter, Program, needed_steps, rising, to_limbs
+from .words import machine_word
 
 BIT = Bounds.below(2, [0])
 LARGEST_FACTOR = 2**20 - 1  # of a small multiple
@@ -208,7 +209,7 @@ class Field(ABC):
         Raises:
             OutOfBounds: the operands are too large for it; reducing them will help.
         """
-        one_of("operation", operation, self._operations)
+        choice("operation", operation, self._operations)
         factor = _factor(factor)
         key = (operation, instances("bounds", bounds, Bounds), factor)
         if key not in self._programs:
@@ -333,7 +334,7 @@ def prime_and_word(prime: int, word: int) -> tuple[int, int]:
 def compilable(name: str, field: object) -> Field:
     """A field that there can be C for."""
     if not isinstance(field, Field):
-        raise TypeError(f"{name} must be Field, not {type(field).__name__}")
+        raise wrong_type(name, "Field", field)
     machine_word(field.word)
     return field
 

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from .._checks import instance, integers
 from ..errors import InvalidInput
-from .arguments import instance, integers
 from .program import Operand, Program, weighted_sum
 from .words import Op, Source, Word
 

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from .arguments import MOST_BITS, instance, integer
+from .._checks import instance, integer
+
+MOST_BITS = 4096  # of a shift, an offset or a bound: far beyond a product of two elements
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from difflib import get_close_matches
 from typing import SupportsIndex
 
+from .._checks import integer, wrong_type
 from ..errors import InvalidInput
-from .arguments import integer
 from .expressions import evaluate
 from .modular import is_prime, two_adicity
 
@@ -96,7 +96,7 @@ def parse(prime: str | SupportsIndex) -> int:
     elif isinstance(prime, SupportsIndex):
         value = integer("prime", prime)
     else:
-        raise TypeError(f"prime must be a str or an int, not {type(prime).__name__}")
+        raise wrong_type("prime", "a str or an int", prime)
 
     if value < 0:
         raise InvalidInput("the prime must be positive, and this number is negative")

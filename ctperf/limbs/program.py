@@ -8,9 +8,9 @@ from enum import Enum
 from itertools import pairwise
 from typing import Any
 
+from .._checks import instance, instances, integer, integers
 from ..errors import InvalidInput
-from .arguments import MOST_BITS, instance, instances, integer, integers
-from .interval import Interval
+from .interval import MOST_BITS, Interval
 from .words import Op, Source, Step, Word
 
 

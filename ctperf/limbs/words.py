@@ -9,7 +9,16 @@ from dataclasses import dataclass
 from enum import Enum
 from typing import Any
 
+from .._checks import integer, shown
+from ..errors import InvalidInput
 from .interval import Interval
+
+
+def machine_word(word: Any) -> int:
+    """A size that there is C for."""
+    if (bits := integer("word", word)) not in (32, 64):
+        raise InvalidInput(f"word must be 32 or 64, not {shown(bits)}")
+    return bits
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,8 +8,9 @@ from dataclasses import dataclass, replace
 from itertools import accumulate
 from typing import Any, Literal
 
+from .._checks import choice, integer
 from ..errors import InvalidInput
-from ._arguments import STORED_BITS, check_bits, choice, integer, limb_bounds, modulus, per_limb
+from ._limits import STORED_BITS, check_bits, limb_bounds, modulus, per_limb
 
 
 def _itself(value: Any) -> Any:

@@ -7,10 +7,11 @@ from itertools import accumulate, product
 from random import Random
 from typing import Any, TypeAlias
 
+from .._checks import flag, integer, wrong_type
 from ..errors import Error, InvalidInput
 from . import _curves
 from ._adapters import Adapter
-from ._arguments import flag, integer, modulus
+from ._limits import modulus
 from ._strategies import edge_values, field_elements, raw_limbs, strategies
 
 Function: TypeAlias = Callable[..., Any]
@@ -93,7 +94,7 @@ def _is_probable_prime(p: int) -> bool:
 def _adapter(p: int, adapter: Any, encode: Function | None, decode: Function | None) -> Adapter:
     for name, function in (("encode", encode), ("decode", decode)):
         if function is not None and not callable(function):
-            raise TypeError(f"{name} must be a function, not {type(function).__name__}")
+            raise wrong_type(name, "a function", function)
     if adapter is None:
         adapter = Adapter(encode or Adapter.pack, decode or Adapter.unpack)
     elif encode or decode:

@@ -8,8 +8,9 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any, final
 
+from .._checks import flag, integer, wrong_type
 from ..errors import InvalidInput
-from ._arguments import check_bits, flag, integer
+from ._limits import check_bits
 from ._reference import reference
 from ._strategies import check_names
 
@@ -69,7 +70,7 @@ class CurveModel:
     def from_bytes(self, encoding: bytes) -> Any:
         """Invert `to_bytes`, with no subgroup test. Raises InvalidInput for any other bytes."""
         if not isinstance(encoding, bytes | bytearray):
-            raise TypeError(f"encoding must be bytes, not {type(encoding).__name__}")
+            raise wrong_type("encoding", "bytes", encoding)
         with self._refusing("encoding"):
             return self._write(self._model.decode(memoryview(encoding).tobytes()))
 
@@ -163,7 +164,7 @@ def _ristretto255() -> _Model:
 
     def read(name: str, encoding: Any) -> Any:
         if not isinstance(encoding, bytes):
-            raise TypeError(f"{name} must be bytes, not {type(encoding).__name__}")
+            raise wrong_type(name, "bytes", encoding)
         return there(model.decode(memoryview(encoding).tobytes()))
 
     def encode(point: Any) -> bytes:

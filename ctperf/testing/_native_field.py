@@ -7,6 +7,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from .. import _checks as checks
 from .. import toolchain
 from ..errors import InvalidInput
 
@@ -15,10 +16,7 @@ _GUARD = b"\xa5" * 64
 
 def load(library: str | os.PathLike[str]) -> ctypes.CDLL:
     """Open a shared library, or build a C file into one first."""
-    name = os.fspath(library) if isinstance(library, os.PathLike) else library
-    if not isinstance(name, str):
-        raise TypeError(f"library must be a path, not {type(library).__name__}")
-    path = Path(name)
+    path = Path(checks.path("library", library))
     try:
         if path.suffix == ".c":
             if not path.is_file():

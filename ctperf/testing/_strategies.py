@@ -7,9 +7,10 @@ from itertools import cycle
 from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
+from .._checks import choice, flag, instance, unknown
 from ..errors import MissingTool
 from . import _cofactors, _curves
-from ._arguments import choice, flag, limb_bounds, modulus
+from ._limits import limb_bounds, modulus
 
 if TYPE_CHECKING:
     from hypothesis.strategies import SearchStrategy
@@ -157,7 +158,8 @@ def _with_cofactor(shape: _cofactors.Shape, prime_order: bool) -> Any:
 def check_names(curve: str, group: str = "G1") -> None:
     shapes = _cofactors.shapes()
     choice("curve", curve, ["ristretto255", *_curves.WEIERSTRASS, *shapes])
-    choice("group", group, shapes.get(curve, ["G1"]), f"{curve} has no group")
+    if instance("group", group, str) not in (groups := shapes.get(curve, ["G1"])):
+        raise unknown(f"group of {curve}", group, groups)
 
 
 def _uniform(bits: int) -> SearchStrategy[int]:

@@ -3,7 +3,7 @@
 import platform
 from dataclasses import dataclass
 
-from ..errors import InvalidInput
+from .._checks import unknown
 
 
 @dataclass(frozen=True)
@@ -99,4 +99,4 @@ def architecture(name: str | None = None) -> Architecture:
     if wanted == host():
         bits = 64 if platform.architecture()[0] == "64bit" else 32
         return Architecture(wanted, bits, f"{wanted}-linux-gnu", f"{wanted}-linux-gnu")
-    raise InvalidInput(f"unknown architecture {name!r}; choose from {', '.join(ARCHITECTURES)}")
+    raise unknown("architecture", name or wanted, ARCHITECTURES)

@@ -132,7 +132,7 @@ def test_bad_arguments(monkeypatch):
     x25519_public_key, x25519 = catalogue.select("X25519")
     with pytest.raises(InvalidInput, match="takes 32 secret and 32 public bytes, not 31 and 32"):
         x25519.run(bytes(31))
-    with pytest.raises(InvalidInput, match=r"backend must be one of.*5x51"):
+    with pytest.raises(InvalidInput, match=r"unknown backend .*; choose from .*5x51"):
         x25519_public_key.run(bytes(32), backend="6x43")
     with pytest.raises(InvalidInput, match=r"no operation matches 'rot13'.*ed25519_sign"):
         catalogue.select("rot13")

@@ -33,6 +33,7 @@ def children():
         (f"secret:1,int:{2**64}", "64 bits"),
         ("public:4", "no secret"),
         ("secret:1" + ",null" * 12, "the most is 12"),
+        ("?," * 12 + "?", "there are 13 arguments"),  # counted before any is read
     ],
 )
 def test_bad_args_name_the_cause_and_not_the_secret(args, cause):

@@ -245,7 +245,7 @@ def test_every_public_function_with_a_parameter_is_called():
 
 @pytest.mark.parametrize("make", [limbs.Folded, limbs.Montgomery, limbs.STRATEGIES[0].layouts])
 def test_a_composite_modulus_is_refused(make):
-    with pytest.raises(InvalidInput, match="odd prime|not prime"):
+    with pytest.raises(InvalidInput, match=r"odd prime|not prime"):
         make(2**255 - 21)
 
 

@@ -81,7 +81,7 @@ def test_every_public_function_with_a_parameter_is_called():
         (lambda: testing.check_field(7, add=max, examples=2**62), "examples must be at most"),
         (lambda: testing.field_elements(2**4096), "p must have at most 4096 bits"),
         (lambda: testing.raw_limbs([2**64] * 200), "largest must have at most 8192 bits"),
-        (lambda: testing.raw_limbs(count()), "largest must list 1 to 256 limbs"),
+        (lambda: testing.raw_limbs(count()), "largest has more than 256 items"),
         (lambda: testing.as_bytes(1025, "big"), "length must be at most 1024, not 1025"),
         (lambda: testing.as_limbs([64] * 129), "widths must have at most 8192 bits"),
         (lambda: testing.as_montgomery(7, 2**8192), "R must have at most 8192 bits"),

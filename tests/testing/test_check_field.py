@@ -198,7 +198,7 @@ def test_c_functions(tmp_path):
             InvalidInput,
             "limbs that fit its word",
         ),
-        (lambda: as_limbs(51), TypeError, "widths must be a list with an integer for each limb"),
+        (lambda: as_limbs(51), TypeError, "widths must be a list, not int"),
         (lambda: as_limbs([51] * 5, largest=[1]), InvalidInput, "1 bounds for 5 limbs"),
         (lambda: as_montgomery(P, 256), InvalidInput, "power of two above"),
     ],

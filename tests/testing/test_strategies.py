@@ -128,7 +128,7 @@ def test_small_orders_and_corners_are_reached():
 
 
 def test_bad_input():
-    with pytest.raises(InvalidInput, match="Jubjub has no group 'G2'; choose from G1"):
+    with pytest.raises(InvalidInput, match="unknown group of Jubjub 'G2'; choose from G1"):
         testing.points("Jubjub", group="G2")
     with pytest.raises(InvalidInput, match=r"unknown curve 'P-255'; choose from .*P-256"):
         testing.points("P-255")
@@ -136,5 +136,5 @@ def test_bad_input():
         testing.scalars(7)
     with pytest.raises(InvalidInput, match="p must be at least 2"):
         testing.field_elements(1)
-    with pytest.raises(TypeError, match="p must be an integer"):
+    with pytest.raises(TypeError, match="p must be int"):
         testing.field_elements(7.0)

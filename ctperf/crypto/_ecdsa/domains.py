@@ -3,10 +3,11 @@
 from itertools import count, takewhile
 from typing import NamedTuple
 
+from ..._checks import choice, flag, wrong_type
 from ..._core import ffi, lib
 from ...errors import InvalidInput
 from .._algorithms import Algorithm, find_hash
-from .._memory import CData, choice, export, flag
+from .._memory import CData, export
 from .._signatures import FORMATS
 from ..curves._registry import bare_name
 
@@ -79,7 +80,7 @@ _SPELLINGS = {bare_name(name): domain for name, domain in DOMAINS.items()}
 def find(curve: str) -> Domain:
     """Take NIST's name, SEC 2's or OpenSSL's: "P-256", "secp256r1" or "prime256v1"."""
     if not isinstance(curve, str):
-        raise TypeError(f"curve must be str, not {type(curve).__name__}")
+        raise wrong_type("curve", "str", curve)
     if domain := DOMAINS.get(curve) or _SPELLINGS.get(bare_name(curve)):
         return domain
     raise InvalidInput(f"unknown curve {curve[:40]!r} for ECDSA; choose from {', '.join(DOMAINS)}")

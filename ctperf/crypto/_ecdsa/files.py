@@ -4,9 +4,10 @@ from typing import Any, ClassVar, NamedTuple
 
 from asn1crypto import core, keys
 
+from ..._checks import choice
 from ...errors import InvalidInput
 from .. import _der, _pem, curves
-from .._memory import Buffer, choice
+from .._memory import Buffer
 from .domains import DOMAINS, Domain
 
 _OIDS = {

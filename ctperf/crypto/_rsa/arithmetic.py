@@ -4,10 +4,11 @@ import hmac
 import os
 from typing import Self, TypeAlias
 
+from ..._checks import integer, wrong_type
 from ..._core import ffi, lib
 from ...errors import InvalidInput
 from .._errors import MalformedSignature, SigningFailure
-from .._memory import Buffer, CData, drain, frozen, integer, view, wiped
+from .._memory import Buffer, CData, drain, frozen, view, wiped
 
 Number: TypeAlias = int | Buffer
 """An integer, or its big-endian bytes. Only bytes are read in constant time."""
@@ -196,7 +197,7 @@ class Factors:
     def root(self, value: CData, exponents: CData, e: bytes, base_blinding: bool) -> bytes:
         """Return the e-th root of a value as long as the modulus, if it passes its check."""
         if type(base_blinding) is not bool:
-            raise TypeError(f"base_blinding must be bool, not {type(base_blinding).__name__}")
+            raise wrong_type("base_blinding", "bool", base_blinding)
         root, blind = self.modulus.new_array(), seed() if base_blinding else ffi.NULL
         private = lib.ctp_rsa_private
         check(private(root, value, self.native, exponents, e, len(e), blind, new_scratch()))

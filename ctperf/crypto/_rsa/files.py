@@ -4,10 +4,11 @@ from typing import Any, ClassVar, NamedTuple
 
 from asn1crypto import algos, core, keys, parser
 
+from ..._checks import choice
 from ...errors import InvalidInput
 from .. import _der, _pem
 from .._algorithms import HASHES
-from .._memory import Buffer, choice
+from .._memory import Buffer
 
 _NULL = b"\x05\x00"
 _ALGORITHMS = ("RSA", "RSA-PSS")

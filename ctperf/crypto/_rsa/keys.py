@@ -4,8 +4,9 @@ import math
 from collections.abc import Callable
 from typing import Any, ClassVar, Generic, Self, TypeVar
 
+from ..._checks import integer
 from ...errors import InvalidInput
-from .._memory import CData, Secret, Value, integer, qualified_name
+from .._memory import CData, Secret, Value, qualified_name
 from . import files, primes
 from .arithmetic import (
     SIZES,

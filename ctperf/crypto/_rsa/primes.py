@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple, TypeAlias
 
+from ..._checks import wrong_type
 from ..._core import lib
 from ...errors import InvalidInput
 from .._memory import CData
@@ -28,7 +29,7 @@ Reporter: TypeAlias = Callable[[Progress], object] | None
 
 def generate(bits: int, e: bytes, *, safe: bool, progress: Reporter) -> Factors:
     if progress is not None and not callable(progress):
-        raise TypeError(f"progress must be callable, not {type(progress).__name__}")
+        raise wrong_type("progress", "callable", progress)
     expected = round(2 * (bits / 46) ** (2 if safe else 1))
     primes: list[CData] = []
     scratch, tested = new_scratch(), 0

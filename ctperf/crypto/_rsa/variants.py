@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from ..._checks import instance
 from ...errors import InvalidInput
 from .files import PssOnly
 
@@ -57,8 +58,7 @@ def module_of(protocol: str) -> str:
 
 
 def find(protocol: str, name: str) -> Variant:
-    if not isinstance(name, str):
-        raise TypeError(f"variant must be str, not {type(name).__name__}")
+    instance("variant", name, str)
     found = next((variant for variant in VARIANTS if variant.name.lower() == name.lower()), None)
     if found is not None and found.protocol == protocol:
         return found

@@ -6,9 +6,10 @@ import hmac
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, SupportsIndex, TypeAlias, final
 
+from ..._checks import integer
 from ..._core import ffi, lib
 from ...errors import InvalidInput
-from .._memory import CData, Value, export, integer
+from .._memory import CData, Value, export
 from . import _sage
 from ._base import Pickle, brief
 

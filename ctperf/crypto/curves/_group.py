@@ -6,9 +6,10 @@ from collections.abc import Callable, Iterable
 from functools import cached_property
 from typing import Any, final
 
+from ..._checks import flag, wrong_type
 from ..._core import ffi, lib
 from ...errors import InvalidInput
-from .._memory import Buffer, CData, export, flag, frozen, wiped
+from .._memory import Buffer, CData, export, frozen, wiped
 from . import _msm, _sage
 from ._base import Structure
 from ._element import Element, Operand
@@ -210,7 +211,7 @@ class Group(Structure):
     def _own(self, name: str, point: object, check_subgroup: bool = True) -> Point:
         """Return an argument that must be one of our points."""
         if type(point) is not Point:
-            raise TypeError(f"{name} must be a point of {self.name}, not {type(point).__name__}")
+            raise wrong_type(name, f"a point of {self.name}", point)
         if point._group is not self:
             raise self._mixed(name, point._group)
         if check_subgroup and not point.in_subgroup():

@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
+from ..._checks import integer
 from ..._core import ffi, lib
 from ..._threads import Pool
 from ...errors import InvalidInput
-from .._memory import columns, integer
+from .._memory import columns
 from ._point import Point
 
 if TYPE_CHECKING:

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any, final
 
+from ..._checks import flag, integer
 from ..._core import ffi, lib
 from ...errors import InvalidInput
-from .._memory import CData, Value, drain, flag, integer
+from .._memory import CData, Value, drain
 from . import _sage
 from ._base import Pickle, brief
 from ._element import Element, Operand

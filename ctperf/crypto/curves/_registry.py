@@ -5,8 +5,8 @@ import threading
 from itertools import count, takewhile
 from typing import Any
 
+from ..._checks import unknown, wrong_type
 from ..._core import ffi, lib
-from ...errors import InvalidInput
 from ._field import Field
 from ._group import Group
 from ._pairing import PairingCurve
@@ -35,12 +35,12 @@ def names() -> tuple[str, ...]:
 def get(name: str) -> Any:
     """Return a PairingCurve, or for a curve without a pairing its Group. Case does not matter."""
     if not isinstance(name, str):
-        raise TypeError(f"name must be str, not {type(name).__name__}")
+        raise wrong_type("name", "str", name)
     if curve := _loaded.get(name):
         return curve
     found = _SPELLINGS.get(bare_name(name))
     if found is None:
-        raise InvalidInput(f"unknown curve {name[:40]!r}; choose from {', '.join(_NATIVE)}")
+        raise unknown("curve", name, _NATIVE)
     with _lock:
         if found not in _loaded:
             _loaded[found] = _load(found)

@@ -6,6 +6,7 @@ from functools import cache
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from ..._checks import wrong_type
 from ...errors import InvalidInput, MissingTool
 
 if TYPE_CHECKING:
@@ -114,7 +115,7 @@ def from_point(point: Point) -> Any:
 def to_xy(group: Group, point: Any) -> tuple[Element, Element] | None:
     """Return None for the identity."""
     if not (hasattr(point, "curve") and hasattr(point, "xy")):
-        raise TypeError(f"point must be a point of a Sage curve, not {type(point).__name__}")
+        raise wrong_type("point", "a point of a Sage curve", point)
     curve, field = point.curve(), group.field
     same_field = _same_field(curve.base_ring(), finite_field(field))
     if not same_field or list(map(field.from_sage, curve.a_invariants())) != _invariants(group):

@@ -9,8 +9,8 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from ... import _checks as checks
 from ...errors import InvalidInput
-from .. import checks
 from ..result import Result
 from ..timing import analyze_pairs
 from ..timing.settings import DEFAULT_ALPHA, Settings

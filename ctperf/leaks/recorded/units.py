@@ -3,8 +3,8 @@
 import re
 import unicodedata
 
+from ... import _checks as checks
 from ...errors import InvalidInput
-from .. import checks
 
 CYCLES = "cycles"
 NANOSECONDS = {"ps": 1e-3, "ns": 1.0, "us": 1e3, "ms": 1e6, "s": 1e9}
@@ -42,7 +42,7 @@ def split_unit(name: str) -> tuple[str, str | None]:
 
 def parse_unit(text: str) -> str:
     if not is_unit(text):
-        raise InvalidInput(f"unit must be one of {', '.join(NANOSECONDS)}, {CYCLES}, not {text!r}")
+        raise checks.unknown("unit", text, [*NANOSECONDS, CYCLES])
     return _SPELLINGS[words(text)[0]]
 
 

@@ -3,15 +3,15 @@
 from collections.abc import Iterable
 from pathlib import Path
 
+from ... import _checks as checks
 from ... import output
-from ...errors import InvalidInput
-from .. import checks
-from ..checks import PathLike
+from ..._checks import PathLike
 from ..result import Result
 
 __all__ = ["write_report"]
 
 FORMATS = ("json", "html", "sarif")
+_MOST_RESULTS = 10**6
 
 
 def write_report(
@@ -19,13 +19,10 @@ def write_report(
 ) -> None:
     """Write results as "json", "html" or "sarif"; by default, as the file's name ends."""
     path = checks.path("path", path)
-    given = [results] if isinstance(results, Result) else checks.items("results", results)
-    for result in given:
-        if not isinstance(result, Result):
-            raise checks.wrong_type("each item of results", "a Result", result)
+    listed = [results] if isinstance(results, Result) else results
+    given = checks.instances("results", listed, Result, most=_MOST_RESULTS)
     kind = Path(path).suffix[1:].lower() if format is None else checks.text("format", format)
-    if kind not in FORMATS:
-        raise InvalidInput(f"unknown report format {kind!r}; choose from {', '.join(FORMATS)}")
+    checks.choice("report format", kind, FORMATS)
     output.check_writable(path)  # plots take a while
     rows = [part for result in given for part in result.parts or (result,)]
     if kind == "json":

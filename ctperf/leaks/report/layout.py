@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from ..._units import duration, rough
 from ..result import Result, Verdict, combine, worst
-from ..units import duration, rough
 
 
 class Grid(NamedTuple):

@@ -17,8 +17,8 @@ from typing import Any
 
 import numpy as np
 
+from ... import _checks as checks
 from ...errors import InvalidInput
-from .. import checks
 from .._measure import ffi, lib
 from . import clock, hangs
 from .martingales import Floats

@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 
 from ... import output
+from ..._units import duration, rough
 from ..result import Result, Verdict
-from ..units import duration, rough
 from . import dudect
 from .martingales import Floats
 from .sequential import LEAST_PAIRS, Look, SequentialTest

@@ -3,8 +3,7 @@
 from dataclasses import dataclass
 
 from ... import machine, toolchain
-from ...errors import InvalidInput
-from ..arguments import instance
+from ..._checks import instance, unknown
 from .inorder import InOrder
 from .mca import Mca
 
@@ -98,7 +97,7 @@ def find(name: str | Cpu, argument: str = "cpu") -> Cpu:
     for known, cpu in (CPUS | {alias: CPUS[full] for alias, full in _ALIASES.items()}).items():
         if _plain(known) == wanted:
             return cpu
-    raise InvalidInput(f"{argument} must be one of native, {', '.join(CPUS)}, not {name!r}")
+    raise unknown("cpu", name, ["native", *CPUS])
 
 
 def _plain(name: str) -> str:

@@ -10,9 +10,9 @@ from concurrent.futures import Future
 from contextlib import contextmanager
 
 from ... import toolchain
+from ..._checks import instances, items
 from ..._threads import Pool
 from ...errors import InvalidInput, MissingTool
-from ..arguments import instances, items
 from ..field import Field, compilable, name_of
 from . import counted, cpus, measured, modelled, workloads
 from .cpus import Cpu, Model

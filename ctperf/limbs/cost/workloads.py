@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
-from ...errors import InvalidInput
+from ... import _checks as checks
 from ..emit.module import Module
 from ..field import Field, lanes_of
 from ..formula import Bit, Fe, Formula, select
@@ -63,8 +63,8 @@ class Workload:
 def checked(names: Iterable[str]) -> tuple[str, ...]:
     """The names, and those of the workloads that they are made of."""
     wanted = {names} if isinstance(names, str) else set(names)
-    if unknown := wanted - set(WORKLOADS):
-        raise InvalidInput(f"workload must be one of {', '.join(WORKLOADS)}, not {min(unknown)!r}")
+    for name in sorted(wanted):
+        checks.choice("workload", name, WORKLOADS)
     if "scalar_mul" in wanted:
         wanted |= {"ladder_step", "mul", "sqr"}
     if "inv" in wanted:

@@ -8,9 +8,9 @@ from numbers import Real
 from pathlib import Path
 
 from ... import toolchain
+from ..._checks import flag, integers, shown, wrong_type
 from ...errors import Error, InvalidInput
 from .. import export
-from ..arguments import instance, integers, shown
 from ..emit import orders
 from ..emit.orders import Orders
 from ..field import LARGEST_FACTOR, Field, name_of
@@ -51,7 +51,7 @@ def prepare(folder: str | os.PathLike[str], prefix: str, search: float = 0) -> O
     """
     export.check_prefix(prefix)
     if isinstance(search, bool) or not isinstance(search, Real):
-        raise TypeError(f"search must be a number of seconds, not {type(search).__name__}")
+        raise wrong_type("search", "a number of seconds", search)
     if not 0 <= search <= _LONGEST_SEARCH:
         raise InvalidInput(f"search must be a number of seconds up to a year, not {shown(search)}")
     files.check(folder)
@@ -74,8 +74,8 @@ def deliver(
     """`arch` is where the code is meant to run: it is audited there as well as here."""
     found = prepare(folder, prefix, search)
     factors = integers("multiples", multiples, 2, LARGEST_FACTOR)
-    instance("assembly", assembly, bool)
-    instance("unproved", unproved, bool)
+    flag("assembly", assembly)
+    flag("unproved", unproved)
     if search:
         if not assembly or field.word != 64:
             raise InvalidInput("search is for x86-64 assembly, which needs 64-bit words")

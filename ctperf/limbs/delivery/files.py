@@ -10,6 +10,7 @@ from contextlib import ExitStack, suppress
 from itertools import count
 from pathlib import Path
 
+from ... import _checks as checks
 from ...errors import InvalidInput
 
 ORDERS = "field.orders.json"
@@ -23,7 +24,9 @@ _HASHES = "\n## SHA-256\n\n"
 
 def check(folder: str | os.PathLike[str]) -> None:
     """Raise InvalidInput unless the files could be written."""
-    path = _path(folder)
+    if isinstance(folder, str) and not folder:
+        raise InvalidInput("the folder's name is empty; use . for the current one")
+    path = Path(checks.path("folder", folder))
     try:
         nearest = next(p for p in (path, *path.absolute().parents) if os.path.lexists(p))
         if not nearest.is_dir():
@@ -63,19 +66,6 @@ def write(folder: Path, texts: Mapping[str, str]) -> tuple[Path, ...]:
     except OSError as error:
         raise _unwritable(folder, error) from error
     return tuple(backups)
-
-
-def _path(folder: str | os.PathLike[str]) -> Path:
-    try:
-        path = Path(folder)
-    except TypeError:
-        raise TypeError(f"folder must be str or a path, not {type(folder).__name__}") from None
-    if not os.fspath(folder):
-        raise InvalidInput("the folder's name is empty; use . for the current one")
-    with suppress(UnicodeError):
-        if b"\0" not in os.fsencode(path):
-            return path
-    raise InvalidInput(f"no folder can be called {str(path)!r}")
 
 
 def _move(source: Path, target: Path, undo: ExitStack) -> None:

@@ -9,12 +9,12 @@ from collections.abc import Sequence
 from typing import Any
 
 from .. import multiword
-from ..arguments import machine_word
 from ..builder import Builder, OutOfBounds, Term, range_of, split
 from ..field import Element, Result, checked, prime_and_word
 from ..interval import Interval
 from ..primes import odd_prime
 from ..program import Bounds
+from ..words import machine_word
 from .saturated import Saturated
 
 

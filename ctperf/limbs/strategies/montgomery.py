@@ -13,12 +13,13 @@ from itertools import combinations, dropwhile
 from operator import not_
 from typing import Any
 
+from ..._checks import flag
 from .. import multiword, strips
-from ..arguments import instance, machine_word
 from ..builder import Builder, OutOfBounds, Term
 from ..field import Element, checked, prime_and_word
 from ..primes import odd_prime
 from ..program import to_limbs, weighted_sum
+from ..words import machine_word
 from .saturated import SCANNINGS, Reduced
 
 
@@ -32,7 +33,7 @@ class Montgomery(Reduced):
         prime, word = prime_and_word(prime, word)
         super().__init__(prime, word, scanning)
         self.scale = 1 << self.count * word
-        modulus = 2 * prime if instance("redundant", redundant, bool) else prime
+        modulus = 2 * prime if flag("redundant", redundant) else prime
         if modulus**2 > prime * self.scale:
             raise OutOfBounds("elements can stay below 2p only with two spare bits at the top")
         self.keep_below(modulus, lazy=4 * modulus**2 <= prime * self.scale)

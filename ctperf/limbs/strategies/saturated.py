@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 from typing import Any
 
+from ..._checks import choice, flag, instance, integer
 from ...errors import InvalidInput
 from .. import multiword, strips
-from ..arguments import instance, integer, machine_word, one_of
 from ..builder import Builder, OutOfBounds, Term, check_terms
 from ..field import Element, Field, Result, checked, prime_and_word
 from ..primes import odd_prime
 from ..program import Bounds
+from ..words import machine_word
 
 # The orders in which the products of words can be summed.
 SCANNINGS = {
@@ -29,7 +30,7 @@ class Saturated(Field):
         super().__init__(prime, word, range(0, prime.bit_length(), word))
         known = self.scannings | STRIPS
         self.count = len(self.offsets)
-        self.scanning = one_of("scanning", scanning, known)
+        self.scanning = choice("scanning", scanning, known)
         self.variant = known[scanning]
         in_pairs = scanning in ("wide", "strips")
         self.row = multiword.add_product_in_pairs if in_pairs else multiword.add_product
@@ -61,7 +62,7 @@ class Reduced(Saturated):
         modulus = integer("modulus", modulus, self.prime)
         if modulus % self.prime or modulus >> self.count * self.word:
             raise InvalidInput("modulus must be a multiple of the prime that fits the limbs")
-        instance("lazy", lazy, bool)
+        flag("lazy", lazy)
         self.modulus = modulus
         self.tight = Bounds.below(modulus, self.offsets)
         self.loose = Bounds.below(2 * modulus - 1, self.offsets) if lazy else self.tight

@@ -6,11 +6,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from inspect import isabstract
 
+from ..._checks import integer, shown
 from ...errors import InvalidInput
-from ..arguments import integer, machine_word, shown
 from ..builder import OutOfBounds
 from ..field import Field
 from ..primes import parse
+from ..words import machine_word
 
 
 @dataclass(frozen=True)

@@ -11,11 +11,12 @@ from fractions import Fraction
 from itertools import pairwise
 from typing import Any
 
-from ..arguments import instance, integer, machine_word
+from ..._checks import flag, integer
 from ..builder import Builder, OutOfBounds, Term, check_terms, range_of, split
 from ..field import MOST_LIMBS, Element, Field, Result, checked, prime_and_word
 from ..primes import odd_prime
 from ..program import Bounds
+from ..words import machine_word
 from .slack import bias, largest_loose
 
 # In units of a full limb. Tight leaves room for a last carry. The first loose bound that works is
@@ -31,7 +32,7 @@ class Unsaturated(Field):
         prime, word = prime_and_word(prime, word)
         bits = prime.bit_length()
         self.count = count = integer("count", count, 1, min(bits, MOST_LIMBS))
-        instance("uniform", uniform, bool)
+        flag("uniform", uniform)
         self.c = (1 << bits) - prime
         self.columns = _positions(bits, count, uniform)  # of a product, in bits
         super().__init__(prime, word, self.columns[:count])
@@ -95,7 +96,7 @@ class Unsaturated(Field):
     def pairs(self, column: int, *, squaring: bool) -> Iterator[tuple[int, int]]:
         """The limbs whose product lands in a column, or wraps to it. A square takes a pair once."""
         column = integer("column", column)
-        instance("squaring", squaring, bool)
+        flag("squaring", squaring)
         partners = ((i, (column - i) % self.count) for i in range(self.count))
         return ((i, j) for i, j in partners if i <= j or not squaring)
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from dataclasses import field as attribute
 from typing import TYPE_CHECKING, Any
 
+from ..._checks import instance
 from ...errors import Error
 from .. import witness
-from ..arguments import instance
 from ..cost import CPUS, WORKLOADS, Figure, Figures, costs
 from ..cost.cpus import Cpu, native
 from ..cost.kernels import can_run

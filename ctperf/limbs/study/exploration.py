@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import count
 
+from ..._checks import integer, items
 from ...errors import InvalidInput
 from .. import primes
-from ..arguments import integer, items, machine_word
 from ..builder import OutOfBounds
 from ..cost import Figures, cpus, measured
 from ..cost.cpus import Cpu
@@ -16,6 +16,7 @@ from ..field import Field, name_of
 from ..strategies import STRATEGIES, Rejected, Strategy
 from ..strategies.lanes import Lanes
 from ..strategies.strategy import as_strategy
+from ..words import machine_word
 from . import proofs
 from .candidate import Candidate
 from .progress import Reporter, reporting

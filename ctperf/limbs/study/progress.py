@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 
+from ..._checks import wrong_type
 from ..table import printable
 
 Reporter = Callable[[str, float], None]
@@ -22,7 +23,7 @@ def reporting(progress: bool | Reporter) -> Iterator[Reporter]:
     if callable(progress):
         yield partial(_tell, progress)
     elif not isinstance(progress, bool):
-        raise TypeError(f"progress must be bool or a function, not {type(progress).__name__}")
+        raise wrong_type("progress", "bool or a function", progress)
     elif not progress:
         yield lambda *_: None
     elif draw := _notebook_line() or _terminal_line():

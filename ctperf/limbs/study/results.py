@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
+from ..._checks import instance, instances
 from ...errors import Error, InvalidInput
 from .. import primes
-from ..arguments import instance, instances
 from ..cost import Figure
 from ..cost.cpus import Cpu
 from ..field import name_of, prime_and_word

@@ -147,7 +147,7 @@ def test_a_few_rows_are_inconclusive(save, rng, rows):
         ("a" * 60, {}, "every row has the class 'a'"),
         ("ab" * 29 + "ax", {}, "line 61: the class 'x' has hardly any rows"),
         ("ab" * 30, {"baseline": "c"}, "no class 'c'; there are 'a', 'b'"),
-        ("ab" * 30, {"unit": "furlongs"}, "unit must be one of"),
+        ("ab" * 30, {"unit": "furlongs"}, "unknown unit 'furlongs'; choose from ps"),
         ("ab" * 30, {"clock": "fast"}, "clock must be a frequency"),
         ("ab" * 30, {"clock": "1GHz"}, "a clock has no use"),
         ("ab" * 30, {"alpha": 1.5}, "alpha"),
