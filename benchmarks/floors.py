@@ -16,7 +16,7 @@ from random import Random
 from shutil import which
 
 from ctperf import catalogue, limbs
-from ctperf._units import duration
+from ctperf._units import time_cell
 from ctperf.catalogue import Operation, native
 from ctperf.catalogue.race import race
 from ctperf.cli._tables import table
@@ -91,7 +91,7 @@ def row(operation: Operation, multiplications: set[int]) -> tuple[str, ...]:
         shares[function] += count
     profile = (f"`{name}` {n / shares.total():.0%}" for name, n in shares.most_common(3))
     floor = products * unit
-    times = duration(unit), duration(floor), duration(standing.ns), f"{standing.ns / floor:.2f}"
+    times = time_cell(unit), time_cell(floor), time_cell(standing.ns), f"{standing.ns / floor:.2f}"
     return operation.name, f"{products:,.0f}", *times, ", ".join(profile)
 
 

@@ -15,7 +15,7 @@ from cryptography.hazmat.primitives.asymmetric import ec
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from cryptography.hazmat.primitives.asymmetric.x25519 import X25519PrivateKey
 
-from ctperf._units import duration
+from ctperf._units import time_cell
 from ctperf.catalogue.race import ROUNDS, WrongResult, standings
 from ctperf.cli._standings import ratio_cells
 from ctperf.cli._tables import table
@@ -108,8 +108,8 @@ def beside_packages() -> Iterator[tuple[str, ...]]:
             for package in Random(seed).sample(list(calls), len(calls)):
                 times[package].append(seconds(calls[package], count) / count * 1e9)
         ours, *others = standings(name, times, list(calls)[1:])
-        theirs = ", ".join(f"{each.backend} {duration(each.ns)}" for each in others)
-        yield name, duration(ours.ns), theirs, *ratio_cells(ours)
+        theirs = ", ".join(f"{each.backend} {time_cell(each.ns)}" for each in others)
+        yield name, time_cell(ours.ns), theirs, *ratio_cells(ours)
 
 
 def long_calls() -> Calls:

@@ -5,7 +5,7 @@ import time
 from itertools import accumulate, repeat
 from random import Random
 
-from ctperf._units import duration
+from ctperf._units import time_cell
 from ctperf.catalogue.race import WrongResult
 from ctperf.cli._tables import table
 from ctperf.crypto import curves
@@ -21,7 +21,7 @@ def row(bits: int) -> tuple[str, ...]:
     if total != group.generator * sum(i * k for i, k in enumerate(scalars, 1)):
         raise WrongResult(f"the sum of {count} multiples is wrong")
     megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e6
-    return f"2^{bits}", duration(elapsed / count), f"{megabytes:.0f} MB"
+    return f"2^{bits}", time_cell(elapsed / count), f"{megabytes:.0f} MB"
 
 
 if __name__ == "__main__":

@@ -14,7 +14,7 @@ from pathlib import Path
 from random import Random
 
 from ctperf import InvalidInput, leaks, limbs
-from ctperf._units import duration
+from ctperf._units import time_cell
 from ctperf.cli._tables import table
 from ctperf.crypto import bls, ciphers, curves, ed25519, hashes, rsa
 from ctperf.leaks import suppressions
@@ -119,10 +119,10 @@ def main():
     for name, (size, _) in GROWING.items():
         times, peaks = zip(in_child(name, size), in_child(name, 10 * size), strict=True)
         rows.append(
-            (name, f"{size:,}", *map(duration, times), *(f"{n / 1e6:.0f} MB" for n in peaks))
+            (name, f"{size:,}", *map(time_cell, times), *(f"{n / 1e6:.0f} MB" for n in peaks))
         )
     print(table(rows, markdown=True), end="\n\n")
-    refusals = [(name, duration(in_child(name)[0])) for name in REFUSED]
+    refusals = [(name, time_cell(in_child(name)[0])) for name in REFUSED]
     print(table([("Input", "Refused in"), *refusals], markdown=True))
 
 

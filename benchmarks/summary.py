@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from ctperf._units import duration
+from ctperf._units import time_cell
 from ctperf.catalogue.race import Standing
 from ctperf.cli._standings import ratio_cells
 
@@ -59,7 +59,7 @@ def rows(results: Sequence[Standing], backend: str) -> Iterator[tuple[str, ...]]
     for ours in sorted(results, key=lambda each: place.get(each.operation, len(place))):
         if ours.backend == backend and (peer := peers.get((ours.operation, ours.against))):
             name = peer.backend + " (V)" * (peer.backend in VARIABLE_TIME)
-            times = duration(ours.ns), name, duration(peer.ns)
+            times = time_cell(ours.ns), name, time_cell(peer.ns)
             yield ours.operation, *times, *ratio_cells(ours), _target(ours)
 
 

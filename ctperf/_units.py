@@ -10,5 +10,15 @@ def rough(value: float, digits: int = 2) -> str:
 
 
 def duration(ns: float, digits: int = 3) -> str:
-    scale, unit = next((entry for entry in _UNITS if abs(ns) >= entry[0]), (1, "ns"))
+    scale, unit = _unit(ns)
     return f"{rough(ns / scale, digits)} {unit}"
+
+
+def time_cell(ns: float) -> str:
+    """A duration for a table, where each has three digits."""
+    scale, unit = _unit(float(f"{ns:.3g}"))
+    return f"{ns / scale:#.3g}".rstrip(".") + f" {unit}"
+
+
+def _unit(ns: float) -> tuple[float, str]:
+    return next((entry for entry in _UNITS if abs(ns) >= entry[0]), (1, "ns"))

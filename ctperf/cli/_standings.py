@@ -6,7 +6,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from .. import catalogue, machine, output
-from .._units import duration
+from .._units import time_cell
 from ..catalogue.race import Standing, race
 from ._tables import table
 
@@ -42,7 +42,7 @@ def _details(standings: Sequence[Standing]) -> Iterator[tuple[str, ...]]:
     yield "Code", "Time", f"Ratio to {standings[0].against}", "Quartiles"
     for standing in sorted(standings, key=lambda standing: standing.ratio):
         name = standing.backend if standing.is_peer else f"ctperf {standing.backend}"
-        yield name, duration(standing.ns), *ratio_cells(standing)
+        yield name, time_cell(standing.ns), *ratio_cells(standing)
 
 
 def ratio_cells(standing: Standing) -> tuple[str, str]:

@@ -56,7 +56,7 @@ def test_compare_times_each_job_and_bad_requests_are_refused():
     variant = toy(next(iter(TOYS)))
     times = variants.compare({job: (variant, job) for job in variants.JOBS}, rounds=1)
     assert list(times) == list(variants.JOBS)
-    with pytest.raises(InvalidInput, match="job must be"):
+    with pytest.raises(InvalidInput, match="unknown job"):
         variant.run("divide", 1)
     with pytest.raises(InvalidInput, match="below the order"):
         variant.run("mul", variant.curve.order)
