@@ -5,6 +5,12 @@ UV := $(shell command -v uv || echo .tools/bin/uv)
 INSTALL := $(UV) pip install --quiet --python $(BIN)/python --constraints constraints.txt
 GENERATED := $(CURDIR)/build/generated
 
+# Hundreds of processes import Sage or SciPy. Where bytecode is turned off, keep it out of the way.
+ifdef PYTHONDONTWRITEBYTECODE
+unexport PYTHONDONTWRITEBYTECODE
+export PYTHONPYCACHEPREFIX ?= $(CURDIR)/build/bytecode
+endif
+
 .PHONY: build dev
 
 .tools/bin/uv:
