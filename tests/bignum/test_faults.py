@@ -40,10 +40,11 @@ def sign_with_fault():
     library = SimpleNamespace(ctp_rsa_private=ffi.cast(ffi.typeof(lib.ctp_rsa_private), address))
     key = private_key(P, Q)
 
-    def sign(site, bit, seed):
-        name = site.encode()
-        faulty.choose_fault(name, ctypes.c_size_t(bit))
-        return private(MESSAGE, key, derive(key), seed=seed, library=library)
+    def sign(site, flips, seed, message=MESSAGE):
+        """Return the signature, and the low bytes of what the site held."""
+        name, mask = site.encode(), ctypes.create_string_buffer(flips.to_bytes(256, "little"), 256)
+        faulty.choose_fault(name, mask, ctypes.c_size_t(len(mask)))
+        return private(message, key, derive(key), seed=seed, library=library), mask.raw[:128]
 
     return sign
 
@@ -51,7 +52,7 @@ def sign_with_fault():
 @either_way
 def test_no_fault_no_refusal(sign_with_fault, seed):
     assert {"p", "q", "dp", "dq", "power_p", "power_q", "recombined"} <= set(SITES)
-    assert sign_with_fault("nowhere", 0, seed) == root(MESSAGE, E, P, Q)
+    assert sign_with_fault("nowhere", 1, seed)[0] == root(MESSAGE, E, P, Q)
 
 
 @either_way
@@ -59,7 +60,22 @@ def test_no_fault_no_refusal(sign_with_fault, seed):
 def test_a_passing_fault(sign_with_fault, site, seed):
     for bit in BITS:
         with withheld():
-            sign_with_fault(site, bit, seed)
+            sign_with_fault(site, 1 << bit, seed)
+
+
+def test_a_root_that_is_too_large_by_n(sign_with_fault):
+    """It is right modulo each prime."""
+    with withheld():
+        sign_with_fault("recombined", 2 ^ (2 + P * Q), None, pow(2, E, P * Q))
+
+
+@pytest.mark.parametrize("site", ["power_p", "power_q"])
+def test_blinding_changes_what_is_raised(sign_with_fault, site):
+    signatures, powers = zip(
+        *(sign_with_fault(site, 0, seed) for seed in (None, SEED, bytes(32))), strict=True
+    )
+    assert signatures == (root(MESSAGE, E, P, Q),) * 3
+    assert len(set(powers)) == 3
 
 
 @either_way

@@ -2,6 +2,7 @@
 
 import hashlib
 import itertools
+import os
 from functools import cache
 from random import Random
 
@@ -141,6 +142,20 @@ def test_errors_that_cancel_do_not_pass_together(distance):
         S = (int.from_bytes(signature[32:], "little") + error) % order
         members[position] = public, signature[:32] + to_bytes(S), message
     assert batch_verdict(members) == blame(0)
+
+
+@pytest.mark.usefixtures("backend")
+def test_errors_made_for_known_weights_pass_with_that_entropy_alone(monkeypatch):
+    stream = hashlib.sha512(bytes(32) + bytes(8)).digest()
+    first, second = (int.from_bytes(stream[at : at + 16], "little") for at in (0, 16))
+    public, signature, message = pools()[0][-1]
+    S = int.from_bytes(signature[32:], "little")
+    forged = [
+        (public, signature[:32] + to_bytes((S + e) % order), message) for e in (second, -first)
+    ]
+    assert batch_verdict(forged) == blame(0)
+    monkeypatch.setattr(os, "urandom", bytes)
+    assert batch_verdict(forged) is None
 
 
 def test_a_batch_takes_keys_buffers_and_iterators():

@@ -2,6 +2,8 @@
 
 import operator
 from functools import partial
+from itertools import accumulate
+from math import gcd
 
 import pytest
 from hypothesis import assume, given, settings
@@ -107,6 +109,21 @@ def test_every_corner_of_the_lattice(name, which):
     for k in shapes()[name][which].corners:
         for near in (k, k + 1):
             g.agree(partial(P.__mul__, near), A * near)
+
+
+@pytest.mark.parametrize(("name", "which"), GROUPS)
+def test_sums_that_meet_their_last_term(name, which):
+    """That happens for twice a digit, times a power of the endomorphism: a root of unity."""
+    g, order = Both(name, which), int(CURVES[name].groups[which].order)
+    count = gcd(order - 1, 12)
+    roots = {pow(base, (order - 1) // count, order) for base in range(1, 400)}
+    assert len(roots) == count >= 6
+    P, A = g.pair(g.plain(3 * g.model.generator))
+    for root in roots:
+        step = 2 * root * A
+        for digit, expected in enumerate(accumulate([step] * 31), 1):
+            if digit % 2:
+                g.agree(partial(P.__mul__, 2 * digit * root), expected)
 
 
 @pytest.mark.deep

@@ -8,7 +8,7 @@ from functools import cache
 from itertools import accumulate, product, repeat
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from ctperf import InvalidInput
@@ -121,6 +121,8 @@ def test_bandersnatch_has_points_with_no_coordinates():
     | st.binary(min_size=32, max_size=32).map(lambda b: int.from_bytes(b) >> 1),
     odd=st.booleans(),
 )
+@example(y=1, odd=True)  # x is zero, which has no sign
+@example(y=embedded.p - 1, odd=True)
 def test_decoding(name, y, odd):
     model, encoding = embedded.GROUPS[name], (y | odd << 255).to_bytes(32, "little")
     try:

@@ -47,6 +47,18 @@ def test_cavp_signing(curve):
 
 
 @each_curve
+def test_a_nonce_that_makes_s_zero_is_refused(curve):
+    """With s = 0, anyone could solve e + r d = 0 for the key."""
+    domain, c = DOMAINS[curve], cavp("SigGen.txt", curve)[0]
+    order, digest = curves.get(curve).order, bytes(range(20))
+    d = -int.from_bytes(digest) * pow(c.R, -1, order) % order
+    key, nonce = d.to_bytes(domain.size), c.k.to_bytes(domain.size)
+    out = ffi.new("uint8_t[]", 2 * domain.size)
+    status = lib.ctp_ecdsa_sign_with_nonce(domain.native, out, key, nonce, digest, len(digest))
+    assert (status, any(out)) == (lib.CTP_ECDSA_UNUSABLE_NONCE, False)
+
+
+@each_curve
 def test_cavp_verification(curve):
     for c in cavp("SigVer.rsp", curve):
         key, signature = PublicKey.from_xy(curve, c.Qx, c.Qy), encode_dss_signature(c.R, c.S)

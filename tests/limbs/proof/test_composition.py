@@ -67,6 +67,12 @@ def test_a_wrong_operation_constant_or_count():
     assert "compute the formula" in reason(plan)
 
 
+def test_a_repeated_call_must_take_its_own_results():
+    plan = Plan(ladder.step_formula(486662), NARROW)
+    change(plan, first(plan, "add_lazy"), times=2)
+    assert "beyond its bounds" in reason(plan)
+
+
 def test_a_part_of_another_layout():
     plan = Plan(edwards.point_double, Montgomery(P))
     change(plan, first(plan, "sqr"), routine=Folded(P).program("sqr"))
