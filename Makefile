@@ -117,7 +117,7 @@ audit: build
 	$(BIN)/ctperf audit --html audit.html --json audit.json
 
 gate: build
-	$(BIN)/ctperf gate
+	$(BIN)/ctperf gate $(ARGS)
 
 corpus-table: dev
 	@PYTHONPATH=tests $(BIN)/python -m corpus

@@ -11,7 +11,10 @@ def command(
         str | None, typer.Argument(help="Parts of operations' names, with commas. By default, all.")
     ] = None,
     checkout: Annotated[Path, typer.Option(metavar="DIR", help="ctperf's sources.")] = Path(),
-    cc: Annotated[str | None, typer.Option(metavar="LIST", help="By default gcc,clang.")] = None,
+    cc: Annotated[
+        str | None,
+        typer.Option(metavar="LIST", help="By default gcc,clang; installed is this very library."),
+    ] = None,
     opt: Annotated[str | None, typer.Option(metavar="LIST", help="By default a release.")] = None,
     target: Annotated[str | None, typer.Option(metavar="LIST", help="Architectures.")] = None,
     full: Annotated[

@@ -44,15 +44,25 @@ def test_it_builds_without_python(exported, tmp_path):
     assert "ctp_ecdsa_p256" in call("nm", tmp_path / "libctperf.a")
 
 
-@pytest.mark.parametrize("cc", ["gcc", pytest.param("clang", marks=pytest.mark.needs("clang-19"))])
-def test_no_secret_stays_on_the_stack(cc):
-    """In the gate's builds, which have the flags that ship and allow no warning."""
-    build = Build(ROOT, toolchain.find_compiler(cc), RELEASE, curves=curves_of(OPERATIONS))
+def installed_archive():
+    return str(next(ROOT.glob("build/cp311-abi3-*/libctperf.a")))
+
+
+def clang_archive():
+    """The gate's build, which has the flags that ship."""
+    clang = toolchain.find_compiler("clang")
+    return Build(ROOT, clang, RELEASE, curves=curves_of(OPERATIONS)).archives()[1]
+
+
+@pytest.mark.parametrize(
+    "archive", [installed_archive, pytest.param(clang_archive, marks=pytest.mark.needs("clang-19"))]
+)
+def test_no_secret_stays_on_the_stack(archive):
     program = toolchain.build(
         [Path(__file__).with_name("stack.c")],
         kind="executable",
         include=[ROOT / "csrc/include"],
-        link=[build.archives()[1], "-pthread"],
+        link=[archive(), "-pthread"],
     )
     # The raw-limb functions do not wipe, which shows that the check can see a secret.
     assert call(program).splitlines() == [f"{name} control" for name in backends.available()]

@@ -6,14 +6,16 @@ from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
-from ... import toolchain
+from ... import catalogue, toolchain
 from ...catalogue import Operation
 from ...catalogue.builds import QUERIES, RELEASE, Build, curves_of, emulated_backends
+from ...errors import InvalidInput
 from ...toolchain.binaries import Binary
 from ...toolchain.emulator import Emulator
 from .. import matrix
 from ..matrix import Cell
 
+_INSTALLED = "installed"  # as a compiler: the library that this Python has loaded
 _COMPILERS = ("gcc", "clang")
 _FULL_LEVELS = ("O0", "O1", "O3", "Os")
 _FOREIGN, _FOREIGN_LEVELS = ("aarch64", "armv7", "riscv64", "i386"), ("O2", "Os")
@@ -68,6 +70,10 @@ def matrix_operations(operations: Sequence[Operation]) -> list[Operation]:
 
 def build(source: Path, cell: Cell, operations: Sequence[Operation], *, small: bool) -> Path:
     """Return the catalogue's shared library, or for another CPU an image of these entries."""
+    if cell.cc == _INSTALLED:
+        if cell.opt != RELEASE or not cell.is_host or small:
+            raise InvalidInput("the installed library is built already: name a compiler to vary it")
+        return catalogue.library()
     compiler = toolchain.find_compiler(cell.cc, cell.arch)
     made = Build(
         source,

@@ -34,6 +34,12 @@ def test_a_missing_compiler_fails():
     assert exit_status(gate.run(ROOT, gate.cells(["no-such-cc"]))) == 2
 
 
+@pytest.mark.parametrize("varied", [{"opt": ["O0"]}, {"arch": ["riscv64"]}])
+def test_the_installed_library_does_not_stand_in_for_another_build(varied):
+    (result,) = gate.run(ROOT, gate.cells(["installed"], **varied))
+    assert "built already" in result.error
+
+
 def test_nothing_to_audit_is_an_error(tmp_path):
     with pytest.raises(InvalidInput, match="not a checkout"):
         gate.run(tmp_path, gate.cells())
