@@ -3,19 +3,21 @@
 Corpora and failing inputs are kept in build/fuzz/, so a later run goes on where this one stops.
 """
 
-import importlib
+import gc
 import os
 import subprocess
 import sys
 from argparse import ArgumentParser
 from hashlib import sha1
 from itertools import count, takewhile
+from types import FunctionType
 
 from support import ROOT
 
 FOLDER = ROOT / "build" / "fuzz"
 IN_C = ("points", "signatures")
 IN_PYTHON = ("keys", "primes", "args", "timings", "suppressions", "orders")
+COVERED = ("ctperf", "asn1crypto", "tomllib")
 SANITIZERS = ["-fsanitize=fuzzer-no-link,address,undefined", "-fno-sanitize-recover=all"]
 
 
@@ -73,9 +75,17 @@ def fuzz_c(name, seconds):
 def fuzz_python(name, seconds):
     import atheris
 
-    with atheris.instrument_imports(include=["ctperf", "asn1crypto", "tomllib"]):
-        decoder = importlib.import_module("fuzz.decoders").DECODERS[name]
-    atheris.Setup([name, *options(name, decoder.seeds(), seconds)], decoder)
+    from fuzz.decoders import DECODERS
+
+    decoder = DECODERS[name]
+    seeds = decoder.seeds()
+    for seed in seeds:
+        decoder(seed)  # Some modules are imported only on use.
+    # Atheris's import hook misses whatever an editable install loads, and would fuzz it blindly.
+    for each in gc.get_objects():
+        if type(each) is FunctionType and str(each.__module__).partition(".")[0] in COVERED:
+            atheris.instrument_func(each)
+    atheris.Setup([name, *options(name, seeds, seconds)], decoder)
     atheris.Fuzz()
 
 
