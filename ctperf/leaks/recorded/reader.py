@@ -162,7 +162,8 @@ def _read_array(
     if layout.target is not None:
         table.targets = _array_labels("benchmark", columns[layout.target])
     if layout.block is not None:
-        table.blocks = columns[layout.block].astype(np.float64)
+        with _as_invalid("the blocks are not all numbers"):
+            table.blocks = columns[layout.block].astype(np.float64)
     return table
 
 
@@ -183,5 +184,5 @@ def _as_text(column: NDArray[np.generic]) -> list[str]:
 def _as_invalid(cause: str) -> Iterator[None]:
     try:
         yield
-    except (ValueError, EOFError, MemoryError) as error:
+    except Exception as error:  # NumPy reads a header as Python source, and passes on any failure.
         raise InvalidInput(f"{cause}: {error}") from error

@@ -182,6 +182,12 @@ def test_an_ambiguous_mark_needs_the_option(load, text, decimal, expected):
         ("# ctperf timings, format 2\nfixed_ns,random_ns\n10,20\n", "newer ctperf"),
         ("class,ns\n" + "".join(f"c{i},5\n" for i in range(1001)), "line 1002: over 1000"),
         (b"\x93NUMPY\1\0", "NumPy file cannot be read"),
+        (b"\x93NUMPY\1\0\2\0(\n", "NumPy file cannot be read"),
+        (b"\x93NUMPY\1\0\7\0{[]:1}\n", "NumPy file cannot be read"),
+        (
+            np.array([(i // 2, i % 2, 50) for i in range(2000)] + [("end", 0, 50)], str),
+            "blocks are not all numbers",
+        ),
         (np.array([{}, {}]), "NumPy file cannot be read"),
         (np.ones(5), r"shape \(5,\)"),
         (np.ones((5, 2), complex), "real numbers"),
