@@ -15,6 +15,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
 
+from .._checks import shown
 from ..errors import InvalidInput
 from .locate import count_findings
 from .result import Finding, Result
@@ -85,6 +86,8 @@ def load(path: str | os.PathLike[str]) -> Suppressions:
         raise InvalidInput(f"cannot read {os.fspath(path)}: {error.strerror}") from None
     except ValueError as error:
         raise InvalidInput(f"{os.fspath(path)} is not TOML in UTF-8: {error}") from None
+    except RecursionError:
+        raise InvalidInput(f"{os.fspath(path)} is nested too deeply") from None
     try:
         return _parse(document)
     except InvalidInput as error:
@@ -94,8 +97,8 @@ def load(path: str | os.PathLike[str]) -> Suppressions:
 def _parse(document: dict[str, Any]) -> Suppressions:
     if unknown := document.keys() - {"format", "suppress"}:
         raise InvalidInput(f"unknown key {min(unknown)!r}; each entry starts with [[suppress]]")
-    if document.get("format", FORMAT) != FORMAT:
-        raise InvalidInput(f"format {document['format']!r} is unknown; this ctperf reads {FORMAT}")
+    if (version := document.get("format", FORMAT)) != FORMAT:
+        raise InvalidInput(f"format {shown(version)} is unknown; this ctperf reads {FORMAT}")
     tables = document.get("suppress", [])
     if not isinstance(tables, list) or not all(isinstance(table, dict) for table in tables):
         raise InvalidInput("each entry starts with [[suppress]], in double brackets")

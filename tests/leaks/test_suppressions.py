@@ -53,6 +53,10 @@ def test_with_nothing_left_only_a_complete_search_is_clean(tmp_path, complete, v
         ('[suppress]\nfile = "f"', "double brackets"),
         ("format = 2", "format 2 is unknown"),
         ("fun:f", "line 1"),
+        pytest.param("a = " + "[" * 3000, "nested too deeply", id="deep arrays"),
+        pytest.param("a = " + "{a=" * 3000, "nested too deeply", id="deep tables"),
+        pytest.param("format" + ".a" * 3000 + " = 1", "format dict is unknown", id="deep format"),
+        pytest.param("format = 0x" + "f" * 5000, "an int of 20000 bits", id="huge format"),
     ],
 )
 def test_a_malformed_file_is_refused(tmp_path, text, message):

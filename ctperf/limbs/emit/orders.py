@@ -12,6 +12,7 @@ from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
+from ..._checks import shown
 from ...errors import InvalidInput
 from ..program import Program
 from ..words import Op, Word
@@ -60,13 +61,13 @@ def load(path: Path) -> dict[str, Order]:
     """Raises InvalidInput unless the file is one that `dumps` could have written."""
     try:
         document = json.loads(path.read_bytes())
-        if document["format"] == FORMAT:
+        if (version := document["format"]) == FORMAT:
             return {key: _order(**entry) for key, entry in document["orders"].items()}
     except OSError as error:
         raise InvalidInput(f"cannot read {path}: {error.strerror}") from error
     except (ValueError, TypeError, KeyError, AttributeError, RecursionError) as error:
         raise InvalidInput(f"{path} is not a file of instruction orders: {error}") from error
-    raise InvalidInput(f"{path} has format {document['format']!r}; this version reads {FORMAT}")
+    raise InvalidInput(f"{path} has format {shown(version)}; this version reads {FORMAT}")
 
 
 def _order(runs: list[tuple[int, int]], note: str = "") -> Order:
