@@ -1,3 +1,5 @@
+import sys
+
 import pytest
 
 from ctperf import InvalidInput
@@ -53,8 +55,6 @@ def test_with_nothing_left_only_a_complete_search_is_clean(tmp_path, complete, v
         ('[suppress]\nfile = "f"', "double brackets"),
         ("format = 2", "format 2 is unknown"),
         ("fun:f", "line 1"),
-        pytest.param("a = " + "[" * 3000, "nested too deeply", id="deep arrays"),
-        pytest.param("a = " + "{a=" * 3000, "nested too deeply", id="deep tables"),
         pytest.param("format" + ".a" * 3000 + " = 1", "format dict is unknown", id="deep format"),
         pytest.param("format = 0x" + "f" * 5000, "an int of 20000 bits", id="huge format"),
     ],
@@ -62,6 +62,13 @@ def test_with_nothing_left_only_a_complete_search_is_clean(tmp_path, complete, v
 def test_a_malformed_file_is_refused(tmp_path, text, message):
     with pytest.raises(InvalidInput, match=message):
         applied(tmp_path, text)
+
+
+@pytest.mark.parametrize("opening", ["[", "{a="])
+def test_deep_nesting_is_refused(tmp_path, opening):
+    depth = sys.getrecursionlimit()  # which some libraries raise when imported
+    with pytest.raises(InvalidInput, match="nested too deeply"):
+        applied(tmp_path, "a = " + opening * depth)
 
 
 def test_a_missing_file_is_refused(tmp_path):
