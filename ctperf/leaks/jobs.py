@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 
 from ..errors import Error
+from .methods.timing import live
+from .methods.timing.native_sampler import NativeSampler
+from .methods.timing.settings import Settings
 from .result import Progress, Reporter, Result, failure
 from .target import NativeTarget
-from .timing import live
-from .timing.native_sampler import NativeSampler
-from .timing.settings import Settings
 
 
 @dataclass(frozen=True)

@@ -13,9 +13,9 @@ import pytest
 from .. import output
 from ..errors import Error
 from . import suite
+from .methods.timing.settings import DEFAULT_ALPHA, Settings
 from .report import FORMATS, write_report
 from .result import Result
-from .timing.settings import DEFAULT_ALPHA, Settings
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:

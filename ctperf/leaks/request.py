@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from .. import _checks as checks
 from ..errors import InvalidInput
-from .timing.settings import DEFAULT_SECONDS, Settings
+from .methods.timing.settings import DEFAULT_SECONDS, Settings
 
 METHODS = ("timing", "taint", "trace")
 

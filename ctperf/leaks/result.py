@@ -12,7 +12,7 @@ from ..errors import Error, InvalidInput, MissingTool
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-    from .timing.summary import Timing
+    from .methods.timing.summary import Timing
 
 Verdict: TypeAlias = Literal["leak", "clean", "inconclusive"]
 

@@ -13,12 +13,12 @@ from ..errors import InvalidInput, MissingTool
 from . import jobs
 from . import request as requests
 from .jobs import Job
+from .methods.timing import live
+from .methods.timing.python_sampler import PythonSampler, crashes_reported
+from .methods.timing.settings import DEFAULT_ALPHA
 from .request import METHODS, Request
 from .result import Reporter, Result, combine
 from .target import NativeTarget
-from .timing import live
-from .timing.python_sampler import PythonSampler, crashes_reported
-from .timing.settings import DEFAULT_ALPHA
 
 _MISSING: Any = object()
 

@@ -10,11 +10,11 @@ from ..catalogue import Control, Operation
 from ..errors import InvalidInput
 from . import jobs, taint, trace
 from .jobs import Job
+from .methods.timing.settings import Settings
 from .native_jobs import default_locator, standing_in
 from .request import METHODS, Request
 from .result import Reporter, Result
 from .target import NativeTarget, native
-from .timing.settings import Settings
 
 # A row stops once it is decided, so only a busy machine comes near these budgets.
 _QUICK = Settings(tolerance_ns=1, tolerance_share=0.01, patience=1.5, seconds=60)

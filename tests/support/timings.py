@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ctperf.leaks.timing import live
-from ctperf.leaks.timing.settings import Settings
+from ctperf.leaks.methods.timing import live
+from ctperf.leaks.methods.timing.settings import Settings
 
 PAIR_SECONDS = 1e-5
 

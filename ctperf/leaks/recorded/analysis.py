@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 
 from ... import _checks as checks
 from ...errors import InvalidInput
+from ..methods.timing import analyze_pairs
+from ..methods.timing.settings import DEFAULT_ALPHA, Settings
 from ..result import Result
-from ..timing import analyze_pairs
-from ..timing.settings import DEFAULT_ALPHA, Settings
 from . import pairing, units
 from .numbers import quoted
 from .reader import Labels, Table, read

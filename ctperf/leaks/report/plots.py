@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter
 
-from ..timing.summary import Timing
+from ..methods.timing.summary import Timing
 from .text import printable
 
 _COLOURS = ("#d55e00", "#0072b2", "#009e73")

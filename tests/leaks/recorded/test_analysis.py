@@ -4,7 +4,7 @@ from scipy import stats
 
 from ctperf import InvalidInput
 from ctperf.leaks import analyze
-from ctperf.leaks.timing import analyze_pairs
+from ctperf.leaks.methods.timing import analyze_pairs
 
 
 @pytest.fixture

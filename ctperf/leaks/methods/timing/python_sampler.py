@@ -17,9 +17,9 @@ from typing import Any
 
 import numpy as np
 
-from ... import _checks as checks
-from ...errors import InvalidInput
-from .._measure import ffi, lib
+from .... import _checks as checks
+from ....errors import InvalidInput
+from ..._measure import ffi, lib
 from . import clock, hangs
 from .martingales import Floats
 

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ...errors import InvalidInput
-from ..result import Result
+from ....errors import InvalidInput
+from ...result import Result
 from .sequential import SequentialTest
 from .settings import DEFAULT_ALPHA, Settings
 from .summary import conclude

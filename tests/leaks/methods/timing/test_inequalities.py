@@ -9,11 +9,11 @@ import numpy as np
 import pytest
 from scipy import integrate, stats
 
-from ctperf.leaks.timing import martingales
-from ctperf.leaks.timing.ladder import BASE, Ladder
-from ctperf.leaks.timing.martingales import log_evidence, sum_radius
-from ctperf.leaks.timing.sequential import SequentialTest
-from ctperf.leaks.timing.settings import Settings
+from ctperf.leaks.methods.timing import martingales
+from ctperf.leaks.methods.timing.ladder import BASE, Ladder
+from ctperf.leaks.methods.timing.martingales import log_evidence, sum_radius
+from ctperf.leaks.methods.timing.sequential import SequentialTest
+from ctperf.leaks.methods.timing.settings import Settings
 
 
 @pytest.mark.parametrize(("total", "squares"), [(0, 0), (3, 9), (-40, 100), (900, 50_000)])

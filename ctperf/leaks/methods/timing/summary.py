@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from ... import output
-from ..._units import duration, rough
-from ..result import Result, Verdict
+from .... import output
+from ...._units import duration, rough
+from ...result import Result, Verdict
 from . import dudect
 from .martingales import Floats
 from .sequential import LEAST_PAIRS, Look, SequentialTest

@@ -13,8 +13,8 @@ from typing import Any, Self
 
 import numpy as np
 
-from ...errors import InvalidInput
-from ..target import NativeTarget
+from ....errors import InvalidInput
+from ...target import NativeTarget
 from . import clock, hangs
 from .martingales import Floats
 

@@ -8,8 +8,8 @@ import pytest
 from scipy import stats
 
 import ctperf
-from ctperf.leaks.timing import analyze_pairs, dudect, live
-from ctperf.leaks.timing.settings import Settings
+from ctperf.leaks.methods.timing import analyze_pairs, dudect, live
+from ctperf.leaks.methods.timing.settings import Settings
 from support.timings import Machine, Sampler, audit
 
 NOISY = Machine(drift=True, heavy_tails=True, timer_step=10)

@@ -14,9 +14,9 @@ from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any
 
-from ...errors import InvalidInput
-from .._measure import ffi, lib
-from ..plan import Invoke, Operand, Plan
+from ....errors import InvalidInput
+from ..._measure import ffi, lib
+from ...plan import Invoke, Operand, Plan
 
 _ALIGNMENT = 64
 _MOST_INSTANCES = 64

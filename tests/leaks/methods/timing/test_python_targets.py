@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 import ctperf
-from ctperf.leaks.timing.python_sampler import PythonSampler
+from ctperf.leaks.methods.timing.python_sampler import PythonSampler
 
 
 def sample(function, fixed, random, prepare=None, seed=0, hang_seconds=120):

@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from .._measure import lib
+from ..._measure import lib
 from .martingales import Floats
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import NoReturn
 
-from ...errors import InvalidInput
+from ....errors import InvalidInput
 
 
 class Overdue(BaseException):

@@ -7,8 +7,8 @@ from typing import Protocol
 
 import numpy as np
 
-from ..._units import duration
-from ..result import Progress, Reporter, Result
+from ...._units import duration
+from ...result import Progress, Reporter, Result
 from .martingales import Floats
 from .sequential import Look, SequentialTest
 from .settings import Settings

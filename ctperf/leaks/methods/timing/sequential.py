@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..result import Verdict
+from ...result import Verdict
 from .ladder import Estimate, Ladder
 from .martingales import Floats, log_mean_exp, terms_needed
 from .settings import Settings

@@ -3,8 +3,8 @@
 import math
 from dataclasses import dataclass
 
-from ... import _checks as checks
-from ...errors import InvalidInput
+from .... import _checks as checks
+from ....errors import InvalidInput
 
 DEFAULT_ALPHA = 1e-6
 DEFAULT_SECONDS = 10.0
