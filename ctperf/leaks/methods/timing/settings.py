@@ -21,10 +21,14 @@ class Settings:
     tolerance_share: float = 0.0  # of the call, where that is more than `tolerance_ns`
     seconds: float = DEFAULT_SECONDS
     patience: float = 4.0  # seconds after which a slow call may settle for a small sample
+    strict: bool = False  # a detected difference is a leak, even under a tolerance that was set
+    must_decide: bool = True  # if not, a budget spent with no sign of a leak gives clean
+    most_seconds: float | None = None  # the run may go on this long, if that would decide it
 
     def __post_init__(self) -> None:
         limits = {"alpha": 1, "seconds": math.inf}
         limits |= {} if self.tolerance_ns is None else {"tolerance_ns": 1e12}
+        limits |= {} if self.most_seconds is None else {"most_seconds": math.inf}
         for name, limit in limits.items():
             # As true floats, since a Fraction or a number of NumPy's would not reach JSON.
             object.__setattr__(self, name, checks.positive(name, getattr(self, name), below=limit))
@@ -34,7 +38,7 @@ class Settings:
     @property
     def forgiving(self) -> bool:
         """Only a tolerance that was chosen excuses a detected difference."""
-        return self.tolerance_ns is not None
+        return self.tolerance_ns is not None and not self.strict
 
     @property
     def hang_seconds(self) -> float:
