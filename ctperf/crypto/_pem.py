@@ -2,12 +2,12 @@
 
 import base64
 import binascii
-import codecs
 import os
 import re
 import textwrap
 from collections.abc import Iterator
 
+from .._text import decode
 from ..errors import InvalidInput
 from ._memory import Buffer, view
 
@@ -17,8 +17,8 @@ MAX_LENGTH = 1 << 20
 _DASH = r"[-\u2010-\u2015\u2212]"
 _BOUNDARY = re.compile(rf"{_DASH} ?(BEGIN|END)((?:\s{{1,80}}[A-Z0-9]{{1,20}}){{1,5}}) ?{_DASH}")
 _ESCAPED_SPACE = re.compile(r"\\{1,4}[nrt]")
-# Spaces, invisible marks, quoting of mail and strings, comment signs: none is a base64 digit.
-_NOISE = re.compile(rf"""{_DASH}|[\s\u00ad\u200b-\u200f\u2060\ufeff>#"'`,\\]""")
+# Spaces, dashes, quoting of mail and strings, comment signs, and invisible marks in any encoding.
+_NOISE = re.compile(r"""[-\s>#"'`,\\\x80-\U0010ffff]""")
 _OTHER_CONTENTS = {
     "RSA PRIVATE KEY": "an RSA private key",
     "RSA PUBLIC KEY": "an RSA public key",
@@ -73,15 +73,7 @@ def _as_text(pem: str | Buffer) -> str:
     data = pem if isinstance(pem, str) else view("pem", pem)
     if (len(data) if isinstance(data, str) else data.nbytes) > MAX_LENGTH:
         raise InvalidInput(f"pem is longer than {MAX_LENGTH} characters: too long for a key")
-    if isinstance(data, str):
-        return data
-    raw = data.tobytes()
-    if raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return raw.decode("utf-16", errors="replace")
-    try:
-        return raw.decode()
-    except UnicodeDecodeError:
-        return raw.decode("cp1252", errors="replace")
+    return data if isinstance(data, str) else decode(data.tobytes())
 
 
 def _blocks(text: str) -> Iterator[tuple[str, str | None]]:

@@ -114,6 +114,11 @@ PASTES = {
     "UTF-8 with a mark": lambda pem: pem.encode("utf-8-sig"),
     "UTF-16": lambda pem: pem.encode("utf-16"),
     "Windows-1252": lambda pem: f"Clé\n{pem}".encode("cp1252"),
+    "UTF-16 without a mark": lambda pem: pem.encode("utf-16-le"),
+    "odd spaces in UTF-8": lambda pem: pem.replace("\n", "\u200b\n").encode(),
+    "dashes in UTF-8": lambda pem: pem.replace("-----", "\u2014\u2013").encode(),
+    "dashes in Windows-1252": lambda pem: pem.replace("-----", "\u2014\u2013").encode("cp1252"),
+    "after binary data": lambda pem: bytes(range(128, 256)) + b"\n" + pem.encode(),
     "bytearray": lambda pem: bytearray(pem.encode()),
 }
 
