@@ -1,7 +1,8 @@
 """Compiling C into a cache that parallel and interrupted runs can share.
 
-An entry is named after a hash of all that decides its bytes, is made in a private folder and then
-renamed into place. So there are no locks, and an entry that exists is complete.
+Users' code is compiled every time, and its entry is named after a hash of the output. Only code
+that ctperf wrote itself can be found again by a hash of its inputs (see `reuse`). An entry is made
+in a private folder and then renamed into place, so there are no locks, and it is never incomplete.
 """
 
 import hashlib
@@ -17,6 +18,7 @@ from pathlib import Path
 from typing import Literal
 
 from ..errors import InvalidInput
+from . import reuse
 from .compilers import Compiler, find_compiler
 
 StrPath = str | os.PathLike[str]
@@ -25,7 +27,8 @@ Kind = Literal["shared", "object", "assembly", "executable"]
 _CACHE_FORMAT = "1"
 _ABANDONED_AFTER_SECONDS = 24 * 3600
 _COMPLAINT = re.compile(r"[Ee]rror:|undefined reference|cannot find|multiple definition")
-_PREPROCESSED = (".c", ".S", ".cc", ".cpp", ".cxx")
+# A wrapper's cache misses assembler includes too.
+_NO_COMPILER_CACHE = {"CCACHE_DISABLE": "1", "SCCACHE_RECACHE": "1"}
 _KINDS: dict[str, tuple[str, tuple[str, ...]]] = {
     "shared": (".so", ("-shared", "-fPIC")),
     "object": (".o", ("-c",)),
@@ -54,7 +57,7 @@ def build(
     """Compile `sources` into one file and return its path in the cache. Do not change that file.
 
     `link` goes after the sources, as in `link=["-lgmp"]`. <ctperf/declassify.h> is always found.
-    A change to a source, an included header, a flag or the compiler gives a new entry.
+    The file is always what the compiler would write now.
 
     Raises:
         BuildError: the code does not compile or link.
@@ -73,36 +76,43 @@ def build(
     options = [*plain, *flags, *(f"-I{folder}" for folder in folders)]
     command = [*cc.command, *kind_flags, *options, *map(str, paths), *link]
 
-    expanded = (
-        run_tool([*cc.command, *options, "-w", "-E", "-dD", str(path)], cc.name)
-        for path in paths
-        if path.suffix in _PREPROCESSED
-    )
-    inputs = [cc.version.encode(), *map(_read, paths), *expanded]
-    return build_with(command, paths[0].stem + suffix, cc.name, inputs)
+    name = paths[0].stem + suffix
+    texts = list(map(_read, paths))
+    tools = None
+    if all(map(_is_ours, [*paths, *folders])) and reuse.are_plain([*flags, *link]):
+        tools = reuse.fingerprint(cc, links=kind in ("shared", "executable"))
+    if tools is None or any(path.suffix not in (".c", ".s") for path in paths):
+        return build_with(command, name, cc.name)
+
+    expand = [*cc.command, *options, "-w", "-E", "-dD"]
+    texts += (run_tool([*expand, str(path)], cc.name) for path in paths if path.suffix == ".c")
+    if not all(map(reuse.is_self_contained, texts)):
+        return build_with(command, name, cc.name)
+    built = cache_folder() / _digest([*map(os.fsencode, [tools, *command]), *texts]) / name
+    if not built.exists():
+        with _draft() as draft:
+            _publish(_make(command, draft / name, cc.name), built)
+    return built
 
 
-def build_with(command: Sequence[str], name: str, tool: str, inputs: Iterable[bytes] = ()) -> Path:
-    """Return the cached file `name` that `command` writes when given -o.
-
-    `inputs` is whatever decides the result besides the command and the objects that it names.
-    """
-    objects = map(_read, _linked_files(command))
-    entry = cache_folder() / _digest([*map(os.fsencode, command), *objects, *inputs])
-    if not (entry / name).exists():
-        with _new_entry(entry) as draft:
-            run_tool([*command, "-o", str(draft / name)], tool)
-    return entry / name
+def build_with(command: Sequence[str], name: str, tool: str) -> Path:
+    """Run `command` with -o, and return the path in the cache of the file `name` that it writes."""
+    with _draft() as draft:
+        made = _make(command, draft / name, tool)
+        built = cache_folder() / _digest([made.read_bytes()]) / name
+        _publish(made, built)
+    return built
 
 
 def write_sources(files: Mapping[str, str]) -> Path:
     """Put generated text in the cache, by file name, and return the folder that holds it."""
     entry = cache_folder() / _digest(part.encode() for item in files.items() for part in item)
     if not all((entry / name).exists() for name in files):
-        with _new_entry(entry) as draft:
+        with _draft() as draft:
             for name, text in files.items():
                 (draft / name).parent.mkdir(parents=True, exist_ok=True)
                 (draft / name).write_text(text, encoding="utf-8")
+                _publish(draft / name, entry / name)
     return entry
 
 
@@ -125,14 +135,14 @@ def include_folder() -> Path:
     return installed if installed.exists() else package.parent / "csrc" / "include"
 
 
-def run_tool(command: Sequence[str], name: str) -> bytes:
+def run_tool(command: Sequence[str], name: str, **environment: str) -> bytes:
     """Run a compiler or linker and return its output, or raise BuildError with its complaint."""
     try:
         run = subprocess.run(
             command,
             stdin=subprocess.DEVNULL,
             capture_output=True,
-            env={**os.environ, "LC_ALL": "C"},
+            env={**os.environ, "LC_ALL": "C", **_NO_COMPILER_CACHE, **environment},
         )
     except (OSError, ValueError) as error:
         raise BuildError(f"cannot run {name}: {error}") from error
@@ -140,32 +150,55 @@ def run_tool(command: Sequence[str], name: str) -> bytes:
         log = (run.stderr or run.stdout).decode(errors="replace").strip()
         lines = log.splitlines() or [f"exit status {run.returncode}"]
         telling = (line for line in lines if _COMPLAINT.search(line))
-        raise BuildError(f"{name} failed: {next(telling, lines[0]).strip()}", log)
+        cause = _temporary_folder_fault(log) or next(telling, lines[0]).strip()
+        raise BuildError(f"{name} failed: {cause}", log)
     return run.stdout
 
 
+def _temporary_folder_fault(log: str) -> str | None:
+    """Return what is wrong with TMPDIR, if the tool could not make a temporary file there."""
+    variable = next(filter(os.environ.get, ("TMPDIR", "TMP", "TEMP", "TEMPDIR")), None)
+    if variable and re.search(r"(make|create) (a )?temporary", log):
+        try:
+            tempfile.TemporaryFile(dir=os.environ[variable]).close()
+        except OSError as error:
+            return f"cannot write in {variable}, which is {os.environ[variable]}: {error.strerror}"
+    return None
+
+
+def _is_ours(path: Path) -> bool:
+    """Whether ctperf generated or installed this file or folder."""
+    homes = (cache_folder(), include_folder(), Path(__file__).parent)
+    return ".." not in path.parts and any(map(path.is_relative_to, homes))
+
+
+def _make(command: Sequence[str], output: Path, tool: str) -> Path:
+    # zig's own cache misses assembler includes, so it gets an empty one.
+    run_tool([*command, "-o", str(output)], tool, ZIG_LOCAL_CACHE_DIR=str(output.parent / "zig"))
+    if not output.is_file():
+        raise BuildError(f"{tool} succeeded but wrote no file; check the flags")
+    return output
+
+
 @contextmanager
-def _new_entry(entry: Path) -> Iterator[Path]:
-    """Yield an empty folder whose files then appear in `entry`, each whole or not at all."""
-    _sweep(entry.parent)
+def _draft() -> Iterator[Path]:
+    """Yield an empty private folder in the cache."""
+    folder = cache_folder()
+    _sweep(folder)
     try:
-        draft = Path(tempfile.mkdtemp(prefix="draft-", dir=entry.parent))
+        with tempfile.TemporaryDirectory("", "draft-", folder, ignore_cleanup_errors=True) as draft:
+            yield Path(draft)
     except OSError as error:
-        raise _unwritable(entry.parent, error) from error
-    try:
-        yield draft
-        for file in [path for path in draft.rglob("*") if path.is_file()]:
-            final = entry / file.relative_to(draft)
-            final.parent.mkdir(parents=True, exist_ok=True)
-            with file.open("rb") as stream:
-                os.fsync(stream.fileno())
-            # A parallel run may have won, and be using its file.
-            if not final.exists():
-                file.replace(final)
-    except OSError as error:
-        raise _unwritable(entry.parent, error) from error
-    finally:
-        shutil.rmtree(draft, ignore_errors=True)
+        raise _unwritable(folder, error) from error
+
+
+def _publish(file: Path, final: Path) -> None:
+    """Move a finished file into its entry, unless another run has, and may be using its own."""
+    final.parent.mkdir(parents=True, exist_ok=True)
+    with file.open("rb") as stream:
+        os.fsync(stream.fileno())
+    if not final.exists():
+        file.replace(final)
 
 
 def _sweep(folder: Path) -> None:
@@ -174,15 +207,6 @@ def _sweep(folder: Path) -> None:
         with suppress(OSError):
             if time.time() - draft.stat().st_mtime > _ABANDONED_AFTER_SECONDS:
                 shutil.rmtree(draft)
-
-
-def _linked_files(words: Sequence[str]) -> list[Path]:
-    """Return the user's objects and libraries among the flags, whose bytes matter too."""
-    folders = [word[2:] for word in words if word.startswith("-L")]
-    names = [f"lib{word[2:]}{end}" for word in words if word[:2] == "-l" for end in (".a", ".so")]
-    files = [word for word in words if word.endswith((".a", ".o", ".so", ".c"))]
-    candidates = [*map(Path, files), *(Path(folder, name) for folder in folders for name in names)]
-    return [path for path in candidates if path.is_file()]
 
 
 def _read(path: Path) -> bytes:

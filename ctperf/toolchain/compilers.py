@@ -6,7 +6,7 @@ import shlex
 import shutil
 import subprocess
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
@@ -77,6 +77,28 @@ def zig_command() -> tuple[str, ...] | None:
     return (system,) if system else None
 
 
+def ask(command: Sequence[str], *words: str, text: str = "") -> subprocess.CompletedProcess[str]:
+    """Put a question to a compiler. One that does not start or answer counts as failing."""
+    try:
+        return subprocess.run(
+            [*command, *words],
+            input=text,
+            capture_output=True,
+            text=True,
+            errors="replace",
+            env={**os.environ, "LC_ALL": "C"},
+            timeout=120,
+        )
+    except (OSError, subprocess.TimeoutExpired):
+        return subprocess.CompletedProcess(command, 1, "", "")
+
+
+def stamp(program: str) -> tuple[object, ...]:
+    """Return a value that changes when the file is rewritten or replaced, whatever its date."""
+    status = Path(program).stat()
+    return program, status.st_ino, status.st_size, status.st_ctime_ns
+
+
 def _candidates(name: str | None, target: Architecture) -> Iterator[tuple[str, ...]]:
     if name is None:
         if target.name == host():
@@ -142,21 +164,15 @@ _ARCH_MACROS = {
 }
 
 
-@cache
 def _macros(command: tuple[str, ...]) -> dict[str, str]:
     """Return what the compiler predefines: the one description of itself that never misleads."""
-    try:
-        run = subprocess.run(
-            [*command, "-E", "-dM", "-x", "c", os.devnull],
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            text=True,
-            errors="replace",
-            timeout=120,
-        )
-    except (OSError, subprocess.TimeoutExpired):
-        return {}
-    return dict(re.findall(r"^#define (\w+) (.*)$", run.stdout, re.MULTILINE))
+    return _predefined(command, stamp(command[0]))
+
+
+@cache
+def _predefined(command: tuple[str, ...], _stamp: object) -> dict[str, str]:
+    listing = ask(command, "-E", "-dM", "-x", "c", os.devnull).stdout
+    return dict(re.findall(r"^#define (\w+) (.*)$", listing, re.MULTILINE))
 
 
 def _advice(name: str | None, target: Architecture) -> str:

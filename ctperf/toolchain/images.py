@@ -1,6 +1,5 @@
 """Building C into an image for the emulator: linked in place, with no operating system."""
 
-import subprocess
 from collections.abc import Iterable, Sequence
 from functools import cache
 from pathlib import Path
@@ -8,7 +7,7 @@ from pathlib import Path
 from ..errors import MissingTool
 from .architectures import architecture
 from .builds import BuildError, StrPath, build, build_with
-from .compilers import INSTALL_CROSS, Compiler, zig_command
+from .compilers import INSTALL_CROSS, Compiler, ask, zig_command
 
 RUNTIME = Path(__file__).with_name("runtime.c")
 
@@ -26,7 +25,7 @@ def build_image(
     link: Sequence[str] = (),
     debug: bool = True,
 ) -> Path:
-    """Return a cached image of the functions `entries` and all that they need.
+    """Return an image of the functions `entries` and all that they need.
 
     `link` names further objects and archives. The C library is runtime.c: memory, strings and
     a heap. Arithmetic helpers are the compiler's own where they are installed, and else zig's.
@@ -84,28 +83,25 @@ def _zig(compiler: Compiler) -> tuple[str, ...]:
     raise MissingTool(f"no linker for {compiler.arch}; install one with: {INSTALL_CROSS}")
 
 
-def _ask(compiler: Compiler, *words: str, text: str = "") -> str | None:
-    run = subprocess.run([*compiler.command, *words], input=text, capture_output=True, text=True)
-    return None if run.returncode else run.stdout.strip()
-
-
 @cache
 def _has_own_helpers(compiler: Compiler) -> bool:
     """A cross GCC has; the host's, aimed elsewhere with -m32, usually has not."""
     if compiler.family != "gcc" or "-m32" in compiler.command:
         return False
-    return Path(_ask(compiler, "-print-libgcc-file-name") or "").is_file()
+    return Path(ask(compiler.command, "-print-libgcc-file-name").stdout.strip()).is_file()
 
 
 @cache
 def _borrowed_headers(compiler: Compiler) -> tuple[str, ...]:
     """Flags that lend zig's copy of musl's headers to a compiler with none for its target."""
-    if compiler.family == "zig" or _ask(compiler, "-E", "-xc", "-", text="#include <string.h>"):
+    if compiler.family == "zig":
+        return ()
+    if ask(compiler.command, "-E", "-xc", "-", text="#include <string.h>").returncode == 0:
         return ()
     zig = zig_command()
     if not zig:
         return ("-ffreestanding",)
     root = Path(zig[0]).resolve().parent / "lib" / "libc" / "include"
-    own = _ask(compiler, "-print-file-name=include") or ""
+    own = ask(compiler.command, "-print-file-name=include").stdout.strip()
     folders = (own, root / architecture(compiler.arch).musl_headers, root / "generic-musl")
     return ("-nostdinc", *(f"-isystem{folder}" for folder in folders))

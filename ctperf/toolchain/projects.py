@@ -1,18 +1,24 @@
 """Building targets of a CMake project with a chosen compiler."""
 
 import fcntl
+import hashlib
 import os
+import secrets
 import shlex
 import shutil
 import sys
 import sysconfig
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from ..errors import InvalidInput, MissingTool
+from . import reuse
 from .architectures import host
 from .builds import run_tool
 from .compilers import Compiler
+
+_THIS_RUN = secrets.token_hex(8)
 
 
 def build_project(
@@ -28,18 +34,21 @@ def build_project(
     Raises:
         BuildError: the project does not configure or build.
     """
-    cmake = _program("cmake")
+    cmake, ninja = _program("cmake"), _program("ninja")
+    # Ninja compiles again when a command changes, so the command names the tools behind it.
+    tools = reuse.fingerprint(compiler, links=True) or _THIS_RUN
+    mark = f"-DCTPERF_TOOLS={hashlib.sha256(tools.encode()).hexdigest()[:16]}"
     settings = {
-        "CMAKE_MAKE_PROGRAM": _program("ninja"),
+        "CMAKE_MAKE_PROGRAM": ninja,
         "CMAKE_C_COMPILER": compiler.command[0],
-        "CMAKE_C_FLAGS": shlex.join(compiler.command[1:]),
+        "CMAKE_C_FLAGS": shlex.join([*compiler.command[1:], mark]),
         "CMAKE_BUILD_TYPE": "Release" if flags is None else "Audit",
         "CMAKE_C_FLAGS_AUDIT": shlex.join(flags or ()),
         "Python_EXECUTABLE": sys.executable,
         **(options or {}),
     }
     if compiler.family == "zig":  # Its first word, cc, must come before any that CMake adds.
-        settings |= {"CMAKE_C_COMPILER": ";".join(compiler.command), "CMAKE_C_FLAGS": ""}
+        settings |= {"CMAKE_C_COMPILER": ";".join(compiler.command), "CMAKE_C_FLAGS": mark}
     if compiler.arch != host():
         settings |= {
             "CMAKE_SYSTEM_NAME": "Linux",
@@ -54,8 +63,26 @@ def build_project(
         raise InvalidInput(f"cannot write {folder}: {error.strerror}") from None
     with lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
+        _forget_if_backdated(folder, ninja)
         run_tool([cmake, "-G", "Ninja", f"-S{source}", f"-B{folder}", *definitions], "cmake")
         run_tool([cmake, "--build", str(folder), "--target", *targets], compiler.name)
+
+
+def _forget_if_backdated(folder: Path, ninja: str) -> None:
+    """Have all compiled again if an input was replaced by one with an old date, as by `cp -p`.
+
+    Ninja goes by modification times, and would take that input for unchanged.
+    """
+    record, started = folder / ".ninja_deps", folder / "started"
+    if record.exists():
+        last = started.stat().st_mtime_ns if started.exists() else 0
+        lines = run_tool([ninja, "-C", str(folder), "-t", "deps"], "ninja").splitlines()
+        for name in {os.fsdecode(line[4:]) for line in lines if line.startswith(b"    ")}:
+            with suppress(OSError):
+                status = (folder / name).stat()
+                if status.st_mtime_ns < last <= status.st_ctime_ns:
+                    record.unlink()
+    started.touch()
 
 
 def _program(name: str) -> str:

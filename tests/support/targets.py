@@ -1,5 +1,6 @@
 """The functions of targets.c."""
 
+from functools import cache
 from pathlib import Path
 
 from ctperf import toolchain
@@ -13,5 +14,6 @@ LEAK_LINE = next(
 AMPLE = {"tolerance_ns": 1000, "seconds": 120}
 
 
+@cache
 def library():
     return toolchain.build([SOURCE], flags=("-O1", "-gdwarf-4"))

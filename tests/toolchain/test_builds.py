@@ -20,7 +20,7 @@ def value(extra=0):
     return ctypes.CDLL(str(toolchain.build("a.c", flags=[f"-DEXTRA={extra}"]))).f()
 
 
-def test_a_build_is_kept_until_a_header_or_flag_changes(tmp_path, cache):
+def test_equal_builds_share_an_entry(tmp_path, cache):
     assert (value(), value(), len(list(cache.iterdir()))) == (1, 1, 1)
     (tmp_path / "value.h").write_text("#define VALUE 2")
     assert (value(), value(extra=10)) == (2, 12)
