@@ -1,4 +1,4 @@
-"""Writing result files, so that a failure never costs a run or an earlier file."""
+"""Writing results, so that a failure never costs a run or an earlier file."""
 
 import json
 import os
@@ -49,6 +49,11 @@ def write_results(path: str | os.PathLike[str], results: Iterable[Mapping[str, A
     """Write the versioned JSON document that every command shares."""
     document = {"format": FORMAT, "machine": machine.describe(), "results": list(results)}
     write(path, json.dumps(document, indent=1, allow_nan=False) + "\n")
+
+
+def printable(text: str) -> str:
+    """Return `text` with its control characters spelled out, so that none drives a terminal."""
+    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
 
 
 def _is_stream(target: Path) -> bool:

@@ -18,22 +18,17 @@ from .. import output
 from ..errors import Error, InvalidInput
 from ..leaks.report import text, write_report
 from ..leaks.result import Progress, Reporter, Result, exit_status
+from . import _failures
 
 _REDRAW_SECONDS = 0.2
 _PLAIN_LINE_SECONDS = 5.0
-
-
-class _Console(Console):
-    def on_broken_pipe(self) -> None:
-        """Carry on unread. Rich would exit with the status of a leak, and write no report."""
-        with suppress(SystemExit):
-            super().on_broken_pipe()
 
 
 class Outputs:
     """Make it before a long run: it checks at once that the files can be written.
 
     `inputs` maps each file that the run reads to what a message should call it.
+    If an exception ends the command, the results shown so far still reach the files and the status.
     """
 
     def __init__(
@@ -61,16 +56,17 @@ class Outputs:
         taken = Path("/dev/stdout").resolve() in places and any(
             path.is_relative_to("/dev") for path in paths
         )
-        self._console = _Console(stderr=taken, highlight=False, soft_wrap=True)
-        self._shown = 0
-        self._failed = False
+        self._console = Console(stderr=taken, highlight=False, soft_wrap=True)
+        self._results: list[Result] = []
+        self._finishing = self._failed = False
+        _failures.rescue = self._rescue
 
     def say(self, line: str) -> None:
-        self._console.print(Text(text.printable(line)))
+        self._console.print(Text(output.printable(line)))
 
     def show(self, result: Result, *, brief: bool) -> None:
-        self._console.print(text.describe(result, brief=brief))
-        self._shown += 1
+        self._results.append(result.lightened())
+        self._describe(result, brief=brief)
 
     @contextmanager
     def progress(self) -> Iterator[Reporter]:
@@ -89,7 +85,7 @@ class Outputs:
             if interactive:
                 live.update(_status_line(news), refresh=True)
             else:
-                typer.echo(text.printable(news.message), err=True)
+                typer.echo(output.printable(news.message), err=True)
 
         try:
             if interactive:
@@ -100,28 +96,64 @@ class Outputs:
 
     def write(self, path: Path, writer: Callable[[Path], None]) -> None:
         """A file that cannot be written costs neither the other files nor the status of a leak."""
-        try:
+        with self._surviving(f"write {path}"):
             writer(path)
-        except Error as error:
-            typer.echo(text.printable(f"ctperf: {error}"), err=True)
-            self._failed = True
-        else:
             self.say(f"Wrote {path}")
 
     def finish(self, results: Sequence[Result]) -> NoReturn:
         """Print the results not yet shown and the verdict, write the files, and exit."""
-        for result in results[self._shown :]:
-            self.show(result, brief=len(results) > 3)
-        for part in text.closing(results):
-            self._console.print(part)
-        for kind, path in self._files.items():
-            self.write(path, partial(write_report, results=results, format=kind))
+        unseen = results[len(self._results) :]
+        self._results, self._finishing = list(results), True
+        for result in unseen:
+            self._describe(result, brief=len(results) > 3)
+        with self._surviving("show the verdict"):
+            for part in text.closing(results):
+                self._console.print(part)
+        self._write_reports()
         raise typer.Exit(exit_status(results, failed=self._failed))
+
+    def _describe(self, result: Result, *, brief: bool) -> None:
+        with self._surviving(f"show the result for {result.target}"):
+            self._console.print(text.describe(result, brief=brief))
+
+    def _write_reports(self) -> None:
+        """Write those not yet tried, and the slow HTML last."""
+        for kind in sorted(self._files, key=lambda kind: kind == "html"):
+            writer = partial(write_report, results=self._results, format=kind)
+            self.write(self._files.pop(kind), writer)
+
+    def _rescue(self, error: BaseException) -> bool:
+        """Bad input or Ctrl-C before any result leaves earlier files as they were."""
+        stopped = isinstance(error, KeyboardInterrupt)
+        if not self._results and (stopped or isinstance(error, Error)):
+            return False
+        if not self._finishing:  # No report may pass for that of a whole run.
+            cause = _failures.describe(error)
+            ending = Result(
+                target=self._results[-1].target if self._results else "ctperf",
+                method="audit",
+                verdict="inconclusive",
+                summary=cause,
+                error=None if stopped else cause,
+                interrupted=stopped,
+            )
+            self._results.append(ending)
+        with suppress(KeyboardInterrupt):
+            self._write_reports()
+        return any(result.outcome == "leak" for result in self._results)
+
+    @contextmanager
+    def _surviving(self, task: str) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:
+            _failures.complain(error, "" if isinstance(error, Error) else f"cannot {task}: ")
+            self._failed = True
 
 
 def _status_line(news: Progress) -> Table:
     line = Table.grid(padding=(0, 1))
     line.add_column(min_width=10)
     bar = ProgressBar(total=1, completed=news.fraction or 0, width=10)
-    line.add_row(bar, Text(text.printable(news.message), overflow="fold"))
+    line.add_row(bar, Text(output.printable(news.message), overflow="fold"))
     return line

@@ -8,6 +8,8 @@ from typing import Annotated, Any
 
 import typer
 
+from .. import output
+
 # Each with its use, and how to get it.
 _PROGRAMS = {"valgrind": ("taint audits", "apt install valgrind")}
 _PACKAGES = {
@@ -25,7 +27,7 @@ def command(
     ] = None,
 ) -> None:
     """Show the CPU's features, the library's back ends, and the tools that were found."""
-    from .. import catalogue, machine, output, toolchain
+    from .. import catalogue, machine, toolchain
 
     facts = machine.describe()
     default = catalogue.default_backend()
@@ -74,4 +76,4 @@ def _version(package: str) -> str | None:
 def _section(title: str, rows: dict[str, str]) -> None:
     print(f"\n{title}")
     for name, text in rows.items():
-        print(f"  {name:<21}{text}".rstrip())
+        print(output.printable(f"  {name:<21}{text}".rstrip()))

@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from .. import output
 from ..errors import InvalidInput
 
 EXIT_DRIFT = 1
@@ -56,8 +57,6 @@ def _difference(path: Path, expected: bytes) -> str | None:
 
 
 def _write(folder: Path, curve: str | None) -> None:
-    from .. import output
-
     if folder.is_file():
         raise InvalidInput(f"cannot write into {folder}: it is a file")
     folder.mkdir(parents=True, exist_ok=True)
@@ -67,7 +66,7 @@ def _write(folder: Path, curve: str | None) -> None:
     for name in stale:
         output.write(folder / name, files[name])
         print(f"wrote {name}")
-    print(f"{len(files)} files in {folder}, {len(stale)} changed")
+    print(output.printable(f"{len(files)} files in {folder}, {len(stale)} changed"))
 
 
 def _check(folder: Path, curve: str | None, *, strays_count: bool) -> bool:
@@ -80,8 +79,8 @@ def _check(folder: Path, curve: str | None, *, strays_count: bool) -> bool:
             faults.setdefault(path.name, "is written by no model")
     for name, fault in faults.items():
         if fault:
-            print(f"{name} {fault}")
+            print(output.printable(f"{name} {fault}"))
     if any(faults.values()):
         return False
-    print(f"{len(files)} files in {folder} match the models")
+    print(output.printable(f"{len(files)} files in {folder} match the models"))
     return True

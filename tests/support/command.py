@@ -12,7 +12,7 @@ from ctperf.cli import main
 
 
 def ctperf(*arguments):
-    """Return the status and output. An exception that would be a traceback fails the test."""
+    """Return the status and output. An internal error fails the test."""
     argv = ["ctperf", *map(str, arguments)]
     with (
         patch.object(sys, "argv", argv),
@@ -21,4 +21,5 @@ def ctperf(*arguments):
         pytest.raises(SystemExit) as end,
     ):
         main()
+    assert "internal error" not in err.getvalue()
     return CompletedProcess(argv, end.value.code, out.getvalue(), err.getvalue())
