@@ -1,76 +1,156 @@
-"""SARIF 2.1.0, for code-scanning services."""
+"""SARIF 2.1.0, within the rules of GitHub's code scanning.
 
+GitHub follows an alert between commits by its `primaryLocationLineHash`. It ignores
+`suppressions`, so a suppressed finding is a notification.
+"""
+
+import hashlib
 import json
-import os
-from collections.abc import Iterator, Sequence
-from pathlib import Path
-from typing import Any
-from urllib.parse import quote
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
 
 from ... import __version__
+from ...output import printable
 from ..result import Finding, Result
-from . import layout
+from .sarif_places import Place, Repository
+from .sarif_rules import RULES, descriptor, level
 
-_RULES = {
-    "secret-branch": "A branch depends on a secret.",
-    "secret-address": "A memory address depends on a secret.",
-    "secret-division": "An operand of a variable-time instruction depends on a secret.",
-    "timing-leak": "The time of a call depends on a secret.",
-    "undecided": "An audit ended without a verdict.",
-}
+_SCHEMA = (
+    "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
+)
+_MOST_ALERTS = 25_000  # GitHub refuses a run with more
+_LONGEST_TEXT = 1000  # which keeps that many under its 10 MB, compressed
+
+
+class _Sighting(NamedTuple):
+    """One method's report, in one build."""
+
+    place: Place
+    result: Result
+    finding: Finding | None = None
 
 
 def render(results: Sequence[Result]) -> str:
-    rules = [{"id": name, "shortDescription": {"text": text}} for name, text in _RULES.items()]
+    """Return the report: one alert for each place, however many methods and builds saw it."""
+    repository = Repository()
+    found = _by_place(_sightings(results, repository))
+    hidden = _by_place(
+        _Sighting(repository.place_finding(finding, result), result, finding)
+        for result in results
+        for finding in result.suppressed
+    )
+    fingerprints = _fingerprints(found)
+    kept = sorted(found, key=lambda place: not RULES[place.rule].is_leak)[:_MOST_ALERTS]
+    notifications = [_suppression(seen) for seen, *_ in list(hidden.values())[:_MOST_ALERTS]]
+    if left_out := len(found) - len(kept):
+        text = f"{left_out} more alerts are left out; the JSON and HTML reports list them."
+        notifications.append({"level": "warning", "message": _message(text)})
+    invocation = {
+        "executionSuccessful": not any(result.error or result.interrupted for result in results),
+        "workingDirectory": {"uri": repository.root.as_uri().removesuffix("/") + "/"},
+        "toolExecutionNotifications": notifications,
+    }
+    driver = {"name": "ctperf", "version": __version__, "rules": list(map(descriptor, RULES))}
     run = {
-        "tool": {"driver": {"name": "ctperf", "version": __version__, "rules": rules}},
-        "invocations": [{"executionSuccessful": not any(result.error for result in results)}],
-        "results": [alert for result in results for alert in _alerts(result)],
+        "tool": {"driver": driver},
+        "invocations": [invocation],
+        "results": [_alert(found[place], fingerprints[place]) for place in kept],
     }
-    return json.dumps({"version": "2.1.0", "runs": [run]}, indent=1) + "\n"
+    return json.dumps({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}, indent=1) + "\n"
 
 
-def _alerts(result: Result) -> Iterator[dict[str, Any]]:
-    subject = f"{layout.title(result)}, by {result.method}"
-    if not result.control:
-        for finding in (*result.findings, *result.suppressed):
-            yield _located(finding, subject)
-    if result.outcome == "inconclusive" or (result.outcome == "leak" and not result.findings):
-        # Services show only alerts that have a file: the test's, when there is one.
-        file, line = result.extra.get("test_location", (None, None))
-        yield {
-            "ruleId": "timing-leak" if result.outcome == "leak" else "undecided",
-            "level": "error" if result.outcome == "leak" else "warning",
-            "message": {"text": f"{subject}: {result.summary}"},
-            "locations": [_location(result.target, file, line)],
-        }
+def _sightings(results: Sequence[Result], repository: Repository) -> Iterator[_Sighting]:
+    located: dict[tuple[str, str], Place] = {}
+    for result in results:
+        for finding in () if result.control else result.findings:
+            place = repository.place_finding(finding, result)
+            located.setdefault((result.target, result.build), place)
+            yield _Sighting(place, result, finding)
+    for result in results:
+        if result.outcome == "inconclusive":
+            yield _Sighting(repository.place_verdict(result), result)
+        elif result.outcome == "leak" and not result.findings:
+            # Timing has no line, unless a test's. So it joins the alert of a method that has.
+            known = not result.extra.get("test") and located.get((result.target, result.build))
+            yield _Sighting(known or repository.place_verdict(result), result)
 
 
-def _located(finding: Finding, subject: str) -> dict[str, Any]:
-    alert = {
-        "ruleId": f"secret-{finding.kind}",
-        "level": "error",
-        "message": {"text": f"{subject}: {finding}"},
-        "locations": [_location(finding.function, finding.file or finding.module, finding.line)],
+def _by_place(sightings: Iterable[_Sighting]) -> dict[Place, list[_Sighting]]:
+    groups: dict[Place, list[_Sighting]] = {}
+    for seen in sightings:
+        groups.setdefault(seen.place, []).append(seen)
+    return groups
+
+
+def _fingerprints(groups: dict[Place, list[_Sighting]]) -> dict[Place, str]:
+    """Hash each line's text, not its number, so that an edit above it opens no new alert."""
+    counts: Counter[str] = Counter()
+    fingerprints = {}
+    for place in sorted(groups):
+        finding = groups[place][0].finding
+        # A suffix such as .constprop.0 differs between compilers.
+        function = (finding.function or "").partition(".")[0] if finding else ""
+        words = (finding.source or "").split() if finding else []
+        identity = ascii([place.rule, place.uri, place.within, function, "".join(words)])
+        digest = hashlib.sha256(identity.encode()).hexdigest()[:16]
+        counts[digest] += 1
+        fingerprints[place] = f"{digest}:{counts[digest]}"
+    return fingerprints
+
+
+def _alert(sightings: Sequence[_Sighting], fingerprint: str) -> dict[str, Any]:
+    place, result, finding = sightings[0]
+    if finding:
+        text = f"A {finding}{f', {finding.detail}' if finding.detail else ''}."
+        text += f" Found in {_listed(seen.result.target for seen in sightings)}"
+        text += f" by {_listed(_audit(seen.result) for seen in sightings)}."
+        if any(getattr(seen.finding, "confirmed", False) for seen in sightings):
+            text += " Two secrets were seen to differ there."
+    else:
+        text = f"{result.target}."
+    verdicts = (seen.result for seen in sightings if not seen.finding)
+    text += "".join(dict.fromkeys(f" By {_audit(each)}: {each.summary}." for each in verdicts))
+    return {
+        "ruleId": place.rule,
+        "ruleIndex": list(RULES).index(place.rule),
+        "level": level(place.rule),
+        "message": _message(text),
+        "locations": [_location(sightings[0])],
+        "partialFingerprints": {"primaryLocationLineHash": fingerprint},
     }
-    if finding.suppressed:
-        return {
-            **alert,
-            "suppressions": [{"kind": "external", "justification": finding.suppressed}],
-        }
-    return alert
 
 
-def _location(name: str | None, file: str | None, line: int | None) -> dict[str, Any]:
-    location: dict[str, Any] = {"logicalLocations": [{"name": name or "?", "kind": "function"}]}
-    if file:
-        region = {"region": {"startLine": line}} if line else {}
-        location["physicalLocation"] = {"artifactLocation": {"uri": _uri(Path(file))}, **region}
-    return location
+def _suppression(seen: _Sighting) -> dict[str, Any]:
+    text = f"Suppressed {seen.finding}: {seen.finding and seen.finding.suppressed}"
+    return {"level": "note", "message": _message(text), "locations": [_location(seen)]}
 
 
-def _uri(path: Path) -> str:
-    """Relative to the working folder where it can be, as services expect of a repository."""
-    if path.is_relative_to(Path.cwd()):
-        path = path.relative_to(Path.cwd())
-    return path.as_uri() if path.is_absolute() else quote(os.fsencode(path))
+def _audit(result: Result) -> str:
+    return f"{result.method} ({result.build})" if result.build else result.method
+
+
+def _listed(names: Iterable[str]) -> str:
+    return ", ".join(dict.fromkeys(names))
+
+
+def _message(text: str) -> dict[str, str]:
+    """In SARIF's plain text, square brackets make links and braces make placeholders."""
+    escaped = re.sub(r"[\[\]]", r"\\\g<0>", _shortened(text))
+    return {"text": re.sub(r"[{}]", r"\g<0>\g<0>", escaped)}
+
+
+def _shortened(text: str) -> str:
+    return printable(text if len(text) <= _LONGEST_TEXT else text[: _LONGEST_TEXT - 3] + "...")
+
+
+def _location(seen: _Sighting) -> dict[str, Any]:
+    name = (seen.finding and seen.finding.function) or seen.result.target
+    return {
+        "physicalLocation": {
+            "artifactLocation": {"uri": seen.place.uri},
+            "region": {"startLine": seen.place.line},
+        },
+        "logicalLocations": [{"name": _shortened(name), "kind": "function"}],
+    }
