@@ -1,6 +1,7 @@
 """Building C into an image for the emulator: linked in place, with no operating system."""
 
-from collections.abc import Iterable, Sequence
+import os
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from pathlib import Path
 
@@ -27,8 +28,9 @@ def build_image(
 ) -> Path:
     """Return an image of the functions `entries` and all that they need.
 
-    `link` names further objects and archives. The C library is runtime.c: memory, strings and
-    a heap. Arithmetic helpers are the compiler's own where they are installed, and else zig's.
+    Of the flags in `link`, only those that name objects and archives count. The C library is
+    runtime.c: memory, strings and a heap. Arithmetic helpers are the compiler's own where they
+    are installed, and else zig's.
 
     Raises:
         BuildError: the code does not compile, or needs more of a C library.
@@ -43,14 +45,16 @@ def build_image(
     machine = [flag for flag in flags if flag.startswith("-m")]
     runtime_flags = [*_COMPILE, *_RUNTIME_FLAGS, *machine]
     objects.append(build(RUNTIME, compiler=compiler, kind="object", flags=runtime_flags))
-    inputs = [*map(str, objects), *link]
+    inputs = [*map(str, objects), *_static_inputs(link)]
     keep = ["--gc-sections", "-e", entries[0], *(w for name in entries for w in ("-u", name))]
     keep += [] if debug else ["--strip-debug"]
     forwarded = "-Wl," + ",".join(keep)
 
     def link_with(*command: str, after: Sequence[str] = ()) -> Path:
         name = f"{objects[0].stem}.elf"
-        return build_with([*command, *inputs, *after], name, "the linker")
+        direct = "ld.lld" in command
+        words = (word.removeprefix("-Wl,") if direct else word for word in inputs)
+        return build_with([*command, *words, *after], name, "the linker")
 
     try:
         if _has_own_helpers(compiler):
@@ -75,6 +79,26 @@ def build_image(
 def image_flags(compiler: Compiler) -> list[str]:
     """Return the flags with which to compile what will be linked into an image."""
     return [*_COMPILE, *_borrowed_headers(compiler)]
+
+
+def _static_inputs(link: Sequence[str]) -> Iterator[str]:
+    """Yield the objects and archives that a compiler's link flags name, in their order.
+
+    A library that is in none of the user's folders, such as -lm, is the host's, and is left out.
+    """
+    words = [word for flag in link for word in (flag.split(",") if flag[:4] == "-Wl," else [flag])]
+    folders = [word[2:] for word in words if word.startswith("-L")]
+    folders += filter(None, os.environ.get("LIBRARY_PATH", "").split(os.pathsep))
+    for word in words:
+        if word.startswith("-l"):
+            name = word[3:] if word.startswith("-l:") else f"lib{word[2:]}.a"
+            paths = (Path(folder, name).absolute() for folder in folders)
+            if found := next(filter(Path.is_file, paths), None):
+                yield str(found)
+        elif word in ("--whole-archive", "--no-whole-archive"):
+            yield f"-Wl,{word}"
+        elif not word.startswith("-") and (word in link or word.endswith((".a", ".o"))):
+            yield word
 
 
 def _zig(compiler: Compiler) -> tuple[str, ...]:

@@ -19,6 +19,7 @@ from .builds import run_tool
 from .compilers import Compiler
 
 _THIS_RUN = secrets.token_hex(8)
+_LINKER_FLAGS = [f"CMAKE_{kind}_LINKER_FLAGS" for kind in ("EXE", "MODULE", "SHARED")]
 
 
 def build_project(
@@ -44,6 +45,8 @@ def build_project(
         "CMAKE_C_FLAGS": shlex.join([*compiler.command[1:], mark]),
         "CMAKE_BUILD_TYPE": "Release" if flags is None else "Audit",
         "CMAKE_C_FLAGS_AUDIT": shlex.join(flags or ()),
+        # Left to itself, CMake would keep the LDFLAGS of its first run.
+        **dict.fromkeys(_LINKER_FLAGS, os.environ.get("LDFLAGS", "")),
         "Python_EXECUTABLE": sys.executable,
         **(options or {}),
     }

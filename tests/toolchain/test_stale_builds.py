@@ -15,6 +15,7 @@ from ctperf.toolchain.emulator import Emulator
 from ctperf.toolchain.images import build_image
 from ctperf.toolchain.projects import build_project
 
+CROSS_GCC = "riscv64-linux-gnu-gcc"
 CALLS_G = "int g(void); int f(void) { return g(); }"
 RETURNS_VALUE = "int f(void) { return VALUE; }"
 READS_DATA = """
@@ -150,13 +151,52 @@ def test_a_replaced_compiler(source):
         assert (b"clang version" in built.read_bytes()) == (family == "clang")
 
 
-@pytest.mark.needs("riscv64-linux-gnu-gcc")
-def test_an_image_and_its_thin_archive():
-    compiler = toolchain.find_compiler("gcc", "riscv64")
+def emulated(path, compiler, **options):
+    cc = toolchain.find_compiler(compiler, "riscv64")
+    return Emulator(Binary(build_image([path], ["f"], compiler=cc, **options))).call("f", [])
+
+
+@pytest.mark.needs(CROSS_GCC, "clang-19")
+@pytest.mark.parametrize("compiler", ["gcc", "clang"])  # GNU ld links the first, LLD the second
+@pytest.mark.parametrize(
+    ("link", "mode"),
+    [
+        ("libg.a", "rcsT"),
+        ("-L. -l:libg.a -lm -Wl,-z,defs,-rpath,.", "rcs"),
+        ("-lg", "rcs"),
+        ("-Wl,--whole-archive,libg.a,--no-whole-archive", "rcs"),
+    ],
+)
+def test_an_image_and_its_archive(compiler, link, mode, monkeypatch):
+    if link == "-lg":
+        monkeypatch.setenv("LIBRARY_PATH", ".")
+    # Only a whole archive overrides a weak definition.
+    weak = "__attribute__((weak)) int g(void) { return 0; }" if "whole" in link else ""
     for value in (1, 2):
-        archive(value, "rcsT", compiler.command[0])
-        image = build_image([put("f.c", CALLS_G)], ["f"], compiler=compiler, link=["libg.a"])
-        assert Emulator(Binary(image)).call("f", []) == value
+        archive(value, mode, CROSS_GCC)
+        assert emulated(put("f.c", weak + CALLS_G), compiler, link=link.split()) == value
+
+
+@pytest.mark.needs(CROSS_GCC)
+@pytest.mark.parametrize("changed", ["include", "flags", "environment"])
+def test_an_image_and_what_its_wrapped_assembler_reads(changed, monkeypatch):
+    put("cc", f'#!/bin/sh\nexec {CROSS_GCC} -DSET=$SET "$@"\n')
+    path = put("f.S", '.globl f\n.type f, @function\n.include "inc"\nf: li a0, INC+FLAG+SET\nret\n')
+    for value in (1, 2):
+        put("inc", f".set INC, {value * (changed == 'include')}\n")
+        put("more", f"-DFLAG={value * (changed == 'flags')}")
+        monkeypatch.setenv("SET", str(value * (changed == "environment")))
+        assert emulated(path, "./cc", flags=["@more"]) == value
+
+
+def test_a_project_with_new_linker_flags(tmp_path, monkeypatch):
+    put("f.c", "int f;")
+    lines = ("cmake_minimum_required(VERSION 3.20)", "project(f C)", "add_library(f SHARED f.c)")
+    put("CMakeLists.txt", "\n".join(lines))
+    for name in ("first_name", "other_name"):
+        monkeypatch.setenv("LDFLAGS", f"-Wl,--defsym={name}=1")
+        build_project(tmp_path, tmp_path / "out", "f", compiler=toolchain.find_compiler("gcc"))
+        assert name.encode() in Path("out/libf.so").read_bytes()
 
 
 def test_a_project_with_a_backdated_source_or_a_new_environment(tmp_path, monkeypatch):
