@@ -12,7 +12,7 @@ PAIR_SECONDS = 1e-5
 
 @dataclass(frozen=True)
 class Machine:
-    """A call of about 500 ns. The leaks are in the fixed class."""
+    """A call of about 500 ns. The leaks are in the fixed class, but for the slow inputs."""
 
     drift: bool = False
     heavy_tails: bool = False
@@ -21,6 +21,9 @@ class Machine:
     spread: float = 0
     delay: float = 0
     delay_rate: float = 0
+    slow_input: float = 0  # what some random inputs cost, each time that they are run
+    slow_input_rate: float = 0
+    busy: float = 0  # the deviation of further noise, which half of the calls meet
 
     def times(self, rng, start, pairs):
         calls = np.arange(2 * start, 2 * (start + pairs)).reshape(pairs, 2)
@@ -33,20 +36,36 @@ class Machine:
             times += 2 * rng.pareto(0.8, calls.shape)  # which has no mean
         times[:, 0] += self.shift + self.spread * rng.choice([-1, 1], pairs)
         times[:, 0] += self.delay * (rng.random(pairs) < self.delay_rate)
+        if self.busy:
+            times += np.abs(rng.normal(0, self.busy, calls.shape)) * (rng.random(calls.shape) < 0.5)
         if self.timer_step:
             times = np.floor(times / self.timer_step + rng.random(calls.shape)) * self.timer_step
         return times
 
 
 class Sampler:
+    """A random input is the time that it adds to a call."""
+
     notes = ()
+    can_replay = True
 
     def __init__(self, machine, seed):
         self.machine, self.rng, self.taken = machine, np.random.default_rng(seed), 0
 
     def sample(self, pairs):
-        self.taken += pairs
-        return self.machine.times(self.rng, self.taken - pairs, pairs)
+        self.inputs = np.zeros(pairs)
+        if rate := self.machine.slow_input_rate:
+            self.inputs += self.machine.slow_input * (self.rng.random(pairs) < rate)
+        return self.replay(self.inputs)
+
+    def random_inputs(self, rows):
+        return self.inputs[rows].tolist()
+
+    def replay(self, inputs):
+        times = self.machine.times(self.rng, self.taken, len(inputs))
+        self.taken += len(inputs)
+        times[:, 1] += inputs
+        return times
 
     def clock(self):
         return self.taken * PAIR_SECONDS

@@ -12,7 +12,7 @@ from matplotlib.ticker import EngFormatter
 from ..methods.timing.summary import Timing
 from .text import printable
 
-_COLOURS = ("#d55e00", "#0072b2", "#009e73")
+_COLOURS = ("#d55e00", "#0072b2", "#009e73", "#cc79a7")
 _BINS = 60
 
 
@@ -61,7 +61,7 @@ def _distributions(axes: Axes, timing: Timing) -> None:
 
 def _evidence(axes: Axes, timing: Timing) -> None:
     counts = _measurements(axes, timing)
-    for test, colour in zip(timing.last.evidence_by_test, _COLOURS, strict=True):
+    for test, colour in zip(timing.last.evidence_by_test, _COLOURS, strict=False):
         logs = [look.evidence_by_test[test] / math.log(10) for look in timing.looks]
         axes.plot(counts, logs, ".-", markersize=2, color=colour, label=test)
     threshold = -math.log10(timing.alpha)

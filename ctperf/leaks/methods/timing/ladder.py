@@ -1,20 +1,25 @@
 """Running sums of paired differences, clipped at every rung of a ladder of scales."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 
-from .martingales import Floats, log_evidence, log_mean_exp, sum_radius
+from .martingales import Floats, log_evidence, log_mean_exp, sum_radius, terms_needed
 
-RUNGS = 28
-BASE = 4  # the rung that the warm-up sets; each rung is twice the one below
+RUNGS = 31
+BASE = 7  # the rung at the scale of the noise; each rung is twice the one below
 
 _BODY = slice(0, BASE + 3)
 _MOST_CLIPPED = 0.15
 _CLEAR_EVIDENCE = 7.0
 
-# The intervals of all rungs hold together, so the data may choose which one to report.
-_SHARES = np.where(np.arange(RUNGS) == BASE, 0.5, 0.5 / (RUNGS - 1))
+# Shares of alpha. All the intervals hold together, so the data may choose which one to report.
+_FOR_MEANS, _FOR_COUNTS = 0.95, 0.05
+_ABOVE = RUNGS - BASE - 1
+_HELD_OUT_SHARES = np.repeat([0.35 / BASE, 0.5, 0.15 / _ABOVE], [BASE, 1, _ABOVE])
+_CENTRE_STEPS = 8  # a scatter is taken about a multiple of an eighth of the clip, most likely zero
+_ZERO_CENTRE_SHARE = 0.9
 
 
 class Estimate(NamedTuple):
@@ -35,15 +40,27 @@ class Estimate(NamedTuple):
 
 
 class Ladder:
-    """Keeps four sums for each band between two rungs, from which every statistic follows."""
+    """Keeps four sums for each band between two rungs, from which every statistic follows.
 
-    def __init__(self, warmup: Floats, least_clip: float) -> None:
-        self._centre = float(np.median(warmup))
+    The differences in `sample` set the scale. Unless they are `held_out` of the test, only their
+    sizes are used, which swapping a pair does not change, so the evidence stays valid. The clips
+    are then powers of two, and alpha is shared among all that could have been chosen, so the
+    intervals stay valid too.
+    """
+
+    def __init__(self, sample: Floats, least_clip: float, *, held_out: bool = True) -> None:
+        sizes = np.abs(sample)
         # Clipping is about zero, which keeps symmetry, and so must leave room for a real shift.
-        base = max(float(np.quantile(np.abs(warmup), 0.9)) + abs(self._centre), least_clip)
+        room = abs(float(np.median(sample if held_out else sizes)))
+        base = max(float(np.quantile(sizes, 0.9)) + room, least_clip)
+        if not held_out:
+            base = 2.0 ** round(math.log2(base))
         self._clips = base * 2.0 ** (np.arange(RUNGS) - BASE)
-        self._least_rung = int(np.searchsorted(self._clips, least_clip))
+        # No clip under 16 ns is ever reported. Those up to 2^25 ns get most, and 64 more the rest.
+        absolute_shares = np.where(self._clips <= 2**25, 0.9 / 22, 0.1 / 64)
+        self._shares = _HELD_OUT_SHARES if held_out else absolute_shares
         self._bands = np.zeros((4, RUNGS + 1))
+        self.least_clip = least_clip
         self.count = 0
 
     def add(self, differences: Floats) -> None:
@@ -66,37 +83,97 @@ class Ladder:
         count, net = np.hstack([single, self._double_bands(), self._beyond()[:, BASE:]])
         return float(log_mean_exp(log_evidence(net, count)))
 
+    def student_surprise(self) -> float:
+        """Minus the logarithm of a bound on the p-value of Student's test.
+
+        That assumes normal noise, so it proves no leak. But it marks a gross one in a handful of
+        pairs, long before a test of signs can.
+        """
+        total, squares = (float(sums[BASE + 2]) for sums in self._clipped())
+        explained = total**2 / (self.count * squares) if squares else 0.0
+        return -(self.count - 1) / 2 * math.log(max(1 - explained, 1e-4))
+
     def estimate(self, alpha: float, *, generous: bool) -> Estimate:
         """The mean at the lowest clip that spares most differences.
 
         A `generous` clip, for sizing a leak, also spares any delays that favour one class, and
         rises further while that costs little precision.
         """
-        total, squares = self._clipped()
-        centre = np.clip(self._centre / self._clips, -1, 1)
-        reach = 1 + np.abs(centre)
-        scatter = np.maximum(squares - 2 * centre * total + self.count * centre**2, 0)
-        radii = sum_radius(scatter / reach**2, alpha * _SHARES) * reach * self._clips / self.count
-
-        rung = max(self._least_rung, self._rung_passed_by(_MOST_CLIPPED * self.count))
+        means = self._means(alpha)
+        rung = self._sparing_rung()
         if generous:
             lopsided = [
                 BASE + 2 + int(band)
                 for count, net in (self._double_bands(), self._beyond()[:, BASE:])
                 for band in np.flatnonzero(log_evidence(net, count) > _CLEAR_EVIDENCE)
             ]
+            _, radii, *_ = means
             affordable = np.flatnonzero(radii <= 1.5 * radii[rung])
             rung = min(max([rung, *lopsided, int(affordable[-1])]), RUNGS - 1)
-        clip = float(self._clips[rung])
-        deviation = float(np.sqrt(scatter[rung] / self.count)) * clip
-        return Estimate(float(total[rung]) * clip / self.count, float(radii[rung]), clip, deviation)
+        return Estimate(*means[:, rung].tolist())
+
+    def shifts(self, alpha: float) -> list[Estimate]:
+        """Bounds on a shift between the classes from each lower clip, the highest first.
+
+        Where most pairs are disturbed and the rest are quiet, these are far tighter than
+        `estimate`. A low clip c shrinks a shift, so that is undone. If the shift is s >= 0, then
+        clip(d - s) is symmetric, and clip(d) exceeds it by at least min(s, c/2) when |d| <= c/2.
+        So a clipped mean of at most m, with a share of at least q of the pairs within c/2, gives
+        s <= m/q, provided that this is under c/2. Each interval is widened to take in zero.
+        """
+        means, inside = self._means(alpha), self._inside()
+        least_inside = inside - sum_radius(inside, alpha * _FOR_COUNTS * self._shares)
+        found = []
+        for rung in reversed(range(self._least_rung(), self._sparing_rung())):
+            if least_inside[rung] > 0:
+                value, radius, clip, deviation = means[:, rung].tolist()
+                gain = self.count / float(least_inside[rung])
+                shift = Estimate(gain * value, gain * max(radius, abs(value)), clip, deviation)
+                found += [shift] if shift.bound < clip / 2 else []
+        return found
+
+    def pairs_to_bound(self, radius: float, alpha: float, *, by_shifts: bool) -> float:
+        """About how many pairs in all bring `estimate`, or else `shifts`, to this radius."""
+        _, _, clips, deviations = self._means(alpha)
+        top = self._sparing_rung()
+        kept = np.where(np.arange(RUNGS) == top, 1, 0.9 * self._inside() / self.count)
+        return min(
+            terms_needed(
+                deviations[rung] / clips[rung],
+                max(kept[rung] * radius / clips[rung], 1e-12),
+                alpha * self._shares[rung],
+            )
+            for rung in range(self._least_rung() if by_shifts else top, top + 1)
+        )
 
     def rare_delays(self, alpha: float) -> tuple[float, float]:
         """A delay that noise seldom reaches, and a bound on how much oftener one class has it."""
         rung = max(BASE, self._rung_passed_by(max(self.count / 500, 5)))
         count, net = self._beyond()[:, rung]
-        excess = abs(net) + sum_radius(np.array([count]), alpha / RUNGS)[0]
+        excess = abs(net) + sum_radius(np.array([count]), alpha * self._shares[rung])[0]
         return float(self._clips[rung]), min(1.0, float(excess) / self.count)
+
+    def _means(self, alpha: float) -> Floats:
+        """A column for each rung, with the fields of an `Estimate`."""
+        total, squares = self._clipped()
+        centre = np.round(_CENTRE_STEPS * total / self.count) / _CENTRE_STEPS
+        share = np.where(centre, (1 - _ZERO_CENTRE_SHARE) / (2 * _CENTRE_STEPS), _ZERO_CENTRE_SHARE)
+        reach = 1 + np.abs(centre)
+        scatter = np.maximum(squares - 2 * centre * total + self.count * centre**2, 0)
+        radii = reach * sum_radius(scatter / reach**2, alpha * _FOR_MEANS * self._shares * share)
+        rows = [total / self.count, radii / self.count, np.ones(RUNGS)]
+        means: Floats = np.array([*rows, np.sqrt(scatter / self.count)]) * self._clips
+        return means
+
+    def _least_rung(self) -> int:
+        return min(int(np.searchsorted(self._clips, self.least_clip)), RUNGS - 1)
+
+    def _sparing_rung(self) -> int:
+        return max(self._least_rung(), self._rung_passed_by(_MOST_CLIPPED * self.count))
+
+    def _inside(self) -> Floats:
+        """For each rung, how many differences are known to lie within half of it."""
+        return np.append(0, np.cumsum(self._bands[0, : RUNGS - 1]))
 
     def _beyond(self) -> Floats:
         """For each rung, how many differences pass it, and the sum of their signs."""

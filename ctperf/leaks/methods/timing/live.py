@@ -9,17 +9,20 @@ import numpy as np
 
 from ...._units import duration
 from ...result import Progress, Reporter, Result
+from .look import Look
 from .martingales import Floats
-from .sequential import Look, SequentialTest
+from .replay import Replayable, Replays
+from .sequential import MOST_TESTS, SequentialTest
 from .settings import Settings
 from .summary import KEPT_PAIRS, conclude
 
 _LOT_SECONDS = 0.02
 _WARMUP_SECONDS = 0.2
 _WARMUP_PAIRS = 8000
+_OVERRUN = 1.2  # how far past its limit a trial may go, or a projection may reach
 
 
-class Sampler(Protocol):
+class Sampler(Replayable, Protocol):
     """A source of pairs."""
 
     @property
@@ -42,19 +45,26 @@ def run(
     lots = _Lots(sampler, clock)
     warmup = _warm_up(lots, clock, started + min(_WARMUP_SECONDS, settings.seconds / 10))
     test = SequentialTest(warmup, settings)
+    replays = Replays(sampler, warmup, settings.alpha / MOST_TESTS)
+    limit = max(settings.seconds, settings.most_seconds or 0)
     kept, looks = [warmup.astype(np.float32)], list[Look]()
     interrupted = False
     try:
         while True:
             pairs = lots.take(most=max(32, looks[-1].pairs // 2 if looks else 0))
-            look = test.add(pairs)
+            if not looks or looks[-1].detected_at is None or looks[-1].may_be_excused:
+                replays.examine(pairs, test.margin_ns, lambda: clock() < started + _OVERRUN * limit)
+            look = test.add(pairs, replays)
             if look.pairs <= KEPT_PAIRS:
                 kept.append(pairs.astype(np.float32))
             _remember(looks, look)
             elapsed = clock() - started
             if progress:
-                progress(Progress(_status(look, settings), min(elapsed / settings.seconds, 1)))
-            if elapsed >= settings.seconds or look.is_settled(waited=elapsed >= settings.patience):
+                budget = settings.seconds if elapsed < settings.seconds else limit
+                progress(Progress(_status(look, settings), min(elapsed / budget, 1)))
+            if elapsed >= limit or look.is_settled(waited=settings.has_waited(elapsed, look.pairs)):
+                break
+            if elapsed >= settings.seconds and not _is_worth_more(look, limit / elapsed):
                 break
     except KeyboardInterrupt:
         if not looks:
@@ -68,12 +78,27 @@ def run(
         test,
         looks,
         np.vstack(kept),
-        settings,
         target=target,
         notes=notes,
         seconds=clock() - started,
         interrupted=interrupted,
     )
+
+
+def _is_worth_more(look: Look, growth: float) -> bool:
+    """Whether to go on past the budget, when the sample could grow by this factor."""
+    settings = look.settings
+    if look.verdict() == "leak":
+        if not look.may_be_excused:
+            return False
+    elif look.shows_a_sign:
+        return True
+    if not settings.must_decide:
+        return False
+    reach = look.pairs * growth
+    if look.bounded:
+        return look.pairs < settings.ample_pairs <= reach
+    return look.pairs_needed is not None and look.pairs_needed <= _OVERRUN * reach
 
 
 class _Lots:

@@ -7,11 +7,13 @@ import signal
 import struct
 import subprocess
 import sys
+from collections.abc import Sequence
 from dataclasses import replace
 from multiprocessing import Pipe
 from typing import Any, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ....errors import InvalidInput
 from ...target import NativeTarget
@@ -28,11 +30,13 @@ class NativeSampler:
     """A context manager: leaving it ends the child, and anything that the target started."""
 
     notes = ()
+    can_replay = True
 
     def __init__(self, target: NativeTarget, rng: np.random.Generator, hang_seconds: float) -> None:
         self._target, self._rng, self._hang_seconds = target, rng, hang_seconds
         self._fixed = np.frombuffer(target.fixed_secret, np.uint8)
         self._shaped = any(buffer.shape for buffer in target.secrets)
+        self._randoms = np.empty((0, len(self._fixed)), np.uint8)
 
     def __enter__(self) -> Self:
         self._start()
@@ -48,9 +52,19 @@ class NativeSampler:
         if self._shaped:
             starts = range(0, len(randoms), size)
             randoms = b"".join(self._target.shape(randoms[at : at + size]) for at in starts)
-        is_random = clock.run_order(self._rng, pairs)
-        secrets = np.tile(self._fixed, (2 * pairs, 1))
-        secrets[is_random] = np.frombuffer(randoms, np.uint8).reshape(pairs, size)
+        self._randoms = np.frombuffer(randoms, np.uint8).reshape(pairs, size)
+        return self._time(self._randoms)
+
+    def random_inputs(self, rows: Sequence[int]) -> list[NDArray[np.uint8]]:
+        return [self._randoms[row] for row in rows]
+
+    def replay(self, inputs: Sequence[NDArray[np.uint8]]) -> Floats:
+        return self._time(np.array(inputs))
+
+    def _time(self, randoms: NDArray[np.uint8]) -> Floats:
+        is_random = clock.run_order(self._rng, len(randoms))
+        secrets = np.tile(self._fixed, (2 * len(randoms), 1))
+        secrets[is_random] = randoms
 
         with contextlib.suppress(ConnectionError):  # the next step says why the child is gone
             self._child.send_bytes(secrets.tobytes())

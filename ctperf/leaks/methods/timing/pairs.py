@@ -11,7 +11,6 @@ from .sequential import SequentialTest
 from .settings import DEFAULT_ALPHA, Settings
 from .summary import conclude
 
-_MOST_WARMUP = 4000
 _MOST_LOT = 1 << 17
 _LONGEST_NS = 1e18
 
@@ -26,10 +25,7 @@ def analyze_pairs(
     tolerance_ns: float | None = None,
     notes: Sequence[str] = (),
 ) -> Result:
-    """Test all the pairs (a[i], b[i]), whose two times must be exchangeable if nothing leaks.
-
-    Up to a tenth of them, from the start, set the clips and are then discarded.
-    """
+    """Test all the pairs (a[i], b[i]), whose two times must be exchangeable if nothing leaks."""
     settings = Settings(alpha=alpha, tolerance_ns=tolerance_ns)
     a, b = np.asarray(a_ns, np.float64), np.asarray(b_ns, np.float64)
     if a.ndim != 1 or a.shape != b.shape:
@@ -40,11 +36,10 @@ def analyze_pairs(
     if not -_LONGEST_NS < pairs.min() <= pairs.max() < _LONGEST_NS:
         raise InvalidInput(f"{target} has a time that is not a number, or is over 30 years")
 
-    start = min(max(len(pairs) // 10, 1), _MOST_WARMUP)
-    test = SequentialTest(pairs[:start], settings)
-    looks = []
+    test = SequentialTest(pairs, settings, recorded=True)
+    start, looks = 0, []
     while start < len(pairs):
         lot = min(max(start // 8, 32), _MOST_LOT)
         looks.append(test.add(pairs[start : start + lot]))
         start += lot
-    return conclude(test, looks, pairs, settings, target=target, classes=classes, notes=notes)
+    return conclude(test, looks, pairs, target=target, classes=classes, notes=notes)

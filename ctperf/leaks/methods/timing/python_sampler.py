@@ -11,7 +11,7 @@ import gc
 import inspect
 import io
 import pickle
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from types import AsyncGeneratorType, CoroutineType, GeneratorType
 from typing import Any
 
@@ -75,7 +75,10 @@ class PythonSampler:
         self._spread_for_prepare = prepare is not None and not checks.takes_one(prepare)
         self._input_rng = PooledGenerator(rng.spawn(1)[0].bit_generator)
         self._common: dict[int, object] = {}
-        self._uncopied = self._small_integers = False
+        self._fixeds: list[Any] = []  # the originals of the last sample
+        self._randoms: list[Any] = []
+        self._first_fixed: list[Any] = []
+        self._uncopied = self._small_integers = self._fixed_varies = False
         self._result_kinds: tuple[set[object], set[object]] = (set(), set())
         self._inspected = 0
 
@@ -88,29 +91,49 @@ class PythonSampler:
         }
         return [note for note in applies if applies[note]]
 
+    @property
+    def can_replay(self) -> bool:
+        """A shared object may be changed by its first call. And if the fixed class varies, then
+        one input that differs from it says nothing about the classes."""
+        return not self._uncopied and not self._fixed_varies
+
     def sample(self, pairs: int) -> Floats:
         pairs = min(pairs, _MOST_PAIRS)
         with _no_collection():
-            # The originals are made before the coins fall, and outlive the lot, so that the
-            # layout of the heap cannot depend on the order of the classes.
-            values = [self._draw(source, pairs) for source in self._classes]
-            self._common = _common_objects(values[0][0], values[1][0])
-            is_random = clock.run_order(self._rng, pairs)
-            order = is_random.tolist()
-            inputs = [values[side][call >> 1] for call, side in enumerate(order)]
-            inputs = _copy_all(inputs) if _is_plain(inputs[:2]) else list(map(self._copy, inputs))
-            if prepare := self._prepare:
-                spread = self._spread_for_prepare
-                inputs = [prepare(*_spread(item)) if spread else prepare(item) for item in inputs]
-            inputs = [item if type(item) is tuple else _spread(item) for item in inputs]
+            self._fixeds, self._randoms = (self._draw(source, pairs) for source in self._classes)
+            self._common = _common_objects(self._fixeds[0], self._randoms[0])
+            times = self._time(self._fixeds, self._randoms)
+        if callable(self._classes[0]) and not self._fixed_varies:
+            self._first_fixed = self._first_fixed or self._fixeds[:1]
+            self._fixed_varies = not _all_alike([*self._first_fixed, *self._fixeds], self._common)
+        return times
 
-            outputs: list[Any] = [None] * len(inputs)
-            ticks = np.empty(len(inputs), np.uint64)
-            objects = (ffi.cast("void *", id(item)) for item in (self._function, inputs, outputs))
-            with hangs.alarm(self._name, self._hang_seconds):
-                done = lib.measure_python(*objects, ffi.from_buffer("uint64_t[]", ticks))
-                if done < len(inputs):
-                    self._fail(outputs[done], "random" if order[done] else "fixed")
+    def random_inputs(self, rows: Sequence[int]) -> list[Any]:
+        return [self._randoms[row] for row in rows]
+
+    def replay(self, inputs: Sequence[Any]) -> Floats:
+        with _no_collection():
+            return self._time(self._fixeds[:1] * len(inputs), inputs)
+
+    def _time(self, *values: Sequence[Any]) -> Floats:
+        # The originals are made before the coins fall, and outlive the lot, so that the layout of
+        # the heap cannot depend on the order of the classes.
+        is_random = clock.run_order(self._rng, len(values[0]))
+        order = is_random.tolist()
+        inputs = [values[side][call >> 1] for call, side in enumerate(order)]
+        inputs = _copy_all(inputs) if _is_plain(inputs[:2]) else list(map(self._copy, inputs))
+        if prepare := self._prepare:
+            spread = self._spread_for_prepare
+            inputs = [prepare(*_spread(item)) if spread else prepare(item) for item in inputs]
+        inputs = [item if type(item) is tuple else _spread(item) for item in inputs]
+
+        outputs: list[Any] = [None] * len(inputs)
+        ticks = np.empty(len(inputs), np.uint64)
+        objects = (ffi.cast("void *", id(item)) for item in (self._function, inputs, outputs))
+        with hangs.alarm(self._name, self._hang_seconds):
+            done = lib.measure_python(*objects, ffi.from_buffer("uint64_t[]", ticks))
+            if done < len(inputs):
+                self._fail(outputs[done], "random" if order[done] else "fixed")
         if self._inspected < _INSPECTED_PAIRS:
             self._inspect(inputs, outputs, order)
         return clock.to_pairs(ticks, is_random)
@@ -174,6 +197,15 @@ def _is_plain(value: Any) -> bool:
     if type(value) in (tuple, list):
         return all(map(_is_plain, value))
     return type(value) in (bytes, bytearray, int, float, str, bool, type(None))
+
+
+def _all_alike(values: list[Any], common: dict[int, object]) -> bool:
+    """Whether inputs are known to be equal, apart from the objects that both classes share."""
+    rows = [[item for item in _spread(value) if id(item) not in common] for value in values]
+    try:
+        return rows.count(rows[0]) == len(rows)
+    except Exception:  # as with arrays, whose comparison has no one truth value
+        return False
 
 
 def _copy_all(values: list[Any]) -> list[Any]:

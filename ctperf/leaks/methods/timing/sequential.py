@@ -1,4 +1,4 @@
-"""The paired sequential test: what the pairs so far show, and when that is enough to stop.
+"""The paired sequential test.
 
 A pair is one time from each class, taken back to back in random order. If the class does not
 matter, swapping a pair's two times changes nothing, so any statistic that changes sign with the
@@ -6,134 +6,146 @@ swap is symmetric about zero. Three such statistics look at mean, spread and rar
 """
 
 import math
-from dataclasses import dataclass
 
 import numpy as np
 
-from ...result import Verdict
+from . import rounding
+from .delays import Delays, Lean
 from .ladder import Estimate, Ladder
+from .look import LEAST_PAIRS, REPLAY, SUSPICIOUS, Look
 from .martingales import Floats, log_mean_exp, terms_needed
+from .replay import Replays
 from .settings import Settings
 
-LEAST_PAIRS = 500
-THOROUGH_PAIRS = 500_000
+MOST_TESTS = 4  # with the replay
 
 _LEAST_CLIP_NS = 25.0
-_PRECISION = 0.25  # a leak is sized until its interval is within this share of it
-_SUSPICIOUS = math.log(30)
+_LEAST_STEP_NS = 12.0  # some counters jump by 10 ns, give or take a tick, which hides their step
+_FEW_PAIRS = 64
+_STUDENT_SURPRISE = math.log(1e4)
 _CENTRE_PAIRS = 16
 _BLOCK_PAIRS = 64
 
 
-@dataclass(frozen=True)
-class Look:
-    """The state of the test after some pairs. Evidence is the logarithm of an e-value."""
-
-    pairs: int
-    evidence: float
-    evidence_by_test: dict[str, float]
-    effect: Estimate
-    spread: Estimate | None  # sized only once the classes are known to differ
-    detected_at: int | None  # the pairs that it took for the evidence to pass 1/alpha
-    tolerance_ns: float
-    forgiving: bool  # the tolerance also excuses a difference that was detected
-
-    @property
-    def strongest_test(self) -> str:
-        """A shift also stirs the other two tests, so they must win clearly to be named."""
-        by_test = self.evidence_by_test
-        return max(by_test, key=lambda test: by_test[test] * (1.5 if test == "mean" else 1))
-
-    @property
-    def suspicious(self) -> bool:
-        return self.evidence > _SUSPICIOUS
-
-    def verdict(self) -> Verdict:
-        """The verdict if there is to be no more data."""
-        bounded = self.pairs >= LEAST_PAIRS and all(
-            estimate.bound <= self.tolerance_ns for estimate in self._estimates
-        )
-        if self.detected_at is not None and not (self.forgiving and bounded):
-            return "leak"
-        return "clean" if bounded else "inconclusive"
-
-    def is_settled(self, *, waited: bool) -> bool:
-        """Whether to stop. A slow call that has `waited` long enough gets a smaller sample."""
-        verdict = self.verdict()
-        if verdict == "inconclusive" or self.pairs < LEAST_PAIRS:
-            return False
-        thorough = waited or self.pairs >= THOROUGH_PAIRS
-        if self.detected_at is None:
-            return thorough and not self.suspicious
-        if verdict == "clean":
-            return thorough
-        if self.forgiving and all(
-            abs(estimate.value) - estimate.radius <= self.tolerance_ns
-            for estimate in self._estimates
-        ):
-            return False
-        sized = self.spread if self.spread and self.strongest_test == "spread" else self.effect
-        precise = sized.radius <= _PRECISION * abs(sized.value)
-        return precise or (thorough and self.pairs >= 4 * self.detected_at)
-
-    def pairs_needed(self, alpha: float) -> int:
-        """About how many pairs in all would decide: to show the effect, if one is emerging, and
-        otherwise to bound it."""
-        value, _, clip, deviation = self.effect
-        emerging = abs(value) > max(self.tolerance_ns, 3 * deviation / math.sqrt(self.pairs))
-        goal = abs(value) if emerging else 0.8 * self.tolerance_ns
-        needed = terms_needed(deviation / clip, max(goal / clip, 1e-12), alpha)
-        return math.ceil(max(needed, 1.5 * self.pairs, 0 if emerging else LEAST_PAIRS))
-
-    @property
-    def _estimates(self) -> tuple[Estimate, ...]:
-        return (self.effect, self.spread) if self.spread else (self.effect,)
-
-
 class SequentialTest:
-    """Takes pairs, as rows of nanoseconds, in any number of lots. Every scale comes from the
-    warm-up, which counts for nothing else."""
+    """Takes pairs, as rows of nanoseconds, in any number of lots.
 
-    def __init__(self, warmup: Floats, settings: Settings) -> None:
-        self._alpha = settings.alpha
-        self._forgiving = settings.forgiving
-        self.call_ns = float(np.median(warmup))
+    Every scale comes from `sample`: a warm-up that counts for nothing else, or else all the
+    `recorded` pairs that are about to be added.
+    """
+
+    def __init__(self, sample: Floats, settings: Settings, *, recorded: bool = False) -> None:
+        self._settings = settings
+        self.call_ns = float(np.median(sample))
         self._tolerance_ns = settings.tolerance_for(self.call_ns)
-        self._recent = np.resize(warmup[-_CENTRE_PAIRS:], (_CENTRE_PAIRS, 2))
+        self._rounding_ns = rounding.hidden_ns(sample) if recorded else 0.0
+        nearest = sample[:_CENTRE_PAIRS] if recorded else sample[-_CENTRE_PAIRS:]
+        self._recent = np.resize(nearest, (_CENTRE_PAIRS, 2))
         self._detected_at: int | None = None
 
-        differences = warmup[:, 0] - warmup[:, 1]
-        steps = np.abs(differences[differences != 0])
-        # A clip under the timer's step would hide a shift; one under the tolerance proves nothing.
-        least_clip = max(_LEAST_CLIP_NS, 2 * self._tolerance_ns, steps.min() if steps.size else 0)
-        self._means = Ladder(differences, least_clip)
-        self._spreads = Ladder(self._spread_differences(warmup), least_clip)
+        differences = sample[:, 0] - sample[:, 1]
+        self._step_ns = _least_size(differences)
+        self._means = Ladder(differences, self._least_clip, held_out=not recorded)
+        spreads = differences if recorded else self._spread_differences(sample)
+        self._spreads = Ladder(spreads, self._least_clip, held_out=not recorded)
+        self._delays = Delays(self._tolerance_ns)
 
-    def add(self, pairs: Floats) -> Look:
-        self._means.add(pairs[:, 0] - pairs[:, 1])
+    @property
+    def margin_ns(self) -> float:
+        """How far one input may seem to lie from another, without that being a leak."""
+        return self._grain_ns + (self._tolerance_ns if self._settings.forgiving else 0)
+
+    def add(self, pairs: Floats, replays: Replays | None = None) -> Look:
+        differences = pairs[:, 0] - pairs[:, 1]
+        self._step_ns = min(self._step_ns, _least_size(differences))
+        self._means.least_clip = self._spreads.least_clip = self._least_clip
+        self._means.add(differences)
         self._spreads.add(self._spread_differences(pairs))
+        self._delays.add(differences)
+        return self._look(replays)
+
+    def _look(self, replays: Replays | None) -> Look:
+        alpha, count = self._settings.alpha, self._means.count
         by_test = {
             "mean": self._means.body_evidence(),
             "spread": self._spreads.body_evidence(),
             "rare delays": self._means.tail_evidence(),
-        }
+        } | ({REPLAY: replays.evidence} if replays else {})
         evidence = float(log_mean_exp(np.array([*by_test.values()])))
-        if self._detected_at is None and evidence >= -math.log(self._alpha):
-            self._detected_at = self._means.count
-        detected = self._detected_at is not None
+        if self._detected_at is None and evidence >= -math.log(alpha):
+            self._detected_at = count
+        agreed = count < _FEW_PAIRS and self._means.student_surprise() > _STUDENT_SURPRISE
+        suspicious = evidence > SUSPICIOUS or agreed
+        differs = suspicious or self._detected_at is not None
+
+        # A low clip sees less of a delay that only some inputs have, so it needs the replay.
+        by_shifts = replays is not None and replays.is_possible and not differs
+        effect = self._effect(by_shifts=by_shifts)
+        hidden = self._rounding_ns
+        if math.isinf(self._step_ns):
+            hidden = rounding.unseen_step(self.call_ns)
         return Look(
-            pairs=self._means.count,
+            settings=self._settings,
+            pairs=count,
             evidence=evidence,
             evidence_by_test=by_test,
-            effect=self._means.estimate(self._alpha, generous=detected),
-            spread=self._spreads.estimate(self._alpha, generous=False) if detected else None,
             detected_at=self._detected_at,
+            suspicious=suspicious,
+            effect=effect._replace(radius=effect.radius + hidden),
+            spread=self._spreads.estimate(alpha, generous=False) if differs else None,
+            lean=self._lean(effect),
+            suspect=replays.suspect if replays else None,
             tolerance_ns=self._tolerance_ns,
-            forgiving=self._forgiving,
+            rounding_ns=hidden,
+            pairs_needed=self._pairs_needed(self._tolerance_ns - hidden, by_shifts=by_shifts),
         )
 
+    def _effect(self, *, by_shifts: bool) -> Estimate:
+        """The estimate at the highest clip that meets the tolerance, or else the tightest."""
+        alpha = self._settings.alpha
+        usual = self._means.estimate(alpha, generous=self._detected_at is not None)
+        if not by_shifts or usual.bound <= self._tolerance_ns:
+            return usual
+        estimates = [usual, *self._means.shifts(alpha)]
+        return min(estimates, key=lambda estimate: max(estimate.bound, self._tolerance_ns))
+
+    def _lean(self, effect: Estimate) -> Lean:
+        if not self._settings.forgiving:
+            return self._delays.lean()
+        # Noise is symmetric about the shift, so twice that. The clip shrinks it, so some more.
+        slack = 3 * min(abs(effect.value), self._tolerance_ns)
+        odds = 1 + slack / max(self.call_ns, slack, 1)
+        return self._delays.lean(slack_ns=slack + self._grain_ns, odds=odds)
+
+    def _pairs_needed(self, room_ns: float, *, by_shifts: bool) -> int | None:
+        """The pairs that would show the effect, if one is emerging, and otherwise bound it."""
+        alpha, count = self._settings.alpha, self._means.count
+        value, _, clip, deviation = self._means.estimate(alpha, generous=False)
+        shift = abs(value) if abs(value) > 3 * deviation / math.sqrt(count) else 0
+        if shift > self._tolerance_ns:
+            return math.ceil(terms_needed(deviation / clip, shift / clip, alpha))
+        if room_ns <= shift:
+            return None
+        goal = min(0.8 * room_ns, room_ns - shift)
+        needed = self._means.pairs_to_bound(goal, alpha, by_shifts=by_shifts)
+        return max(math.ceil(needed), LEAST_PAIRS)
+
+    @property
+    def _grain_ns(self) -> float:
+        """How far the timer's rounding may move one difference."""
+        return max(_LEAST_STEP_NS, self._rounding_ns, self._known_step_ns)
+
+    @property
+    def _least_clip(self) -> float:
+        """A clip under the timer's step would hide a shift; one under the tolerance is no use."""
+        return max(_LEAST_CLIP_NS, 2 * self._tolerance_ns, self._grain_ns)
+
+    @property
+    def _known_step_ns(self) -> float:
+        return self._step_ns if math.isfinite(self._step_ns) else 0
+
     def rare_delays(self) -> tuple[float, float]:
-        return self._means.rare_delays(self._alpha)
+        return self._means.rare_delays(self._settings.alpha)
 
     def _spread_differences(self, pairs: Floats) -> Floats:
         """How much further the first class lies from a centre that follows the drift.
@@ -148,3 +160,8 @@ class SequentialTest:
         distances = np.abs(pairs - np.repeat(centres, _BLOCK_PAIRS)[: len(pairs), None])
         differences: Floats = distances[:, 0] - distances[:, 1]
         return differences
+
+
+def _least_size(differences: Floats) -> float:
+    """The smallest difference that is not zero, which is at least the timer's step."""
+    return float(np.abs(differences).min(initial=math.inf, where=differences != 0))

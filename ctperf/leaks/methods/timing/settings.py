@@ -10,17 +10,22 @@ DEFAULT_ALPHA = 1e-6
 DEFAULT_SECONDS = 10.0
 _LEAST_ALPHA = 1e-200  # the tests split it further, and no share may round to zero
 _LEAST_HANG_SECONDS = 5.0
+_PATIENCE_SECONDS = 4.0
+_AMPLE_PAIRS = 10_000  # these miss a slow input of 1 in 1,024 once in 17,000 runs
 
 
 @dataclass(frozen=True, kw_only=True)
 class Settings:
-    """With no tolerance given, it is the larger of 0.1 ns and 0.1% of the call."""
+    """With no tolerance given, it is the larger of 0.1 ns and 0.1% of the call.
+
+    With no patience given, a slow call may settle after 4 s, once it has 10,000 pairs.
+    """
 
     alpha: float = DEFAULT_ALPHA
     tolerance_ns: float | None = None
     tolerance_share: float = 0.0  # of the call, where that is more than `tolerance_ns`
     seconds: float = DEFAULT_SECONDS
-    patience: float = 4.0  # seconds after which a slow call may settle for a small sample
+    patience: float | None = None  # seconds after which a slow call may settle for a small sample
     strict: bool = False  # a detected difference is a leak, even under a tolerance that was set
     must_decide: bool = True  # if not, a budget spent with no sign of a leak gives clean
     most_seconds: float | None = None  # the run may go on this long, if that would decide it
@@ -44,6 +49,16 @@ class Settings:
     def hang_seconds(self) -> float:
         """How long to wait for a lot of calls before taking the target for hung."""
         return min(max(_LEAST_HANG_SECONDS, self.seconds / 2), 3600)
+
+    @property
+    def ample_pairs(self) -> int:
+        """The sample that clean waits for, as far as the budget allows."""
+        return _AMPLE_PAIRS if self.patience is None else 0
+
+    def has_waited(self, seconds: float, pairs: int) -> bool:
+        """Whether a call that is too slow for a thorough sample may settle for this one."""
+        patience = _PATIENCE_SECONDS if self.patience is None else self.patience
+        return seconds >= patience and pairs >= self.ample_pairs
 
     def tolerance_for(self, call_ns: float) -> float:
         if self.tolerance_ns is None:

@@ -1,4 +1,4 @@
-"""The figures of a timing audit, and its verdict in words."""
+"""The figures and the result of a timing audit."""
 
 import io
 import math
@@ -10,12 +10,11 @@ from typing import Any
 import numpy as np
 
 from .... import output
-from ...._units import duration, rough
-from ...result import Result, Verdict
-from . import dudect
+from ...result import Result
+from . import dudect, wording
+from .look import Look
 from .martingales import Floats
-from .sequential import LEAST_PAIRS, Look, SequentialTest
-from .settings import Settings
+from .sequential import SequentialTest
 
 KEPT_PAIRS = 5_000_000
 _RAW_HEADER = "# ctperf timings, format 1\nfixed_ns,random_ns"
@@ -68,6 +67,7 @@ class Timing:
             "spread_interval_ns": look.spread and look.spread.interval,
             "rare_delay_ns": self.rare_delay_ns,
             "rare_delay_rate": self.rare_delay_rate,
+            "replayed_delay_ns": look.suspect and look.suspect.delay_ns,
             "log10_evidence": {test: log / math.log(10) for test, log in evidence.items()},
             "dudect_t": self.dudect_t,
         }
@@ -86,7 +86,6 @@ def conclude(
     test: SequentialTest,
     looks: Sequence[Look],
     pairs: Floats,
-    settings: Settings,
     *,
     target: str,
     classes: tuple[str, str] = ("fixed", "random"),
@@ -99,7 +98,7 @@ def conclude(
     delay_ns, rate = test.rare_delays()
     timing = Timing(
         classes=classes,
-        alpha=settings.alpha,
+        alpha=look.settings.alpha,
         call_ns=test.call_ns,
         rare_delay_ns=delay_ns,
         rare_delay_rate=rate,
@@ -107,77 +106,19 @@ def conclude(
         looks=tuple(looks),
         pairs=pairs,
     )
-    verdict, needed = look.verdict(), 2 * look.pairs_needed(settings.alpha)
+    verdict = look.verdict()
     if interrupted and verdict == "clean":
         verdict = "inconclusive"
+    needed = wording.pairs_needed(look) if verdict == "inconclusive" else None
     return Result(
         target=target,
         method="timing",
         verdict=verdict,
-        summary=_grounds(timing, verdict, seconds, interrupted),
-        blind_spots=_blind_spots(timing),
-        notes=(*_remarks(timing, verdict), *notes),
+        summary=wording.headline(timing, verdict, seconds, interrupted),
+        blind_spots=wording.blind_spots(timing),
+        notes=(*wording.notes(timing, verdict), *notes),
         interrupted=interrupted,
         seconds=seconds,
-        extra={"measurements_needed": needed} if verdict == "inconclusive" else {},
+        extra={"measurements_needed": 2 * needed} if needed else {},
         timing=timing,
-    )
-
-
-def _grounds(timing: Timing, verdict: Verdict, seconds: float | None, interrupted: bool) -> str:
-    look = timing.last
-    if verdict == "leak":
-        return _difference(timing)
-    bound = f"the classes are within {duration(look.effect.bound)}"
-    tolerance = f"tolerance {duration(look.tolerance_ns)}"
-    if verdict == "clean":
-        detected = ", though they do differ" if look.detected_at else ""
-        return f"{bound} ({tolerance}){detected}"
-    if interrupted:
-        return f"interrupted; so far {bound} ({tolerance})"
-    more = look.pairs_needed(timing.alpha) - look.pairs
-    wait = f" ({duration(1e9 * seconds * more / look.pairs, 2)})" if seconds else ""
-    if look.pairs < LEAST_PAIRS:
-        return f"too few measurements; deciding needs about {rough(2 * more)} more{wait}"
-    return f"{bound} ({tolerance}); deciding needs about {rough(2 * more)} more measurements{wait}"
-
-
-def _difference(timing: Timing) -> str:
-    look = timing.last
-    first, second = timing.classes
-    low, high = timing.interval_ns
-    if look.effect.value < 0:
-        low, high = -high, -low
-    pace = "slower" if look.effect.value > 0 else "faster"
-    size = f"{duration(abs(look.effect.value))} {pace} ({duration(low)} to {duration(high)})"
-    if look.strongest_test == "mean" or look.spread is None:
-        return f"the {first} class is {size}"
-    if look.strongest_test == "spread":
-        wider = first if look.spread.value > 0 else second
-        spread = duration(abs(look.spread.value))
-        return f"the {wider} class spreads {spread} wider; on average {first} is {size}"
-    return f"rare delays favour one class; on average {first} is {size}"
-
-
-def _remarks(timing: Timing, verdict: Verdict) -> list[str]:
-    look = timing.last
-    if verdict == "leak":
-        if look.forgiving and abs(look.effect.value) < look.tolerance_ns < look.effect.bound:
-            return ["The effect may lie under the tolerance: a longer run could show that."]
-        return []
-    if look.detected_at:
-        return [f"A difference under the tolerance was detected: {_difference(timing)}."]
-    if look.suspicious:
-        return ["The evidence of a difference was raised, though short of alpha. Run for longer."]
-    return []
-
-
-def _blind_spots(timing: Timing) -> tuple[str, ...]:
-    rate = timing.rare_delay_rate
-    rarity = f"in fewer than 1 call in {rough(1 / rate)}" if rate < 0.5 else "in any call"
-    return (
-        f"Differences were clipped at {duration(timing.last.effect.clip)}. A delay of over "
-        f"{duration(timing.rare_delay_ns)} {rarity} could have escaped.",
-        "Timing compares two classes of input on one machine: other inputs or CPUs may leak.",
-        "Timing misses most lookups in small tables and divisions of small values.",
     )
