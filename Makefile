@@ -135,6 +135,24 @@ test: dev
 test-deep: dev
 	$(BIN)/pytest --quiet --numprocesses auto -m deep --durations 10
 
+# Tests that use each dependency, with the lowest version that pyproject.toml allows put first on
+# the path. Indirect dependencies stay as pinned, except those of the old pytest and Typer.
+LOWEST := $(CURDIR)/build/lowest
+LOWEST_TESTS := tests/cli/test_analyze.py tests/cli/test_exit_status.py \
+	tests/cli/test_audit.py::test_a_leak_in_every_format tests/crypto/test_key_files.py \
+	tests/leaks/trace/test_emulated.py::test_every_kind_is_located_and_declassifying_is_honoured \
+	tests/limbs/proof/test_assembly.py::test_planted_faults_are_caught \
+	tests/testing/test_check_field.py::test_c_functions tests/testing/test_constant_time.py
+
+.PHONY: test-lowest
+test-lowest: dev
+	rm -rf "$(LOWEST)"
+	$(UV) pip install --quiet --python $(BIN)/python --target "$(LOWEST)" --no-deps \
+		--only-binary :all: --resolution lowest-direct --requirements pyproject.toml \
+		--extra testing --extra cross pluggy==1.0.0 click==8.1.8
+	PYTHONPATH="$(LOWEST)" $(BIN)/python -m pytest --quiet --disable-warnings -m "not deep" \
+		$(LOWEST_TESTS)
+
 CLANG_FORMAT ?= clang-format-19
 CLANG_TIDY ?= clang-tidy-19
 

@@ -44,13 +44,12 @@ def pytest_runtest_setup(item):
                 pytest.skip(f"{program} is not installed")
 
 
-@pytest.hookimpl(wrapper=True)
+@pytest.hookimpl(hookwrapper=True)  # the form that `make test-lowest` can load
 def pytest_runtest_makereport(item, call):
-    report = yield
+    report = (yield).get_result()
     if report.skipped and os.environ.get("CTPERF_NO_SKIPS"):
         reason = report.longrepr[2]
         # The published vectors are the one thing that CI cannot install.
         if "CTPERF_CONFORMANCE" not in reason:
             report.outcome = "failed"
             report.longrepr = f"CI allows no skips. {reason}"
-    return report

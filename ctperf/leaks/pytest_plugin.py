@@ -1,12 +1,16 @@
 """Shares one alpha among all the audits of a pytest run, and gathers them into reports.
 
-pytest loads this in every project where ctperf is installed, so it imports little.
+pytest loads this in every project where ctperf is installed, so it imports little, and
+uses nothing that an old pytest or pluggy lacks.
 """
+
+from __future__ import annotations
 
 import pickle
 import sys
 from collections.abc import Generator
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 import pytest
 
@@ -45,7 +49,7 @@ def pytest_configure(config: pytest.Config) -> None:
         for path in files.values():
             output.check_writable(path)
     except Error as error:
-        raise pytest.UsageError(f"ctperf: {error}") from None
+        raise pytest.UsageError(output.printable(f"ctperf: {error}")) from None
     config.pluginmanager.register(_Suite(alpha, seconds, files))
 
 
@@ -56,28 +60,23 @@ class _Suite:
     files: dict[str, str]
     results: list[Result] = field(default_factory=list)
 
-    @pytest.hookimpl(wrapper=True)
-    def pytest_runtest_protocol(self, item: pytest.Item) -> Generator[None, object, object]:
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_runtest_protocol(self, item: pytest.Item) -> Generator[None, Any, None]:
         # Under xdist each worker collects every test, so all arrive at the same share.
         outer = suite.current
         suite.current = suite.Share(self.alpha / max(len(item.session.items), 1), self.seconds)
-        try:
-            return (yield)
-        finally:
-            suite.current = outer
+        yield
+        suite.current = outer
 
-    @pytest.hookimpl(wrapper=True)
-    def pytest_runtest_makereport(
-        self, item: pytest.Item
-    ) -> Generator[None, pytest.TestReport, pytest.TestReport]:
-        report = yield
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_runtest_makereport(self, item: pytest.Item) -> Generator[None, Any, None]:
+        outcome = yield
         if (share := suite.current) and share.results:
-            if self.files:
+            if self.files and not outcome.excinfo:
                 # xdist carries a report's attributes from its workers, if they are plain data.
                 rows = [part for result in share.results for part in result.parts or (result,)]
-                vars(report)["ctperf"] = pickle.dumps([_portable(row, item) for row in rows])
+                outcome.get_result().ctperf = pickle.dumps([_portable(row, item) for row in rows])
             share.results.clear()
-        return report
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         if rows := getattr(report, "ctperf", None):
@@ -88,13 +87,15 @@ class _Suite:
             for kind, path in self.files.items():
                 try:
                     write_report(path, self.results, format=kind)
-                except Error as error:  # It must not cost the other files, or the tests' summary.
-                    print(f"\nctperf: {error}", file=sys.stderr)
+                except Exception as error:  # It must not cost the other files, or the summary.
+                    cause = error if isinstance(error, Error) else f"cannot write {path}: {error!r}"
+                    print("\nctperf:", output.printable(str(cause)), file=sys.stderr)
                     session.exitstatus = session.exitstatus or pytest.ExitCode.USAGE_ERROR
 
 
 def _portable(result: Result, item: pytest.Item) -> Result:
     """The result with its test's name, and only as many measurements as a plot needs."""
-    place = str(item.path), (item.location[1] or 0) + 1
+    file, line, _ = item.reportinfo()
+    place = str(file), (line or 0) + 1
     extra = {**result.extra, "test": item.nodeid, "test_location": place}
     return replace(result.lightened(), extra=extra)

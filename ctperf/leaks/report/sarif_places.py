@@ -35,7 +35,7 @@ class Repository:
     def place_finding(self, finding: Finding, result: Result) -> Place:
         """Return its own line or, for code from elsewhere such as memcmp, its caller's."""
         rule = f"secret-{finding.kind}"
-        lines = list(self._lines(finding))
+        lines = self._lines(finding)
         if near := next((each for each in lines if each[0].is_in_repository), None):
             return Place(rule, near[0].uri, near[1])
         if finding.file and finding.line:
@@ -53,9 +53,10 @@ class Repository:
         return Place(rule, self._file(file).uri, line, within)
 
     def _lines(self, finding: Finding) -> Iterator[tuple[_File, int]]:
-        for frame in (finding, *finding.stack):
-            if frame.file and frame.line:
-                yield self._file(frame.file), frame.line
+        callers = ((frame.file, frame.line) for frame in finding.stack)
+        for file, line in ((finding.file, finding.line), *callers):
+            if file and line:
+                yield self._file(file), line
 
     def _file(self, name: str) -> _File:
         if name not in self._files:
