@@ -12,8 +12,9 @@ from .. import toolchain
 from ..errors import InvalidInput
 from . import export
 from .emit.signature import word_type
-from .field import Field, compilable
-from .program import Bounds, weighted_sum
+from .field import Field
+from .program import Bounds, to_limbs, weighted_sum
+from .snapshot import compilable
 
 __all__ = ["Arrays"]
 
@@ -45,9 +46,9 @@ class Arrays:
     """
 
     def __init__(self, field: Field) -> None:
-        self.field = compilable("field", field)
-        self.dtype = np.dtype(f"uint{field.word}")
-        word = word_type(field.word)
+        self.field, self._field = field, compilable("field", field)
+        self.dtype = np.dtype(f"{'int' if self._field.signed else 'uint'}{self._field.word}")
+        word = word_type(self._field.word)
         loops = (_LOOP.substitute(name=n, call=call, word=word) for n, call in _CALLS.items())
         files = export.sources(field)
         files["each.c"] = '#include <stddef.h>\n#include "field.c"\n' + "".join(loops)
@@ -59,12 +60,14 @@ class Arrays:
     def encode(self, integers: Any) -> Limbs:
         """The tight limbs of an integer, or of an array or nested list of them."""
         values = _integers("integers", integers)
-        rows = [self.field.encode(value) for value in values.flat]
-        return np.array(rows, self.dtype).reshape(*values.shape, len(self.field.offsets))
+        field = self._field
+        held = (int(value) * field.scale % field.prime for value in values.flat)
+        rows = [to_limbs(value, field.offsets) for value in held]
+        return np.array(rows, self.dtype).reshape(*values.shape, len(self._field.offsets))
 
     def decode(self, limbs: ArrayLike) -> Any:
         """The least residues of any limbs: an array of Python integers, or one integer."""
-        field = self.field
+        field = self._field
         unscale = pow(field.scale, -1, field.prime)
         return self._values(self._limbs("limbs", limbs)) * unscale % field.prime
 
@@ -114,7 +117,7 @@ class Arrays:
         kind = "loose" if name in ("mul", "sqr", "reduce") else "tight"
         arrays = [self._limbs(*pair) for pair in zip("ab", operands, strict=False)]
         for label, array in zip("ab", arrays, strict=False):
-            if not self._within(array, getattr(self.field, kind)):
+            if not self._within(array, getattr(self._field, kind)):
                 raise InvalidInput(f"{name} takes {kind} elements, and {label} has one that is not")
         shapes = [array.shape[:-1] for array in arrays]
         try:
@@ -122,7 +125,7 @@ class Arrays:
         except ValueError as error:
             raise InvalidInput(f"the operands of {name} do not broadcast: {error}") from None
 
-        out = np.empty((*shape, len(self.field.offsets)), self.dtype)
+        out = np.empty((*shape, len(self._field.offsets)), self.dtype)
         bits = np.array(np.broadcast_to(bit, shape), self.dtype, order="C")
         a, b = (
             np.require(np.broadcast_to(arrays[i], out.shape), None, ["C", "A"]) for i in (0, -1)
@@ -133,14 +136,14 @@ class Arrays:
 
     def _limbs(self, name: str, limbs: ArrayLike) -> Limbs:
         array = _integers(name, limbs)
-        count = len(self.field.offsets)
+        count = len(self._field.offsets)
         if array.shape[-1:] != (count,):
             raise InvalidInput(
                 f"{name} needs a last axis of {count} limbs, not shape {array.shape}"
             )
         if array.dtype != self.dtype and array.size:
-            least, most = int(array.min()), int(array.max())
-            if least < 0 or most >> self.field.word:
+            limits = np.iinfo(self.dtype)
+            if int(array.min()) < limits.min or int(array.max()) > limits.max:
                 raise InvalidInput(f"{name} has a limb that is no {self.dtype}")
         return array.astype(self.dtype, copy=False)
 
@@ -149,15 +152,19 @@ class Arrays:
         least, most = np.array([lows, highs], self.dtype)
         if (limbs < least).any() or (limbs > most).any():
             return False
+        if bounds.value.low > weighted_sum(lows, self._field.offsets) and np.any(
+            self._values(limbs) < bounds.value.low
+        ):
+            return False
         # Only an element with a large top limb can exceed the bound on the value.
-        lower = weighted_sum([*highs[:-1], 0], self.field.offsets)
-        safe = (bounds.value.high - lower) >> self.field.offsets[-1]
+        lower = weighted_sum([*highs[:-1], 0], self._field.offsets)
+        safe = (bounds.value.high - lower) >> self._field.offsets[-1]
         rows = limbs.reshape(-1, len(highs))
         doubtful = rows[rows[:, -1] > safe] if safe >= 0 else rows
         return bool(np.all(self._values(doubtful) <= bounds.value.high))
 
     def _values(self, limbs: Limbs) -> Any:
-        return weighted_sum(list(np.moveaxis(limbs.astype(object), -1, 0)), self.field.offsets)
+        return weighted_sum(list(np.moveaxis(limbs.astype(object), -1, 0)), self._field.offsets)
 
 
 def _integers(name: str, values: Any, kinds: str = "iu") -> Limbs:

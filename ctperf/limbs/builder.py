@@ -1,8 +1,9 @@
 """Writing word programs with Python's operators.
 
-`+`, `-`, `*`, `<<`, `>>` and `% 2**k` are exact, and record one step each. The builder tracks an
-interval for every value and gives it the narrowest type that holds it, so a product of two limbs
-is double-width by itself. Steps stay in the order written: that order is the schedule.
+`+`, `-`, `*`, `<<`, `>>`, `% 2**k` and `& (2**k - 1)` are exact, and record one step each. The
+builder tracks an interval for every value and gives it the narrowest type that holds it, so a
+product of two limbs is double-width by itself. Steps stay in the order written: that order is the
+schedule.
 """
 
 from __future__ import annotations
@@ -14,6 +15,7 @@ from operator import index
 
 from .._checks import integer, items
 from ..errors import InvalidInput
+from .cancellation import Expansions
 from .interval import MOST_BITS, Interval
 from .words import Op, Source, Step, Word
 
@@ -47,24 +49,38 @@ class Value:
     __rmul__ = __mul__
 
     def __lshift__(self, bits: int) -> Term:
-        return self * (1 << bits)
+        return self * (1 << _shift(bits))
 
     def __rshift__(self, bits: int) -> Term:
+        if (bits := _shift(bits)) >= self.word.bits:  # Only the sign is left.
+            return self >> self.word.bits - 1 if self.word.signed else 0
         return self.builder.exact(Op.SHR, self, cut=bits) if bits else self
 
     def __mod__(self, modulus: int) -> Term:
+        modulus = integer("a modulus", modulus)
         bits = modulus.bit_length() - 1
-        if modulus != 1 << bits:
+        if modulus < 1 or modulus != 1 << bits:
             raise InvalidInput(f"a word can be reduced only modulo a power of two, not {modulus}")
         if self.range in Interval.unsigned(bits):
             return self
         return self.builder.exact(Op.LOW, self, cut=bits)
+
+    def __and__(self, mask: int) -> Term:
+        if (mask := integer("a mask", mask)) < 0 or mask & mask + 1:
+            raise InvalidInput(f"a word can be masked only with 2**k - 1, not with {mask:#x}")
+        return self % (mask + 1)
+
+    __rand__ = __and__
 
     def __bool__(self) -> bool:
         raise TypeError("a word program cannot branch on a word: use select")
 
 
 Term = Value | int
+
+
+def _shift(bits: int) -> int:
+    return integer("a shift", int(bits) if type(bits) is bool else bits, 0, MOST_BITS)
 
 
 def range_of(term: Term) -> Interval:
@@ -100,9 +116,11 @@ class Builder:
         self.steps: list[Step] = []
         self._indices = count()
         self._known: dict[tuple[Op, tuple[Source, ...], int], Term] = {}
+        self._ranges: dict[Word, Interval] = {}
+        self._expansions = Expansions(self.steps, self._ranges)
 
     def input(self, allowed: Interval, bits: int | None = None) -> Value:
-        return Value(self, Word(next(self._indices), bits or self.word, allowed.low < 0), allowed)
+        return self._value(Word(next(self._indices), bits or self.word, allowed.low < 0), allowed)
 
     def fits(self, term: Term | Interval) -> bool:
         """Whether every value that it may take fits one machine word."""
@@ -113,14 +131,19 @@ class Builder:
         """A step with one result, typed by its range. A repeated step is shared."""
         key = (op, tuple(map(source_of, terms)), cut)
         if key not in self._known:
-            (reach,) = Step(op, (), (), cut).evaluate([range_of(term) for term in terms])
+            step = Step(op, (), key[1], cut)
+            (reach,) = step.evaluate([range_of(term) for term in self._own(terms)])
+            if reach.low < 0 and (multiplied_out := self._expansions.reach(step)):
+                reach = reach.clip(multiplied_out)
             if reach.low == reach.high:
                 return int(reach.low)
             bits = self.word if self.fits(reach) else 2 * self.word
             if reach not in Word(0, bits, reach.low < 0).capacity:
                 size = max(-reach.low, reach.high).bit_length()
                 raise OutOfBounds(f"a value of {size} bits overflows two {self.word}-bit words")
-            (self._known[key],) = self._record(op, terms, [bits], cut, signed=reach.low < 0)
+            result = Word(next(self._indices), bits, reach.low < 0)
+            self.steps.append(Step(op, (result,), step.sources, cut))
+            self._known[key] = self._value(result, reach)
         return self._known[key]
 
     def narrow(self, term: Term, *, bits: int | None = None, signed: bool = False) -> Term:
@@ -167,7 +190,10 @@ class Builder:
 
     def funnel(self, low: Term, high: Term, bits: int) -> Term:
         """The word that starts `bits` into a pair of words."""
-        return self._record(Op.FUNNEL, self._unsigned(low, high), [self.word], bits)[0]
+        pair, bits = self._unsigned(low, high), integer("bits", bits, 0, self.word)
+        if bits in (0, self.word):
+            return high if bits else low
+        return self._record(Op.FUNNEL, pair, [self.word], bits)[0]
 
     def _with_carry(self, op: Op, a: Term, b: Term, carry: Term) -> tuple[Term, Term]:
         self._require_bit(carry)
@@ -198,9 +224,18 @@ class Builder:
     ) -> list[Term]:
         results = tuple(Word(next(self._indices), bits, signed) for bits in widths)
         step = Step(op, results, tuple(map(source_of, terms)), cut)
-        reaches = step.evaluate([range_of(term) for term in terms])
+        reaches = step.evaluate([range_of(term) for term in self._own(terms)])
         if results and all(isinstance(term, int) for term in terms):
             return [reach.low for reach in reaches]
         self.steps.append(step)
         pairs = zip(results, reaches, strict=True)
-        return [Value(self, word, reach.clip(word.capacity)) for word, reach in pairs]
+        return [self._value(word, reach.clip(word.capacity)) for word, reach in pairs]
+
+    def _value(self, word: Word, reach: Interval) -> Value:
+        self._ranges[word] = reach
+        return Value(self, word, reach)
+
+    def _own(self, terms: Sequence[Term]) -> Sequence[Term]:
+        if any(isinstance(term, Value) and term.builder is not self for term in terms):
+            raise InvalidInput("a word of one operation cannot be kept for another")
+        return terms

@@ -8,13 +8,14 @@ from ..errors import InvalidInput
 from .emit import c, roots, x86
 from .emit.module import Module
 from .emit.orders import Orders
-from .emit.signature import comment, prototype
-from .field import Field, compilable, lanes_of
+from .emit.signature import comment, describe, prototype
+from .field import Field
 from .formula import Fe, Formula
 from .formulas import basic
 from .plan import Plan
 from .primes import shape
-from .program import Bounds, Program
+from .program import Program
+from .snapshot import Snapshot, compilable
 
 __all__ = ["module", "sources"]
 
@@ -136,7 +137,7 @@ def check_prefix(prefix: str) -> None:
 
 
 def module(
-    field: Field,
+    field: Field | Snapshot,
     prefix: str = "fe",
     *,
     assembly: bool = False,
@@ -145,7 +146,8 @@ def module(
 ) -> "Exported":
     """All that `sources` emits, with the word programs that it is made of."""
     check_prefix(prefix)
-    if lanes_of(compilable("field", field)) != 1:
+    field = compilable("field", field)
+    if field.lanes != 1:
         raise InvalidInput("a field in vector lanes has no scalar field.h")
     if assembly and field.word != 64:
         raise InvalidInput("assembly is for x86-64, and needs 64-bit words")
@@ -168,7 +170,7 @@ class Exported(Module):
 
     def __init__(
         self,
-        field: Field,
+        field: Snapshot,
         prefix: str,
         assembly: bool,
         multiples: Iterable[int],
@@ -191,12 +193,13 @@ class Exported(Module):
         return "" if public else super().storage(name, small=small)
 
     def _header(self) -> str:
+        # The bounds are exact, since a caller who makes limbs relies on them.
         lazy = comment(
             "Lazy variants, which may skip a reduction. They take tight elements, as all the"
             " functions above return, and give a loose one. That may be passed only to"
             f" {self.prefix}_mul, {self.prefix}_sqr and {self.prefix}_reduce.",
-            f"Tight: {_describe(self.field.tight)}.",
-            f"Loose: {_describe(self.field.loose)}.",
+            f"Tight: {describe(self.field.tight, hex)}.",
+            f"Loose: {describe(self.field.loose, hex)}.",
         )
         multiples = (
             self.fill(f"\n/* {m.summary} */\nvoid ${{fe}}_{m.name}($fe *out, const $fe *a);\n")
@@ -247,10 +250,3 @@ class Exported(Module):
             "}",
         ]
         self._chunks.append("\n".join(lines))
-
-
-def _describe(bounds: Bounds) -> str:
-    """Exactly, since a caller who makes limbs relies on it."""
-    highs = [hex(limb.high) for limb in bounds.limbs]
-    limbs = highs[0] if len(set(highs)) == 1 else f"({', '.join(highs)})"
-    return f"limbs up to {limbs}, value up to {bounds.value.high:#x}"

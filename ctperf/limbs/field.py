@@ -8,26 +8,34 @@ of its actual operands, and reports the bounds of its result.
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property, wraps
+from functools import wraps
 from inspect import signature
 from typing import Any, TypeVar, cast
 
-from .._checks import choice, instance, instances, integer, integers, items, wrong_type
+from .._checks import instance, integer, integers, items
 from ..errors import InvalidInput
 from . import multiword
 from .builder import Builder, OutOfBounds, Term, check_terms, range_of, source_of, split
+from .contract import Contract, InLanes, contract, is_signed, small_factor
 from .interval import Interval
 from .primes import odd_prime
-from .program import Bounds, Kind, Operand, Parameter, Program, needed_steps, rising, to_limbs
-from .words import machine_word
+from .program import (
+    Bounds,
+    Kind,
+    Operand,
+    Parameter,
+    Program,
+    needed_steps,
+    rising,
+    to_limbs,
+    weighted_sum,
+)
+from .words import Word
 
-BIT = Bounds.below(2, [0])
-LARGEST_FACTOR = 2**20 - 1  # of a small multiple
 MOST_LIMBS = 64
-LAZY_OPERATIONS = ("dot", "square", "linear", "divide")  # see formulas/lazy.py
 _OPERATORS = (
-    "In a strategy, an element's words are x.limbs. A word has + - * << >> and % 2**k, and cannot"
-    " be compared; the builder has select, addc, subb and mulx."
+    "In a strategy, an element's words are x.limbs. A word has + - * << >>, % 2**k and"
+    " & (2**k - 1), and cannot be compared; the builder has select, addc, subb and mulx."
 )
 
 
@@ -62,7 +70,7 @@ def checked(operation: _Method) -> _Method:
         if "words" in given:
             check_terms("words", given["words"], len(field.word_offsets))
         if "factor" in given:
-            given["factor"] = _factor(given["factor"])
+            given["factor"] = small_factor(given["factor"])
         return operation(**given)
 
     return cast(_Method, call)
@@ -82,15 +90,13 @@ class Field(ABC):
 
     def __init__(self, prime: int, word: int, offsets: Sequence[int]) -> None:
         self.prime, self.word = prime_and_word(prime, word)
-        self.offsets = rising(offsets)
-        if len(self.offsets) > MOST_LIMBS:
-            raise InvalidInput(f"a layout has at most {MOST_LIMBS} limbs, not {len(self.offsets)}")
+        self.offsets = checked_offsets(offsets)
         self.bits = self.prime.bit_length()
         self.bytes = -(-self.bits // 8)
         self.word_offsets = tuple(range(0, self.bits, self.word))
         self._programs: dict[tuple[object, ...], Program] = {}
 
-    # What a strategy writes. Bare limbs must be tight, except those that add and sub return.
+    # What a strategy writes. Every element that it returns must be tight, but for add and sub.
 
     @classmethod
     def choices(cls, prime: int, word: int) -> dict[str, dict[str, Any]]:
@@ -136,15 +142,19 @@ class Field(ABC):
     @checked
     def to_words(self, b: Builder, x: Element) -> Sequence[Term]:
         """The least residue of a tight x, in saturated words."""
-        digits = list(x.limbs)
+        # A multiple of p goes in first, where a limb may be negative.
+        floor = [max(-limb.low, 0) for limb in x.bounds.limbs]
+        gap = to_limbs(-weighted_sum(floor, self.offsets) % self.prime, self.offsets)
+        bias = [least + rest for least, rest in zip(floor, gap, strict=True)]
+        digits = [limb + extra for limb, extra in zip(x.limbs, bias, strict=True)]
         for i in range(len(digits) - 1):
             digits[i], carry = split(digits[i], self.offsets[i + 1] - self.offsets[i])
             digits[i + 1] += carry
-        limit = x.bounds.value.high
+        limit = x.bounds.value.high + weighted_sum(bias, self.offsets)
         words = multiword.regroup(digits, self.offsets, range(0, limit.bit_length(), self.word))
         return multiword.canonical(b, words, limit, self.prime)
 
-    # What the rest of the lab calls.
+    # What a snapshot asks, and checks before the rest of the lab sees it.
 
     @property
     def layout(self) -> str:
@@ -162,21 +172,9 @@ class Field(ABC):
 
     def check(self) -> None:
         """Build the programs that formulas need, so that a layout fails now or never."""
-        for name in ("offsets", "tight", "loose"):
-            if not isinstance(getattr(self, name, None), tuple if name == "offsets" else Bounds):
-                how = "call super().__init__" if name == "offsets" else f"set self.{name} to Bounds"
-                raise InvalidInput(f"the __init__ of {type(self).__name__} must {how}")
-        if self.tight not in self.loose:
-            raise InvalidInput(
-                f"the tight bounds of {self.strategy} must lie within its loose ones"
-            )
-        canonical = Bounds.below(self.prime, self.offsets)
-        if canonical not in self.tight:
-            raise InvalidInput(f"the tight bounds of {self.strategy} must hold every residue")
-        for operation in (name for name in self._operations if name != "half"):
-            self.program(operation, factor=LARGEST_FACTOR if operation == "mul_small" else 0)
-        for operation in ("add_lazy", "sub_lazy"):
-            self.program("reduce", self.program(operation).outputs[0].bounds)
+        from .snapshot import snapshot  # It imports this module.
+
+        snapshot(self).required_programs()
 
     def encode(self, value: int) -> tuple[int, ...]:
         """The tight limbs of a public integer."""
@@ -209,17 +207,11 @@ class Field(ABC):
         Raises:
             OutOfBounds: the operands are too large for it; reducing them will help.
         """
-        choice("operation", operation, self._operations)
-        factor = _factor(factor)
-        key = (operation, instances("bounds", bounds, Bounds), factor)
+        in_lanes = isinstance(self, InLanes)
+        terms = contract(self, operation, bounds, factor, in_lanes=in_lanes)
+        key = (operation, terms.inputs, terms.promise, factor := small_factor(factor))
         if key not in self._programs:
-            usual, body, specification = self._operations[operation]
-            count = len(self.offsets)
-            if bounds and [len(each.limbs) for each in bounds] != [count] * len(usual):
-                raise InvalidInput(f"{operation} takes {len(usual)} bounds of {count} limbs each")
-            self._programs[key] = self._build(
-                operation, bounds or usual, body, specification, factor
-            )
+            self._programs[key] = self._build(operation, terms, factor)
         return self._programs[key]
 
     def lazy_program(
@@ -228,102 +220,63 @@ class Field(ABC):
         """One of LAZY_OPERATIONS, for operands with these bounds."""
         raise OutOfBounds(f"{self.strategy} cannot put off a reduction")
 
-    @cached_property
-    def _operations(self) -> dict[str, tuple[list[Bounds], Callable[..., Any], Callable[..., Any]]]:
-        tight, loose, half = self.tight, self.loose, (self.prime + 1) // 2
-        return {
-            "add_lazy": ([tight, tight], self.add, lambda x, y: x + y),
-            "sub_lazy": ([tight, tight], self.sub, lambda x, y: x - y),
-            "select": ([tight, tight], self._select, lambda x, y, bit: x + bit * (y - x)),
-            "reduce": ([loose], self.reduce, lambda x: x),
-            "mul": ([loose, loose], self.mul, lambda x, y: x * y),
-            "sqr": ([loose], self.sqr, lambda x: x * x),
-            "mul_small": ([loose], self.mul_small, lambda x, factor: x * factor),
-            "half": ([tight], self.half, lambda x: x * half),
-            "from_words": ([], self.from_words, lambda x: x),
-            "to_words": ([tight], self.to_words, lambda x: x),
-        }
-
     def _select(self, b: Builder, x: Element, y: Element, bit: Term) -> Element:
         limbs = [b.select(bit, *pair) for pair in zip(x.limbs, y.limbs, strict=True)]
         return Element(limbs, x.bounds | y.bounds)
 
-    def _build(
-        self,
-        operation: str,
-        bounds: Sequence[Bounds],
-        body: Callable[..., Result],
-        specification: Callable[..., Any],
-        factor: int,
-    ) -> Program:
+    def _build(self, operation: str, terms: Contract, factor: int) -> Program:
         b = Builder(self.word)
         parameters = []
         arguments: list[Any] = []
-        for name, allowed in zip("ab", bounds, strict=False):
-            arguments.append(Element([b.input(limb) for limb in allowed.limbs], allowed))
-            parameters.append(Parameter(name, Kind.ELEMENT, (self.operand(name, arguments[-1]),)))
-        if operation == "select":
-            arguments.append(b.input(Interval(0, 1), bits=1))
-            parameters.append(bit_parameter("bit", arguments[-1]))
-        if operation == "from_words":
-            allowed = Bounds.below(1 << 8 * self.bytes, self.word_offsets)
-            arguments.append([b.input(word) for word in allowed.limbs])
-            parameters.append(self._words_parameter("words", arguments[-1], allowed))
-        constants = [factor] if operation == "mul_small" else []
+        for place, allowed in terms.inputs:
+            bits = 1 if place.kind is Kind.BIT else None
+            words = [b.input(limb, bits) for limb in allowed.limbs]
+            parameters.append(place.parameter([*map(source_of, words)], allowed))
+            forms = {Kind.BIT: words[0], Kind.WORDS: words, Kind.ELEMENT: Element(words, allowed)}
+            arguments.append(forms[place.kind])
+        arguments += [factor] if operation == "mul_small" else []
 
+        method = "_select" if operation == "select" else operation.removesuffix("_lazy")
         try:
-            made = body(b, *arguments, *constants)
+            made = getattr(self, method)(b, *arguments)
         except TypeError as error:
             error.add_note(_OPERATORS)
             raise
-        result = self._result(b, operation, made)
+        result = self._result(f"{type(self).__name__}.{method}", terms, made)
+        steps = tuple(needed_steps(b.steps, result))
         return Program(
-            f"mul{factor}" if constants else operation,
-            self.prime,
-            self.word,
-            tuple(parameters),
-            result,
-            tuple(needed_steps(b.steps, result)),
-            lambda *values: [specification(*values, *constants)],
+            terms.name, self.prime, self.word, tuple(parameters), result, steps, terms.specification
         )
 
-    def _result(self, b: Builder, operation: str, made: Result) -> Parameter:
-        method = f"{type(self).__name__}.{operation.removesuffix('_lazy')}"
-        canonical = operation == "to_words"
-        count = len(self.word_offsets if canonical else self.offsets)
+    def _result(self, method: str, terms: Contract, made: Result) -> Parameter:
+        count, promise = len(terms.output.offsets), terms.promise
         limbs = made.limbs if isinstance(made, Element) else made
         if not isinstance(limbs, Sequence) or not all(isinstance(k, Term) for k in limbs):
             raise TypeError(f"{method} must return a list of limbs, each a word or an int")
         if len(limbs) != count:
             raise InvalidInput(f"{method} must return {count} limbs, not {len(limbs)}")
-        for i, limb in enumerate(limbs):
-            if range_of(limb) not in Interval.unsigned(self.word):
-                fault = "be negative" if range_of(limb).low < 0 else "overflow a word"
+        signed = terms.output.kind is Kind.ELEMENT and is_signed(self.loose)
+        for i, reach in enumerate(map(range_of, limbs)):
+            if reach not in Word(0, self.word, signed).capacity:
+                fault = "be negative" if reach.low < 0 and not signed else "overflow a word"
                 raise OutOfBounds(f"limb {i} of the result of {method} may {fault}")
-        if canonical:
-            return self._words_parameter("out", limbs, Bounds.below(self.prime, self.word_offsets))
+        if promise and terms.output.kind is Kind.WORDS:
+            return terms.output.parameter([*map(source_of, limbs)], promise)
         if not isinstance(made, Element):
-            made = (
-                self.element(limbs) if operation.endswith("_lazy") else Element(limbs, self.tight)
-            )
+            lazy = terms.name.endswith("_lazy")
+            made = self.element(limbs) if lazy else Element(limbs, promise or self.tight)
+        _check_element(f"the result of {method}", made, self)
+        # A strategy may claim more than is promised to callers, and never less.
+        if promise and made.bounds not in promise:
+            made = Element(limbs, promise)
         return Parameter("out", Kind.ELEMENT, (self.operand("out", made),))
 
-    def _words_parameter(self, name: str, words: Sequence[Term], allowed: Bounds) -> Parameter:
-        operand = Operand(name, tuple(map(source_of, words)), self.word_offsets, allowed)
-        return Parameter(name, Kind.WORDS, (operand,))
 
-
-def bit_parameter(name: str, bit: Term) -> Parameter:
-    return Parameter(name, Kind.BIT, (Operand(name, (source_of(bit),), (0,), BIT),))
-
-
-def name_of(field: Field) -> str:
-    return f"{field.strategy} {field.label}"
-
-
-def lanes_of(field: Field) -> int:
-    """How many elements each operation works on at once."""
-    return int(getattr(field, "lanes", 1))
+def checked_offsets(offsets: Iterable[int]) -> tuple[int, ...]:
+    places = rising(offsets)
+    if len(places) > MOST_LIMBS:
+        raise InvalidInput(f"a layout has at most {MOST_LIMBS} limbs, not {len(places)}")
+    return places
 
 
 def prime_and_word(prime: int, word: int) -> tuple[int, int]:
@@ -331,20 +284,8 @@ def prime_and_word(prime: int, word: int) -> tuple[int, int]:
     return odd_prime(prime), integer("word", word, 2, 64)
 
 
-def compilable(name: str, field: object) -> Field:
-    """A field that there can be C for."""
-    if not isinstance(field, Field):
-        raise wrong_type(name, "Field", field)
-    machine_word(field.word)
-    return field
-
-
 def _check_element(name: str, x: object, field: Field) -> None:
     if not isinstance(x, Element):
         raise TypeError(f"{name} must be Element, not {type(x).__name__}: use self.element(limbs)")
     if not len(x.limbs) == len(x.bounds.limbs) == len(field.offsets):
         raise InvalidInput(f"{name} must have {len(field.offsets)} limbs, and bounds for each")
-
-
-def _factor(factor: int) -> int:
-    return integer("factor", factor, 0, 2**64 - 1)

@@ -15,7 +15,7 @@ from inspect import signature
 from typing import Annotated, Any, Generic, ParamSpec, TypeVar, cast, get_type_hints
 
 from ..errors import InvalidInput
-from .field import LARGEST_FACTOR
+from .contract import LARGEST_FACTOR
 from .program import Kind
 
 P = ParamSpec("P")

@@ -13,9 +13,11 @@ from typing import Any
 
 from ..errors import InvalidInput
 from .builder import OutOfBounds
-from .field import BIT, LAZY_OPERATIONS, Field
+from .contract import BIT, LAZY_OPERATIONS
+from .field import Field
 from .formula import Formula, Node, Port, Shuffle
 from .program import Bounds, Kind, Operand, Parameter, Program
+from .snapshot import Snapshot, snapshot
 from .words import Source, Step, Word
 
 
@@ -30,9 +32,9 @@ class Action:
 
 
 class Plan:
-    def __init__(self, formula: Formula[..., Any], field: Field) -> None:
+    def __init__(self, formula: Formula[..., Any], field: Field | Snapshot) -> None:
         self.formula = formula
-        self.field = field
+        self.field = snapshot(field)
         self.actions: list[Action] = []
         self.constants: dict[int, int] = {}
         self.bounds = dict(enumerate(self._allowed(*formula.parameters)))
@@ -56,7 +58,7 @@ class Plan:
         }
         for slot, allowed in enumerate(self._allowed(*self.formula.parameters)):
             bits = 1 if allowed is BIT else field.word
-            slots[slot] = tuple(Word(next(indices), bits) for _ in allowed.limbs)
+            slots[slot] = tuple(Word(next(indices), bits, limb.low < 0) for limb in allowed.limbs)
 
         steps: list[Step] = []
         for action in self.actions:

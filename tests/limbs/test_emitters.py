@@ -2,6 +2,8 @@
 
 import ctypes
 import re
+import subprocess
+from dataclasses import replace
 
 import pytest
 
@@ -12,6 +14,7 @@ from ctperf.limbs.emit.signature import prototype
 from ctperf.limbs.interpreter import run
 from ctperf.limbs.strategies import Folded
 from support.drafts import WORDS, Draft
+from support.exported import UBSAN
 
 needs_adx = pytest.mark.skipif("adx" not in backends.available(), reason="the CPU lacks ADX")
 
@@ -46,6 +49,68 @@ def test_portable_c(family, word):
     drafts = [Draft(seed, word, signed=True) for seed in range(120)]
     definitions = [c.function(draft.program(), f"f{i}") for i, draft in enumerate(drafts)]
     check_compiled(drafts, definitions, toolchain.find_compiler(family))
+
+
+def with_constants(program, words):
+    """As when a formula is inlined, and gives a constant for the operand b."""
+    constants = dict(zip(program.parameters[1].words, words, strict=True))
+
+    def spliced(sources):
+        return tuple(constants.get(source, source) for source in sources)
+
+    steps = tuple(replace(step, sources=spliced(step.sources)) for step in program.steps)
+    (out,) = program.outputs
+    result = replace(program.result, operands=(replace(out, words=spliced(out.words)),))
+    return replace(program, steps=steps, result=result)
+
+
+DRIVER = """
+#include <stdio.h>
+#include <string.h>
+
+int main(void) {
+    struct { word function, a[WORDS], b[WORDS], bit; } in;
+    word out[WORDS];
+    while (fread(&in, sizeof in, 1, stdin)) {
+        functions[in.function](out, in.a, in.b, in.bit);
+        fwrite(out, sizeof out, 1, stdout);
+        /* Beyond the bounds the result means nothing, but it is still defined. */
+        for (int byte = 0x7f; byte <= 0xff; byte += 0x40) {
+            memset(in.a, byte, sizeof in.a);
+            functions[in.function](out, in.a, in.b, in.bit);
+        }
+    }
+    return 0;
+}
+"""
+
+
+@pytest.mark.parametrize("word", [32, 64])
+def test_portable_c_has_no_undefined_behaviour(word):
+    programs, given, expected = [], [], []
+    for seed in range(200, 260):
+        draft = Draft(seed, word, signed=True)
+        cases = list(draft.cases())
+        for program, own in [
+            (draft.program(), cases),
+            (with_constants(draft.program(), cases[0][1]), cases[:1]),
+        ]:
+            for a, b, bit, out in own:
+                given += [len(programs), *a, *b, bit]
+                expected += out
+            programs.append(program)
+    names = [f"f{i}" for i in range(len(programs))]
+    text = [c.prelude(), *map(c.function, programs, names), f"typedef uint{word}_t word;"]
+    text.append("void (*const functions[])(word *, const word *, const word *, word) = {")
+    text += [", ".join(names), "};", DRIVER]
+    source = toolchain.write_sources({"random.c": "\n".join(text)}) / "random.c"
+    flags = ["-O0", f"-DWORDS={WORDS}", "-Werror", *UBSAN]
+    program = toolchain.build(source, kind="executable", flags=flags)
+
+    def packed(words):
+        return bytes((getattr(ctypes, f"c_uint{word}") * len(words))(*words))
+
+    assert subprocess.check_output([program], input=packed(given)) == packed(expected)
 
 
 @needs_adx

@@ -6,8 +6,8 @@ Nothing here feeds back into a model.
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from ..field import Field
 from ..primes import NAMES
+from ..snapshot import Snapshot, snapshot
 from ..strategies import Folded, Montgomery, Preshifted, Unsaturated
 from ..table import Table
 from . import cpus, measured
@@ -76,13 +76,13 @@ class Checks:
 
 def check_models() -> Checks:
     """Set every model against this machine or a published table, as far as there is one."""
-    fields = [Folded(P25519), Unsaturated(P25519, 5), Preshifted(P25519, 5)]
+    fields = [*map(snapshot, (Folded(P25519), Unsaturated(P25519, 5), Preshifted(P25519, 5)))]
     with Survey(["ladder_step"]) as survey:
         checks = list(_against_this_machine(survey, fields))
         for name, cycles in PORNIN.items():
             subjects = {f"{field.strategy} {field.layout}": field for field in fields}
             checks += _against_table(survey, CPUS[name], "Pornin 2023", subjects, cycles)
-        subjects = {curve: Montgomery(NAMES[curve], 32) for curve in MOLLER}
+        subjects = {curve: snapshot(Montgomery(NAMES[curve], 32)) for curve in MOLLER}
         seconds = [1 / rate for rate in MOLLER.values()]
         checks += _against_table(survey, CPUS["cortex-a9"], "Möller 2013", subjects, seconds)
     notes = [
@@ -93,7 +93,7 @@ def check_models() -> Checks:
     return Checks(tuple(checks), tuple(dict.fromkeys([*notes, *survey.notes])))
 
 
-def _against_this_machine(survey: Survey, fields: Sequence[Field]) -> Iterator[Check]:
+def _against_this_machine(survey: Survey, fields: Sequence[Snapshot]) -> Iterator[Check]:
     """The very builds that are timed, through each model of this architecture."""
     native = cpus.native()
     builds = [build for field in fields for build in survey.builds(field, native, every=True)]
@@ -110,7 +110,7 @@ def _against_this_machine(survey: Survey, fields: Sequence[Field]) -> Iterator[C
 
 
 def _against_table(
-    survey: Survey, cpu: Cpu, source: str, fields: dict[str, Field], times: Sequence[float]
+    survey: Survey, cpu: Cpu, source: str, fields: dict[str, Snapshot], times: Sequence[float]
 ) -> Iterator[Check]:
     """A verification is taken to cost a number of ladder steps in proportion to its bits."""
     # The published code was compiled from Rust or C, and so is set against our C.

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from ..field import name_of
 from ..program import Program
 from ..words import Op, Step
 from .figures import Figure
@@ -19,7 +18,7 @@ def in_programs(kernel: Kernel) -> Iterator[Figure]:
                 counts[id(program)] = count(program)
             total.update(counts[id(program)])
         for quantity in ("products", "carries"):
-            yield Figure("counted", name_of(kernel.field), name, quantity, total[quantity])
+            yield Figure("counted", kernel.field.name, name, quantity, total[quantity])
 
 
 def count(program: Program) -> Counter[str]:

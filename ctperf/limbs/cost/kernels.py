@@ -12,27 +12,30 @@ from ..emit import c
 from ..emit.lanes import LaneModule
 from ..emit.module import Module
 from ..emit.signature import word_type
-from ..field import Field, lanes_of, name_of
+from ..field import Field
+from ..snapshot import Snapshot, snapshot
 from . import workloads
 from .figures import Figure, Kind
 from .listing import Listing
 
 
-def features_needed(field: Field, *, assembly: bool) -> set[str]:
-    return {"avx2"} if lanes_of(field) > 1 else {"adx", "bmi2"} if assembly else set()
+def features_needed(field: Snapshot, *, assembly: bool) -> set[str]:
+    return {"avx2"} if field.lanes > 1 else {"adx", "bmi2"} if assembly else set()
 
 
-def can_run(field: Field, features: Iterable[str], *, assembly: bool) -> bool:
+def can_run(field: Snapshot, features: Iterable[str], *, assembly: bool) -> bool:
     """Whether this kind of code exists for the field, and runs on a CPU with these features."""
     exists = field.word == 64 or not assembly
     return exists and features_needed(field, assembly=assembly) <= set(features)
 
 
 class Kernel:
-    def __init__(self, field: Field, names: Iterable[str], *, assembly: bool = False) -> None:
-        self.field = field
+    def __init__(
+        self, field: Field | Snapshot, names: Iterable[str], *, assembly: bool = False
+    ) -> None:
+        self.field = field = snapshot(field)
         self.assembly = assembly
-        self.lanes = lanes_of(field)
+        self.lanes = field.lanes
         self.module = (LaneModule if self.lanes > 1 else Module)(field, assembly=assembly)
         self.workloads = {n: workloads.add_to(self.module, n) for n in workloads.checked(names)}
 
@@ -81,7 +84,7 @@ class Build:
         return "assembly" if self.kernel.assembly else self.compiler.family
 
     def figure(self, kind: Kind, workload: str, quantity: str, value: float, **more: Any) -> Figure:
-        field = name_of(self.kernel.field)
+        field = self.kernel.field.name
         shared = self.kernel.lanes > 1 and quantity not in ("bytes", "latency")
         if shared:
             value /= self.kernel.lanes

@@ -14,7 +14,6 @@ from random import Random
 from statistics import median, quantiles
 
 from ...errors import Error
-from ..field import name_of
 from ..program import weighted_sum
 from .figures import Figure
 from .kernels import Build
@@ -46,7 +45,8 @@ class Runner:
             for limb in field.encode(value)
             for _ in range(lanes)
         ]
-        word = ctypes.c_uint32 if field.word == 32 and lanes == 1 else ctypes.c_uint64
+        bits = field.word if lanes == 1 else 64
+        word = getattr(ctypes, f"c_int{bits}" if field.signed else f"c_uint{bits}")
         self._start = (word * len(limbs))(*limbs)
         memory = ctypes.create_string_buffer(ctypes.sizeof(self._start) + _ALIGNMENT)
         padding = -ctypes.addressof(memory) % _ALIGNMENT
@@ -82,7 +82,7 @@ class Runner:
                 raise WrongCode(f"{self} disagrees with Python's integers on {name}")
 
     def __str__(self) -> str:
-        return f"{name_of(self._field)} ({self.build.code})"
+        return f"{self._field.name} ({self.build.code})"
 
 
 def measure(

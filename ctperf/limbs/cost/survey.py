@@ -13,7 +13,9 @@ from ... import toolchain
 from ..._checks import instances, items
 from ..._threads import Pool
 from ...errors import InvalidInput, MissingTool
-from ..field import Field, compilable, name_of
+from ..emit import Unsupported
+from ..field import Field
+from ..snapshot import Snapshot, compilable
 from . import counted, cpus, measured, modelled, workloads
 from .cpus import Cpu, Model
 from .figures import Figure, Figures
@@ -32,7 +34,7 @@ class Survey:
         self.names = workloads.checked(names)
         self.notes: list[str] = []
         self._pool = Pool(min(os.cpu_count() or 1, _MOST_THREADS))
-        self._kernels: dict[tuple[Field, bool], Kernel] = {}
+        self._kernels: dict[tuple[Snapshot, bool], Kernel] = {}
         self._builds: dict[tuple[object, ...], Future[Build]] = {}
         self._compilers: dict[str, list[toolchain.Compiler]] = {}
 
@@ -42,7 +44,7 @@ class Survey:
     def __exit__(self, *_: object) -> None:
         self._pool.shutdown(cancel_futures=True)
 
-    def kernel(self, field: Field, *, assembly: bool = False) -> Kernel:
+    def kernel(self, field: Snapshot, *, assembly: bool = False) -> Kernel:
         if (field, assembly) not in self._kernels:
             self._kernels[field, assembly] = Kernel(field, self.names, assembly=assembly)
         return self._kernels[field, assembly]
@@ -58,14 +60,18 @@ class Survey:
                 toolchain.find_compiler(family, cpu.arch)
         return found
 
-    def start(self, field: Field, cpu: Cpu, *, every: bool = False) -> list[Future[Build]]:
+    def start(self, field: Snapshot, cpu: Cpu, *, every: bool = False) -> list[Future[Build]]:
         """Start compiling: the C with one compiler or with `every` one, and the assembly."""
         compilers = self.compilers(cpu)
         if field.word > cpu.word or not can_run(field, cpu.features, assembly=False):
             return []
         jobs = [(False, compiler) for compiler in (compilers if every else compilers[:1])]
         if compilers and cpu.arch == "x86_64" and can_run(field, cpu.features, assembly=True):
-            jobs.append((True, compilers[-1]))
+            try:
+                self.kernel(field, assembly=True)
+                jobs.append((True, compilers[-1]))
+            except Unsupported as reason:
+                self.notes.append(f"The assembly of {field.name} is left out: {reason}")
         futures = []
         for assembly, compiler in jobs:
             flags = (*cpu.options(compiler), *self.flags)
@@ -76,13 +82,13 @@ class Survey:
             futures.append(self._builds[key])
         return futures
 
-    def builds(self, field: Field, cpu: Cpu, *, every: bool = False) -> list[Build]:
+    def builds(self, field: Snapshot, cpu: Cpu, *, every: bool = False) -> list[Build]:
         return [future.result() for future in self.start(field, cpu, every=every)]
 
-    def count(self, field: Field, builds: Sequence[Build]) -> list[Figure]:
+    def count(self, field: Snapshot, builds: Sequence[Build]) -> list[Figure]:
         for build in filter(counted.has_branch, builds):
             self.notes.append(
-                f"{build.compiler} put a branch into {name_of(field)} for {build.compiler.arch}: "
+                f"{build.compiler} put a branch into {field.name} for {build.compiler.arch}: "
                 "that code may not be constant time."
             )
         in_code = (figure for build in builds for figure in counted.in_code(build))
@@ -150,8 +156,9 @@ def instructions(
     """The instructions of one run, without calls and returns, by compiler or "assembly"."""
     cpu = cpus.find(on)
     toolchain.find_compiler(arch=cpu.arch)
+    taken = compilable("field", field)
     with Survey([workload]) as survey:
-        if survey.kernel(field).workloads[workload].parts:
+        if survey.kernel(taken).workloads[workload].parts:
             raise InvalidInput(f"{workload} has loops, so it is no list of instructions")
-        builds = survey.builds(field, cpu, every=True)
+        builds = survey.builds(taken, cpu, every=True)
     return {build.code: build.listing.flattened(f"workload_{workload}") for build in builds}

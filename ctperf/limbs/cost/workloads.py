@@ -8,11 +8,11 @@ from typing import Any
 
 from ... import _checks as checks
 from ..emit.module import Module
-from ..field import Field, lanes_of
 from ..formula import Bit, Fe, Formula, select
 from ..formulas import basic, edwards, ladder, powers
 from ..plan import Plan
 from ..program import Kind, Program
+from ..snapshot import Snapshot
 
 OPERATIONS = ("add", "sub", "neg", "mul", "sqr", "mul_small", "reduce", "select", "convert", "inv")
 WORKLOADS = (*OPERATIONS, "point_add", "ladder_step", "scalar_mul")
@@ -79,7 +79,7 @@ def add_to(module: Module, name: str) -> Workload:
         case "reduce":
             return Workload("fe_reduce(v, v);", lambda v, _: v, [field.program("reduce")])
         case "convert":
-            size = len(field.word_offsets) * lanes_of(field)
+            size = len(field.word_offsets) * field.lanes
             code = f"word w[{size}]; fe_to_words(w, v); FORGET(w); fe_from_words(v, w);"
             programs = [field.program("to_words"), field.program("from_words")]
             return Workload(code, lambda v, _: v, programs)
@@ -114,7 +114,7 @@ def _chain(module: Module, formula: Formula[..., Any]) -> Workload:
     )
 
 
-def _programs(formula: Formula[..., Any], field: Field) -> Iterator[Program]:
+def _programs(formula: Formula[..., Any], field: Snapshot) -> Iterator[Program]:
     for action in Plan(formula, field).actions:
         if isinstance(action.routine, Program):
             yield action.routine

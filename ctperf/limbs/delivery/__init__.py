@@ -11,11 +11,13 @@ from ... import toolchain
 from ..._checks import flag, integers, shown, wrong_type
 from ...errors import Error, InvalidInput
 from .. import export
+from ..contract import LARGEST_FACTOR
 from ..emit import orders
 from ..emit.orders import Orders
-from ..field import LARGEST_FACTOR, Field, name_of
+from ..field import Field
 from ..proof import prove_module
 from ..search import improve
+from ..snapshot import Snapshot, snapshot
 from ..study.progress import Reporter
 from ..study.proofs import Proofs
 from . import files, summary, trials, vectors
@@ -60,7 +62,7 @@ def prepare(folder: str | os.PathLike[str], prefix: str, search: float = 0) -> O
 
 
 def deliver(
-    field: Field,
+    field: Field | Snapshot,
     folder: str | os.PathLike[str],
     *,
     prefix: str,
@@ -72,7 +74,7 @@ def deliver(
     report: Reporter,
 ) -> Delivery:
     """`arch` is where the code is meant to run: it is audited there as well as here."""
-    found = prepare(folder, prefix, search)
+    field, found = snapshot(field), prepare(folder, prefix, search)
     factors = integers("multiples", multiples, 2, LARGEST_FACTOR)
     flag("assembly", assembly)
     flag("unproved", unproved)
@@ -82,11 +84,11 @@ def deliver(
         for name in _SEARCHED:
             tick = partial(report, f"searching for a faster order of {name}")
             found = improve(field.program(name), name, found, float(search) / len(_SEARCHED), tick)
-    report(f"proving {name_of(field)} as emitted", 0)
+    report(f"proving {field.name} as emitted", 0)
     module = export.module(field, prefix, assembly=assembly, multiples=factors, orders=found)
     proofs = Proofs(tuple(prove_module(module)))
     if not proofs and not (unproved and proofs.outcome == "unknown"):
-        raise Error(f"{name_of(field)} is not proved, so not emitted: {proofs.failure}")
+        raise Error(f"{field.name} is not proved, so not emitted: {proofs.failure}")
     texts = {name: ("" if proofs else _UNPROVED) + text for name, text in module.files().items()}
 
     staged = toolchain.write_sources(texts)

@@ -14,7 +14,7 @@ from ...errors import Error, MissingTool
 from ...leaks import matrix, taint, trace
 from ..cost import cpus
 from ..cost.kernels import can_run
-from ..field import Field
+from ..snapshot import Snapshot
 from .vectors import Case
 
 _EMULATED_SECONDS = 20.0
@@ -63,7 +63,7 @@ class Trials:
     def __init__(
         self,
         folder: Path,
-        field: Field,
+        field: Snapshot,
         prefix: str,
         multiples: Sequence[int],
         *,
@@ -166,7 +166,7 @@ def _refusal(variant: _Variant, result: leaks.Result) -> Error:
 class _Library:
     """The functions of a compiled field.c."""
 
-    def __init__(self, path: str, field: Field, prefix: str) -> None:
+    def __init__(self, path: str, field: Snapshot, prefix: str) -> None:
         self._library, self._field, self._prefix = ctypes.CDLL(path), field, prefix
         self._word = ctypes.c_uint64 if field.word == 64 else ctypes.c_uint32
         self._element = self._word * len(field.offsets)

@@ -7,9 +7,9 @@ from itertools import product
 from random import Random
 
 from .. import witness
-from ..field import Field
 from ..formulas import basic
 from ..plan import Plan
+from ..snapshot import Snapshot
 
 FORMAT = 1
 _RANDOM = 12
@@ -32,11 +32,11 @@ class Case:
     why: str = ""
 
 
-def cases(field: Field, multiples: Sequence[int]) -> list[Case]:
+def cases(field: Snapshot, multiples: Sequence[int]) -> list[Case]:
     return [*_on_integers(field, multiples), *_on_limbs(field)]
 
 
-def document(field: Field, prefix: str, listed: Sequence[Case]) -> str:
+def document(field: Snapshot, prefix: str, listed: Sequence[Case]) -> str:
     """JSON with a vector a line."""
 
     def line(case: Case) -> str:
@@ -57,7 +57,7 @@ def document(field: Field, prefix: str, listed: Sequence[Case]) -> str:
     return "\n".join(["{", *lines, ' "vectors": [', body, " ]", "}", ""])
 
 
-def _on_integers(field: Field, multiples: Sequence[int]) -> Iterator[Case]:
+def _on_integers(field: Snapshot, multiples: Sequence[int]) -> Iterator[Case]:
     p, rng, limit = field.prime, Random(field.prime), 1 << 8 * field.bytes
     edges = [0, 1, 2, p // 2, p - 1, p, limit - 1]
     random = [rng.randrange(limit) for _ in range(_RANDOM)]
@@ -88,7 +88,7 @@ def _on_integers(field: Field, multiples: Sequence[int]) -> Iterator[Case]:
         yield Case("select", (x, y), (y if bit else x) % p, bit=bit)
 
 
-def _on_limbs(field: Field) -> Iterator[Case]:
+def _on_limbs(field: Snapshot) -> Iterator[Case]:
     """Raw limbs that set and clear each carry, and press each bound."""
     programs = {name: field.program(name) for name in ("mul", "sqr", "reduce")}
     programs |= {formula.name: Plan(formula, field).inline() for formula in (basic.add, basic.sub)}

@@ -1,4 +1,9 @@
-"""A word program as portable C11, on the helpers of words.h."""
+"""A word program as portable C11, on the helpers of words.h.
+
+Its behaviour is defined for all inputs, even where the program is wrong: arithmetic that could
+overflow is unsigned, and every shift is shorter than its type. Conversions to signed types wrap and
+right shifts keep the sign, as they do in every compiler.
+"""
 
 from collections import Counter
 from importlib.resources import files
@@ -9,6 +14,8 @@ from ..interval import Interval
 from ..program import Kind, Program
 from ..words import Op, Source, Step, Word
 from .signature import literal, places, prototype, word_type
+
+_MODULI = {word_type(n, signed=s): 1 << n for n in (32, 64, 128) for s in (False, True)}
 
 
 def prelude() -> str:
@@ -109,10 +116,12 @@ class _Body:
             case Op.MOVE:
                 return self._as(target, sources[0])
             case Op.SHR:
-                shifted = f"{self._name(sources[0])} >> {step.cut}"
-                return shifted if self._has_type(sources[0], target) else f"({target})({shifted})"
+                return self._shifted(target, sources[0], step.cut)
             case Op.LOW:
-                return f"{self._as(target, sources[0])} & {literal((1 << step.cut) - 1)}"
+                mask = (1 << min(step.cut, self._width(result))) - 1
+                return f"{self._as(target, sources[0])} & {literal(mask)}"
+            case Op.FUNNEL if step.cut in (0, self.bits):
+                return self._as(target, sources[step.cut // self.bits])
             case Op.FUNNEL:
                 low, high = (self._exactly(target, source) for source in sources)
                 return f"{low} >> {step.cut} | {high} << {self.bits - step.cut}"
@@ -120,18 +129,30 @@ class _Body:
                 return self._select(step)
         return self._arithmetic(step)
 
+    def _shifted(self, target: str, source: Source, cut: int) -> str:
+        if isinstance(source, int):
+            return self._as(target, source >> cut)
+        if cut >= self._width(source) and not source.signed:
+            return f"({target})({self.text[source]} & 0)"
+        shifted = f"{self.text[source]} >> {min(cut, self._width(source) - 1)}"
+        return shifted if self._has_type(source, target) else f"({target})({shifted})"
+
     def _arithmetic(self, step: Step) -> str:
-        """The result is known to fit, so wrapping arithmetic of its width gives it exactly."""
+        """The result is known to fit, so wrapping arithmetic of its width gives it exactly.
+        Only a product that no operands can overflow is signed: that takes one instruction."""
         result, (a, b) = step.results[0], step.sources
-        reaches = (s.capacity if isinstance(s, Word) else s for s in step.sources)
-        signed = result.signed and all(reach in result.capacity for reach in reaches)
-        working = word_type(max(result.bits, self.bits), signed=signed)
+        left, right = self._reach(a), self._reach(b)
+        signed = result.signed and step.op is Op.MUL and left * right in self._reach(result)
+        working = word_type(self._width(result), signed=signed)
+        b = b % (1 << self._width(result)) if isinstance(b, int) else b
         symbol = {Op.ADD: "+", Op.SUB: "-"}.get(step.op, "*")
         if symbol == "*" and not signed and isinstance(b, int) and b > 1 and b.bit_count() == 1:
             symbol, b = "<<", b.bit_length() - 1
-        widens = isinstance(b, Word) and not b.signed and b.bits < result.bits
-        right = self._name(b) if widens else self._as(working, b)
-        expression = f"{self._exactly(working, a)} {symbol} {right}"
+        if isinstance(b, Word) and not b.signed and b.bits < result.bits:
+            second = self.text[b]  # C widens it.
+        else:
+            second = self._as(working, b)
+        expression = f"{self._exactly(working, a)} {symbol} {second}"
         return expression if signed == result.signed else f"({self._type(result)})({expression})"
 
     def _select(self, step: Step) -> str:
@@ -141,7 +162,7 @@ class _Body:
             self.masks[bit] = f"mask{len(self.masks)}"
             mask = f"ctp_mask{self.bits}({self._as(word, bit)})"
             self.statements.append(f"const {word} {self.masks[bit]} = {mask};")
-        working, mask = word_type(max(result.bits, self.bits)), self.masks[bit]
+        working, mask = word_type(self._width(result)), self.masks[bit]
         if working != word:
             mask = f"(({working}){mask} << {self.bits} | {mask})"
         a, b = self._as(working, if_clear), self._as(working, if_set)
@@ -153,18 +174,27 @@ class _Body:
         self.statements.append(f"const {self._type(word)} {self.text[word]} = {expression};")
 
     def _type(self, word: Word) -> str:
-        return word_type(max(word.bits, self.bits), signed=word.signed)
+        return word_type(self._width(word), signed=word.signed)
+
+    def _width(self, word: Word) -> int:
+        return max(word.bits, self.bits)
+
+    def _reach(self, source: Source) -> Interval:
+        """All that its type in C can hold."""
+        if isinstance(source, int):
+            return Interval.of(source)
+        return Word(0, self._width(source), source.signed).capacity
 
     def _has_type(self, source: Source, name: str) -> bool:
         return self._type(source) == name if isinstance(source, Word) else 0 <= source < 1 << 31
 
-    def _name(self, source: Source) -> str:
-        return literal(source) if isinstance(source, int) else self.text[source]
-
     def _exactly(self, name: str, source: Source) -> str:
         """For a left operand, which sets the type: there even a small literal needs its cast."""
-        return f"({name}){literal(source)}" if isinstance(source, int) else self._as(name, source)
+        if isinstance(source, int):
+            return f"({name}){literal(source % _MODULI[name])}"
+        return self._as(name, source)
 
     def _as(self, name: str, source: Source) -> str:
+        text = self.text[source] if isinstance(source, Word) else literal(source % _MODULI[name])
         plain = self._has_type(source, name) or (isinstance(source, int) and name == "uint64_t")
-        return self._name(source) if plain else f"({name}){self._name(source)}"
+        return text if plain else f"({name}){text}"

@@ -27,8 +27,9 @@ def function(
     return "\n".join([f"void {name}({', '.join(declared)}) {{", *(f"    {x}" for x in lines), "}"])
 
 
-def initialiser(limbs: tuple[int, ...]) -> str:
-    return "{{" + ", ".join(map(hex, limbs)) + "}}"
+def initialiser(limbs: tuple[int, ...], word: int) -> str:
+    """A negative limb is written in two's complement: in C, -0x80000000 is positive."""
+    return "{{" + ", ".join(hex(limb % (1 << word)) for limb in limbs) + "}}"
 
 
 def _record(port: Port) -> str:

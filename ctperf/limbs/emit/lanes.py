@@ -90,7 +90,9 @@ class Lowering:
         raise InvalidInput(f"a lane takes unsaturated programs, and has no form for {step}")
 
     def name(self, source: Source) -> str:
-        return f"_mm256_set1_epi64x({literal(source)})" if isinstance(source, int) else str(source)
+        if isinstance(source, int):
+            return f"_mm256_set1_epi64x({literal(source % 2**64)})"
+        return str(source)
 
     def combine(self, instruction: str, *operands: Source | str) -> str:
         kept = [operands[0], *(each for each in operands[1:] if each != 0)]

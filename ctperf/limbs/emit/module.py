@@ -10,6 +10,7 @@ from ..formula import Formula, Port
 from ..formulas import basic
 from ..plan import Plan
 from ..program import Program, to_limbs
+from ..snapshot import Snapshot, snapshot
 from . import arm, c, calls, x86
 from .orders import Orders
 from .signature import comment, contract, literal, prototype, record_type, word_type
@@ -55,7 +56,7 @@ class Module:
 
     def __init__(
         self,
-        field: Field,
+        field: Field | Snapshot,
         prefix: str = "fe",
         *,
         assembly: bool = False,
@@ -63,7 +64,7 @@ class Module:
         compact: bool = False,
         orders: Orders | None = None,
     ) -> None:
-        self.field = field
+        self.field = field = snapshot(field)
         self.prefix = prefix
         self.assembly = assembly
         self.arch = arch
@@ -140,7 +141,7 @@ class Module:
         return self.assembly and worthwhile and plan.is_straight_line
 
     def _limbs(self, value: int) -> str:
-        return calls.initialiser(self.field.encode(value))
+        return calls.initialiser(self.field.encode(value), self.field.word)
 
     def _name_of(self, routine: Program | Formula[..., Any]) -> str:
         if isinstance(routine, Program):
@@ -215,7 +216,9 @@ class Module:
 
     def _element(self) -> str:
         field = self.field
-        scaled = f", times 2^{field.scale.bit_length() - 1}" if field.scale != 1 else ""
+        power = field.scale.bit_length() - 1
+        factor = f"2^{power}" if field.scale == 1 << power else hex(field.scale)
+        scaled = f", times {factor}" if field.scale != 1 else ""
         heading = comment(
             f"Integers modulo {field.prime:#x}: {field.strategy}, {field.label}.",
             f"The limbs start at bits {', '.join(map(str, field.offsets))}, "

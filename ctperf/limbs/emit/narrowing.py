@@ -3,9 +3,9 @@
 from dataclasses import replace
 from itertools import count
 
-from ...errors import InvalidInput
 from ..program import Program, needed_steps
 from ..words import Op, Source, Step, Word
+from . import Unsupported
 
 Pair = tuple[Source, Source]
 
@@ -13,11 +13,18 @@ Pair = tuple[Source, Source]
 def narrowed(program: Program, bits: int = 64, rewriter: "type[Rewriter] | None" = None) -> Program:
     """An equivalent program in which every value is a bit or an unsigned word of `bits` bits."""
     words = [word for step in program.steps for word in step.results]
-    if program.word != bits or any(word.signed for word in words):
-        raise InvalidInput(f"{program.name}: this emitter takes unsigned {bits}-bit words")
+    inputs = [word for p in program.parameters for word in p.words if isinstance(word, Word)]
+    constants = (s for step in program.steps for s in step.sources if isinstance(s, int))
+    stored = (word for word in program.result.words if isinstance(word, Word))
+    if (
+        program.word != bits
+        or any(word.signed for word in words + inputs)
+        or any(constant < 0 for constant in constants)
+        or any(word.bits > bits for word in stored)
+    ):
+        raise Unsupported(f"{program.name}: this emitter takes unsigned {bits}-bit words")
     if not rewriter and all(word.bits <= bits for word in words):
         return program
-    inputs = [word for p in program.parameters for word in p.words if isinstance(word, Word)]
     writer = (rewriter or Rewriter)(
         bits, max((word.index for word in words + inputs), default=0) + 1
     )

@@ -1,9 +1,10 @@
 """How a program looks from C: its types, its prototype and its contract."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from math import log2
 from textwrap import wrap
 
+from ..contract import is_signed
 from ..program import Bounds, Kind, Parameter, Program
 
 
@@ -13,8 +14,7 @@ def word_type(bits: int, *, signed: bool = False) -> str:
 
 
 def literal(value: int) -> str:
-    if value < 0:
-        return f"(-{literal(-value - 1)} - 1)"
+    """For a value from 0 to 2^128 - 1. C has no negative literals."""
     if value >> 64:
         return f"((ctp_uint128){value >> 64:#x} << 64 | {value % 2**64:#x})"
     return str(value) if (value < 1 << 20 and value & (value + 1)) or value < 10 else hex(value)
@@ -59,21 +59,36 @@ def places(parameter: Parameter) -> list[str]:
 
 
 def comment(*paragraphs: str) -> str:
-    lines = [line for text in paragraphs for line in wrap(text, 94, subsequent_indent="  ")]
+    # A strategy's name may be among them, and must neither end the comment nor open another.
+    texts = (text.replace("*/", "* /").replace("/*", "/ *") for text in paragraphs)
+    lines = [line for text in texts for line in wrap(text, 94, subsequent_indent="  ")]
     return "/* " + "\n * ".join(lines) + " */"
 
 
 def contract(program: Program) -> list[str]:
     """The bounds that a single operation requires and ensures, in words."""
-    required = "; ".join(f"{o.name}: {_describe(o.bounds)}" for o in program.inputs)
-    ensured = "; ".join(f"{o.name}: {_describe(o.bounds)}" for o in program.outputs)
+    required = "; ".join(f"{o.name}: {describe(o.bounds, _magnitude)}" for o in program.inputs)
+    ensured = "; ".join(f"{o.name}: {describe(o.bounds, _magnitude)}" for o in program.outputs)
     return [f"Requires {required}.", f"Ensures {ensured}."]
 
 
-def _describe(bounds: Bounds) -> str:
-    highs: Sequence[str] = [_magnitude(limb.high) for limb in bounds.limbs]
-    limbs = highs[0] if len(set(highs)) == 1 else f"({', '.join(highs)})"
-    return f"limbs up to {limbs}, value up to {_magnitude(bounds.value.high)}"
+def describe(bounds: Bounds, number: Callable[[int], str]) -> str:
+    """Bounds in words, with each magnitude as `number` writes it."""
+
+    def signed(value: int) -> str:
+        return f"-({number(-value)})" if value < 0 else number(value)
+
+    def listed(values: Sequence[int]) -> str:
+        texts = [*map(signed, values)]
+        return texts[0] if len(set(texts)) == 1 else f"({', '.join(texts)})"
+
+    highs, value = listed([limb.high for limb in bounds.limbs]), bounds.value
+    if not is_signed(bounds):
+        return f"limbs up to {highs}, value up to {signed(value.high)}"
+    return (
+        f"limbs in two's complement from {listed([limb.low for limb in bounds.limbs])} to {highs}, "
+        f"value from {signed(value.low)} to {signed(value.high)}"
+    )
 
 
 def _magnitude(value: int) -> str:

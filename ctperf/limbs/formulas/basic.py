@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from ...errors import InvalidInput
-from ..field import LARGEST_FACTOR
+from ..contract import LARGEST_FACTOR
 from ..formula import Fe, Formula, Loose
 
 

@@ -7,11 +7,12 @@ The conclusions hold once each part, and each formula that is called, is proved 
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from ..field import BIT, Field
+from ..contract import BIT
 from ..formula import Formula, Node, Port, Shuffle
-from ..interpreter import residue
+from ..interval import Interval
 from ..plan import Action, Plan
 from ..program import Bounds, Kind, Program
+from ..snapshot import Snapshot
 from ..words import Source
 from .outcome import Proof
 from .polynomial import Polynomial
@@ -57,7 +58,7 @@ def _require(condition: bool, otherwise: str) -> None:
         raise _Mismatch(otherwise)
 
 
-def _contract(field: Field, *ports: Port) -> list[Bounds]:
+def _contract(field: Snapshot, *ports: Port) -> list[Bounds]:
     return [
         BIT if port.kind is Kind.BIT else field.loose if loose else field.tight
         for port in ports
@@ -72,7 +73,7 @@ def _all_within(given: Sequence[Bounds], allowed: Sequence[Bounds]) -> bool:
     )
 
 
-def _check_layout(field: Field, program: Program) -> None:
+def _check_layout(field: Snapshot, program: Program) -> None:
     doubled = tuple(range(0, 2 * len(field.offsets) * field.word, field.word))
     layouts = {Kind.BIT: ((0,), 1), Kind.WIDE: (doubled, field.scale**2)}
     for parameter in (*program.parameters, program.result):
@@ -89,11 +90,8 @@ def _check_bounds(plan: Plan) -> None:
     field = plan.field
     bounds = dict(enumerate(_contract(field, *plan.formula.parameters)))
     for slot, value in plan.constants.items():
-        element = field.element(field.encode(value))
-        operand = field.operand("constant", element)
-        meant = residue(operand, field.encode(value), field.prime) == value % field.prime
-        _require(meant and slot not in bounds, f"the constant {value:#x} is misrepresented")
-        bounds[slot] = element.bounds
+        _require(slot not in bounds, f"the constant {value:#x} overwrites an input")
+        bounds[slot] = Bounds.of_limbs(map(Interval.of, field.encode(value)), field.offsets)
     for number, action in enumerate(plan.actions):
         given, routine = [bounds[slot] for slot in action.sources], action.routine
         if isinstance(routine, Shuffle):

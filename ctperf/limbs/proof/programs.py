@@ -5,9 +5,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from weakref import WeakValueDictionary
 
-from ..field import LARGEST_FACTOR, Field
+from ..field import Field
 from ..interpreter import run, within_bounds
 from ..program import Program
+from ..snapshot import snapshot
 from ..words import Word
 from .checker import Claim, Rejected
 from .counterexamples import corners, patterns
@@ -16,12 +17,6 @@ from .outcome import Proof
 from .search import Search
 
 _STEPS_TO_SAMPLE = 50_000  # how long to look for a counterexample
-_OPERATIONS = {
-    **dict.fromkeys(("add_lazy", "sub_lazy", "select", "reduce", "mul", "sqr"), 0),
-    "mul_small": LARGEST_FACTOR,
-    "from_words": 0,
-    "to_words": 0,
-}
 
 # By identity: programs that compare equal may still differ in their specifications.
 _proved: WeakValueDictionary[int, Program] = WeakValueDictionary()
@@ -48,8 +43,12 @@ def is_proved(program: Program) -> bool:
 
 
 def prove_field(field: Field) -> list[Proof]:
-    """A proof for each operation, at its usual bounds and with the largest small factor."""
-    return [prove(field.program(name, factor=factor)) for name, factor in _OPERATIONS.items()]
+    """A proof for each operation, at the bounds of field.h and with the largest small factor.
+
+    Raises:
+        InvalidInput: the field's sizes or bounds contradict its prime, or each other.
+    """
+    return [prove(program) for program in snapshot(field).required_programs()]
 
 
 def impossible(program: Program, word: Word, value: int) -> bool:

@@ -125,7 +125,7 @@ class _Constants:
 
     def emit(self, declarator: str, *values: _Element) -> None:
         def limbs(value: int) -> str:
-            return initialiser(self.module.field.encode(value % self.p))
+            return initialiser(self.module.field.encode(value % self.p), self.module.field.word)
 
         if self.extension:
             kind, rows = self.extension.type, [f"{{{limbs(v.c0)}, {limbs(v.c1)}}}" for v in values]

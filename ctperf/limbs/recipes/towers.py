@@ -28,7 +28,7 @@ static const ft6 ft6_one = {.c0 = {.c0 = $one}};"""
 def element(module: Module, value: Value) -> str:
     """The C initialiser of an element."""
     if isinstance(value, int):
-        return initialiser(module.field.encode(value))
+        return initialiser(module.field.encode(value), module.field.word)
     return "{" + ", ".join(element(module, coefficient) for coefficient in value) + "}"
 
 

@@ -110,7 +110,7 @@ def _may_vanish(positions: int, order: int) -> bool:
 
 
 def formulas_for(module: Module, prefix: str, curve: Curve) -> Formulas:
-    halves_cheaply = isinstance(module.field, Reduced)
+    halves_cheaply = isinstance(module.field.source, Reduced)
     return formulas_of(prefix, curve.a, curve.b, (curve.p + 1) // 2 if halves_cheaply else 0)
 
 

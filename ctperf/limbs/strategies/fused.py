@@ -9,15 +9,15 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from ..builder import Builder, OutOfBounds, Term, range_of, split
+from ..contract import InLanes
 from ..field import Element
 from .unsaturated import Unsaturated
 
 FACTOR_BITS = 52
 
 
-class Fused(Unsaturated):
+class Fused(InLanes, Unsaturated):
     strategy = "fused"
-    lanes = 4
 
     def __init__(self, prime: int, count: int) -> None:
         super().__init__(prime, count, uniform=True)

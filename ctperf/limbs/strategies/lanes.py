@@ -5,12 +5,12 @@ words asks of a machine. So the word programs are those, and hold for each lane.
 the emitter, and the formulas, which must find four multiplications to do at a time.
 """
 
+from ..contract import InLanes
 from .unsaturated import Unsaturated
 
 
-class Lanes(Unsaturated):
+class Lanes(InLanes, Unsaturated):
     strategy = "vector"
-    lanes = 4
 
     def __init__(self, prime: int, count: int) -> None:
         super().__init__(prime, count, word=32)

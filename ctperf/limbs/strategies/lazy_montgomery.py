@@ -4,15 +4,13 @@ A wide value has twice the words of an element, and holds x * R^2. Each program 
 the bounds of its operands, so the spare bits of the prime are spent exactly.
 """
 
-from collections.abc import Callable, Sequence
-from functools import partial
-from string import ascii_lowercase
-from typing import Any
+from collections.abc import Sequence
 
 from .. import multiword
 from ..builder import Builder, OutOfBounds, Term, range_of, source_of
+from ..contract import lazy_contract
 from ..field import Element
-from ..program import Bounds, Kind, Operand, Parameter, Program, needed_steps
+from ..program import Bounds, Program, needed_steps
 from .jumping import Jumping
 
 
@@ -30,30 +28,26 @@ class LazyMontgomery(Jumping):
     def _build_lazy(
         self, operation: str, bounds: tuple[Bounds, ...], factors: tuple[int, ...]
     ) -> Program:
-        b = Builder(self.word)
+        terms, b = lazy_contract(self, operation, bounds, factors), Builder(self.word)
         given = [Element([b.input(limb) for limb in each.limbs], each) for each in bounds]
-        widths = {len(each.limbs) // self.count for each in bounds}
-        meaning: Callable[..., Any]
-        if operation == "dot" and widths == {1}:
+        if operation == "dot":
             made = self._dot(b, given[::2], given[1::2])
-            name, meaning = f"dot{len(given) // 2}x", _dot_product
-        elif operation == "square" and widths == {1}:
+        elif operation == "square":
             words = self.product(b, given[0].limbs, given[0].limbs)
             made = self._below(b, words, bounds[0].value.high ** 2, 2 * self.count)
-            name, meaning = "square", lambda x: [x * x]
-        elif operation == "linear" and len(widths) == 1:
+        elif operation == "linear":
             made = self._linear(b, given, factors)
-            name = "linear" + "".join(f"_{k}".replace("-", "minus") for k in factors) + "x"
-            meaning = partial(_combination, factors)
-        elif operation == "divide" and widths == {2}:
-            made = self._below(b, *self.divide(b, given[0].limbs, bounds[0].value.high), self.count)
-            name, meaning = "divide", lambda x: [x]
         else:
-            raise TypeError(f"{operation} was given a wide value for an element, or the reverse")
-        parameters = tuple(map(self._parameter, ascii_lowercase, given))
-        result = self._parameter("out", made)
+            made = self._below(b, *self.divide(b, given[0].limbs, bounds[0].value.high), self.count)
+        places = [*(place for place, _ in terms.inputs), terms.output]
+        *parameters, result = (
+            place.parameter([*map(source_of, x.limbs)], x.bounds)
+            for place, x in zip(places, [*given, made], strict=True)
+        )
         steps = tuple(needed_steps(b.steps, result))
-        return Program(name, self.prime, self.word, parameters, result, steps, meaning)
+        return Program(
+            terms.name, self.prime, self.word, tuple(parameters), result, steps, terms.specification
+        )
 
     def _dot(self, b: Builder, xs: Sequence[Element], ys: Sequence[Element]) -> Element:
         """A row of each product in turn, so that the sum needs no carry chain of its own."""
@@ -107,18 +101,3 @@ class LazyMontgomery(Jumping):
         self._require_room(limit, size)
         padded = [*multiword.trim(b, words, limit), *[0] * size][:size]
         return Element(padded, Bounds.below(limit + 1, range(0, size * self.word, self.word)))
-
-    def _parameter(self, name: str, x: Element) -> Parameter:
-        if len(x.limbs) == self.count:
-            return Parameter(name, Kind.ELEMENT, (self.operand(name, x),))
-        offsets = tuple(range(0, len(x.limbs) * self.word, self.word))
-        operand = Operand(name, tuple(map(source_of, x.limbs)), offsets, x.bounds, self.scale**2)
-        return Parameter(name, Kind.WIDE, (operand,))
-
-
-def _dot_product(*values: Any) -> list[Any]:
-    return [sum(x * y for x, y in zip(values[::2], values[1::2], strict=True))]
-
-
-def _combination(factors: Sequence[int], *values: Any) -> list[Any]:
-    return [sum(x * k for x, k in zip(values, factors, strict=True))]

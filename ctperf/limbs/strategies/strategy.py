@@ -5,13 +5,19 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass
 from inspect import isabstract
+from pathlib import Path
+from sysconfig import get_path
+from traceback import extract_tb, format_exception_only
 
-from ..._checks import integer, shown
-from ...errors import InvalidInput
+from ..._checks import instance, integer, shown
+from ...errors import Error, InvalidInput
 from ..builder import OutOfBounds
 from ..field import Field
-from ..primes import parse
+from ..primes import parse, shape
+from ..snapshot import Snapshot, snapshot
 from ..words import machine_word
+
+_NOT_THE_USERS = (Path(__file__).parents[2], Path(get_path("stdlib")))
 
 
 @dataclass(frozen=True)
@@ -44,25 +50,54 @@ class Strategy:
 
         Building a program does not prove it.
         """
-        return self._layouts(parse(integer("prime", prime)), machine_word(word))
-
-    def _layouts(self, prime: int, word: int) -> Iterator[Field | Rejected]:
-        try:
-            choices = self.family.choices(prime, word)
-        except OutOfBounds as reason:
-            yield Rejected(self.name, "any", str(reason))
-            return
-        for label, options in choices.items():
-            try:
-                field = self.family(prime=prime, word=word, **options)
-                field.check()
-            except OutOfBounds as reason:
-                yield Rejected(self.name, label, str(reason))
-            else:
-                yield field
+        found = attempts(self.family, parse(integer("prime", prime)), machine_word(word))
+        return (each if isinstance(each, Rejected) else each.source for each in found)
 
     def __repr__(self) -> str:
         return f"<strategy {self.name}>"
+
+
+def attempts(
+    family: type[Field], prime: int, word: int, caught: type[Exception] = OutOfBounds
+) -> Iterator[Snapshot | Rejected]:
+    """Each layout of a family, held to the request. An error that is `caught` rejects a layout."""
+    name = family.__name__
+    try:
+        name = instance("strategy", family.strategy, str)
+        choices = instance("the result of choices", family.choices(prime, word), dict)
+        listed = [(str(label), options) for label, options in choices.items()]
+    except caught as error:
+        yield Rejected(name, "any", explained(error))
+        return
+    for label, options in listed:
+        try:
+            field = snapshot(family(prime=prime, word=word, **options))
+            _check_request(field, prime, word)
+            field.source.check()
+            field.required_programs()  # A subclass may have replaced the check above.
+        except caught as error:
+            yield Rejected(name, label, explained(error))
+        else:
+            yield field
+
+
+def explained(error: Exception) -> str:
+    """Why a layout is rejected. For a mistake in a strategy, that includes the line to look at."""
+    if isinstance(error, OutOfBounds):
+        return str(error)
+    what = str(error) if isinstance(error, Error) else " ".join(format_exception_only(error))
+    frames = extract_tb(error.__traceback__)
+    theirs = [f for f in frames if not any(map(Path(f.filename).is_relative_to, _NOT_THE_USERS))]
+    where = (f"in {f.name}, {Path(f.filename).name} line {f.lineno}: " for f in theirs[-1:])
+    return "".join(where) + " ".join(what.split())
+
+
+def _check_request(field: Snapshot, prime: int, word: int) -> None:
+    if field.prime != prime:
+        own = shape(field.prime).expression
+        raise OutOfBounds(f"it works modulo {own}, which is not the prime asked for")
+    if field.word != word:
+        raise OutOfBounds(f"it has {field.word}-bit words, and {word} bits were asked for")
 
 
 def as_strategy(name: str, given: Strategy | type[Field]) -> Strategy:

@@ -6,13 +6,16 @@ from dataclasses import dataclass
 from dataclasses import field as attribute
 from typing import TYPE_CHECKING, Any
 
-from ..._checks import instance
+from ..._checks import instance, integers
 from ...errors import Error
-from .. import witness
+from .. import export, witness
+from ..contract import LARGEST_FACTOR
 from ..cost import CPUS, WORKLOADS, Figure, Figures, costs
 from ..cost.cpus import Cpu, native
 from ..cost.kernels import can_run
-from ..field import LARGEST_FACTOR, Field, compilable, lanes_of, name_of
+from ..emit import Unsupported
+from ..field import Field
+from ..snapshot import compilable
 from .progress import Reporter, reporting
 from .proofs import Proofs
 
@@ -30,26 +33,26 @@ class Candidate:
     """What the study counted, measured and modelled."""
 
     def __post_init__(self) -> None:
-        compilable("field", self.field)
+        self.snapshot = compilable("field", self.field)
         instance("cpu", self.cpu, Cpu)
         instance("proofs", self.proofs, Proofs)
         instance("figures", self.figures, Figures)
 
     @property
     def strategy(self) -> str:
-        return self.field.strategy
+        return self.snapshot.strategy
 
     @property
     def layout(self) -> str:
-        return self.field.label
+        return self.snapshot.label
 
     @property
     def limbs(self) -> int:
-        return len(self.field.offsets)
+        return len(self.snapshot.offsets)
 
     @property
     def lanes(self) -> int:
-        return lanes_of(self.field)
+        return self.snapshot.lanes
 
     @property
     def proved(self) -> bool:
@@ -86,7 +89,7 @@ class Candidate:
     def vectors(self, operation: str = "mul") -> witness.Coverage:
         """Solve for inputs that set and clear each carry of an operation, and press its bounds."""
         factor = LARGEST_FACTOR if instance("operation", operation, str) == "mul_small" else 0
-        return witness.solve(self.field.program(operation, factor=factor))
+        return witness.solve(self.snapshot.program(operation, factor=factor))
 
     def costs(
         self, *, on: Iterable[str] = ("native", *CPUS), of: Iterable[str] = WORKLOADS
@@ -120,14 +123,20 @@ class Candidate:
         from ..delivery import deliver, prepare
 
         if self.proofs.outcome == "refuted":
-            raise Error(f"{name_of(self.field)} is wrong, so not emitted: {self.proofs.failure}")
+            raise Error(f"{self.snapshot.name} is wrong, so not emitted: {self.proofs.failure}")
+        multiples = integers("multiples", multiples, 2, LARGEST_FACTOR)
         if assembly is None:
-            testable = can_run(self.field, native().features, assembly=True)
+            testable = can_run(self.snapshot, native().features, assembly=True)
             searched = bool(prepare(folder, prefix, search) or search)
             assembly = (self.code == "assembly" or searched) and testable
+            if assembly and not search:
+                try:
+                    export.module(self.snapshot, assembly=True, multiples=multiples)
+                except Unsupported:
+                    assembly = False
         with reporting(progress) as report:
             return deliver(
-                self.field,
+                self.snapshot,
                 folder,
                 prefix=prefix,
                 assembly=assembly,
@@ -144,8 +153,8 @@ class Candidate:
             "strategy": self.strategy,
             "layout": self.layout,
             "limbs": self.limbs,
-            "prime": hex(self.field.prime),
-            "word": self.field.word,
+            "prime": hex(self.snapshot.prime),
+            "word": self.snapshot.word,
             "lanes": self.lanes,
             "proved": self.proved,
             "outcome": self.proofs.outcome,
@@ -157,4 +166,4 @@ class Candidate:
         }
 
     def __repr__(self) -> str:
-        return f"<{name_of(self.field)}: {self.proofs.outcome}>"
+        return f"<{self.snapshot.name}: {self.proofs.outcome}>"

@@ -1,7 +1,7 @@
 """From a prime to a ranking."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from itertools import count
 
 from ..._checks import integer, items
@@ -12,10 +12,12 @@ from ..cost import Figures, cpus, measured
 from ..cost.cpus import Cpu
 from ..cost.kernels import Build, can_run
 from ..cost.survey import Survey
-from ..field import Field, name_of
+from ..emit import Unsupported
+from ..field import Field
+from ..snapshot import Snapshot, snapshot
 from ..strategies import STRATEGIES, Rejected, Strategy
 from ..strategies.lanes import Lanes
-from ..strategies.strategy import as_strategy
+from ..strategies.strategy import as_strategy, attempts, explained
 from ..words import machine_word
 from . import proofs
 from .candidate import Candidate
@@ -25,6 +27,7 @@ from .results import Study
 MEASURED = 8
 _FAR_BEHIND = 1.6
 _SMALL_CPU = "cortex-a9"
+_BUILT_IN = (*(strategy.family for strategy in STRATEGIES), Lanes)
 
 
 def explore(
@@ -48,6 +51,8 @@ def explore(
             strategies and a vector layout are timed as well, unless it is 0.
         progress: whether to show progress, or a function of a message and a fraction.
 
+    A layout in which a strategy raises an exception is rejected, with the line that raised it.
+
     Raises:
         InvalidInput: the prime is none or out of range, or an option is unknown.
     """
@@ -58,7 +63,9 @@ def explore(
 
     with reporting(progress) as report, Survey() as survey:
         report("finding layouts", 0)
-        layouts = [layout for family in families for layout in family.layouts(p, word)]
+        layouts = [
+            found for each in families for found in attempts(each.family, p, word, Exception)
+        ]
         if set(STRATEGIES) <= set(families) and word == 64 and "avx2" in target.features:
             layouts.append(_vector_layout(p))
         run = _Exploration(survey, target, report)
@@ -87,7 +94,7 @@ def _families(strategies: Iterable[Strategy | type[Field]] | None) -> list[Strat
     return families
 
 
-def _vector_layout(prime: int) -> Field | Rejected:
+def _vector_layout(prime: int) -> Snapshot | Rejected:
     """The fewest limbs that work in 32-bit lanes."""
     try:
         counts = sorted({options["count"] for options in Lanes.choices(prime, 32).values()})
@@ -95,8 +102,8 @@ def _vector_layout(prime: int) -> Field | Rejected:
         return Rejected(Lanes.strategy, "any", str(reason))
     for limbs in counts:
         with suppress(OutOfBounds):
-            field = Lanes(prime, limbs)
-            field.check()
+            field = snapshot(Lanes(prime, limbs))
+            field.required_programs()
             return field
     return Rejected(Lanes.strategy, "any", "no unsaturated layout fits 32-bit lanes")
 
@@ -127,42 +134,46 @@ class _Exploration:
 
         return sorted(self.candidates, key=rank)
 
-    def examine(self, layouts: Sequence[Field | Rejected]) -> None:
+    def examine(self, layouts: Sequence[Snapshot | Rejected]) -> None:
         """The compilers work on each layout while it is being proved."""
         self.rejected += [layout for layout in layouts if isinstance(layout, Rejected)]
-        fields = [layout for layout in layouts if isinstance(layout, Field)]
+        fields = [layout for layout in layouts if isinstance(layout, Snapshot)]
         # Timing will tell the compilers apart on this machine; a model needs the code of each.
         every = not self.cpu.is_native
         for field in self._stage("proving", fields, 0.05, 0.55):
-            try:
+            with self._rejecting(field):
                 self.survey.start(field, self.cpu, every=every)
-                self.candidates.append(Candidate(field, self.cpu, proofs.prove(field)))
-            except InvalidInput as reason:  # from the planner or an emitter
-                self.rejected.append(Rejected(field.strategy, field.label, str(reason)))
+                self.candidates.append(Candidate(field.source, self.cpu, proofs.prove(field)))
         for candidate in self._each("counting", self.candidates, 0.55, 0.7):
-            builds = self.survey.builds(candidate.field, self.cpu, every=every)
-            candidate.figures += Figures(self.survey.count(candidate.field, builds))
-            if not self.cpu.is_native:
-                model = self.cpu.models[0]
-                candidate.figures += Figures(self.survey.model(builds, self.cpu, model))
+            with self._rejecting(field := candidate.snapshot):
+                builds = self.survey.builds(field, self.cpu, every=every)
+                candidate.figures += Figures(self.survey.count(field, builds))
+                if not self.cpu.is_native:
+                    model = self.cpu.models[0]
+                    candidate.figures += Figures(self.survey.model(builds, self.cpu, model))
 
     def measure(self, best: int) -> None:
         native = cpus.native()
-        built_in = {strategy.family for strategy in STRATEGIES}
+        scalar = {strategy.family for strategy in STRATEGIES}
         proved = [candidate for candidate in self.ranked() if candidate.proved]
         chosen = [
             candidate
             for place, candidate in enumerate(_by_promise(proved))
-            if place < best or type(candidate.field) not in built_in
-            if can_run(candidate.field, native.features, assembly=False)
+            if place < best or type(candidate.field) not in scalar
+            if can_run(candidate.snapshot, native.features, assembly=False)
         ]
         for candidate in chosen:
-            self.survey.start(candidate.field, native, every=True)
+            with self._rejecting(candidate.snapshot):
+                self.survey.start(candidate.snapshot, native, every=True)
         owners: dict[Build, Candidate] = {}
+        chosen = [candidate for candidate in chosen if candidate in self.candidates]
         for candidate in self._each("compiling", chosen, 0.7, 0.8):
-            builds = self.survey.builds(candidate.field, native, every=True)
-            candidate.figures += Figures(self.survey.count(candidate.field, builds))
-            owners |= dict.fromkeys(builds, candidate)
+            with self._rejecting(field := candidate.snapshot):
+                builds = self.survey.builds(field, native, every=True)
+                candidate.figures += Figures(self.survey.count(field, builds))
+                for build in builds:
+                    measured.Runner(build).check()
+                owners |= dict.fromkeys(builds, candidate)
         rounds = count(1)
 
         def tick() -> None:
@@ -177,23 +188,41 @@ class _Exploration:
         for candidate in self._each("reading back the assembly of", owing, 0.9, 1):
             if candidate.cost.kind == "counted" and candidate is not self.ranked()[0]:
                 break
-            if checked := proofs.prove(candidate.field, assembly=True):
-                candidate.proofs = checked
-            else:
-                name = name_of(candidate.field)
-                self.survey.notes.append(f"The assembly of {name} is left out: {checked.failure}")
-                candidate.figures = Figures(f for f in candidate.figures if f.code != "assembly")
+            with self._rejecting(field := candidate.snapshot):
+                try:
+                    checked = proofs.prove(field, assembly=True)
+                except Unsupported as reason:
+                    self._leave_out_assembly(candidate, str(reason))
+                    continue
+                if checked:
+                    candidate.proofs = checked
+                else:
+                    self._leave_out_assembly(candidate, str(checked.failure))
+
+    def _leave_out_assembly(self, candidate: Candidate, reason: str) -> None:
+        self.survey.notes.append(f"The assembly of {candidate.snapshot.name} is left out: {reason}")
+        candidate.figures = Figures(f for f in candidate.figures if f.code != "assembly")
+
+    @contextmanager
+    def _rejecting(self, field: Snapshot) -> Iterator[None]:
+        """Whatever goes wrong with a user's layout costs that layout, and not the study."""
+        caught = InvalidInput if type(field.source) in _BUILT_IN else Exception
+        try:
+            yield
+        except caught as error:
+            self.candidates = [each for each in self.candidates if each.snapshot is not field]
+            self.rejected.append(Rejected(field.strategy, field.label, explained(error)))
 
     def _each(
         self, doing: str, candidates: Sequence[Candidate], start: float, end: float
     ) -> Iterator[Candidate]:
-        fields = self._stage(doing, [candidate.field for candidate in candidates], start, end)
+        fields = self._stage(doing, [candidate.snapshot for candidate in candidates], start, end)
         return (candidate for _, candidate in zip(fields, candidates, strict=True))
 
     def _stage(
-        self, doing: str, fields: Sequence[Field], start: float, end: float
-    ) -> Iterator[Field]:
+        self, doing: str, fields: Sequence[Snapshot], start: float, end: float
+    ) -> Iterator[Snapshot]:
         for done, field in enumerate(fields):
-            message = f"{doing} {name_of(field)} ({done + 1} of {len(fields)})"
+            message = f"{doing} {field.name} ({done + 1} of {len(fields)})"
             self.report(message, start + (end - start) * done / len(fields))
             yield field

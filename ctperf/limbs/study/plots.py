@@ -7,7 +7,6 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from .. import primes
-from ..field import name_of
 from ..table import number, printable
 from .candidate import Candidate
 
@@ -81,7 +80,7 @@ def _legend(axes: Axes, **options: object) -> None:
 def _label(candidate: Candidate) -> str:
     remark = ", per element" if candidate.lanes > 1 else ""
     outcome = "" if candidate.proved else f" ({candidate.proofs.outcome})"
-    return printable(name_of(candidate.field)) + remark + outcome
+    return printable(candidate.snapshot.name) + remark + outcome
 
 
 def _short(prime: int) -> str:

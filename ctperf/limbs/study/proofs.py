@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from .. import export
 from ..cost import workloads
 from ..emit.module import Module
-from ..field import Field, lanes_of
 from ..formulas import edwards
 from ..proof import Proof, prove_module
+from ..snapshot import Snapshot
 from ..table import Table
 
 
@@ -60,9 +60,9 @@ class Proofs:
         return self.table()._repr_html_()
 
 
-def prove(field: Field, *, assembly: bool = False) -> Proofs:
+def prove(field: Snapshot, *, assembly: bool = False) -> Proofs:
     """Prove what would be emitted, and the formulas by whose costs the layout is ranked."""
-    module = Module(field) if lanes_of(field) > 1 else export.module(field, assembly=assembly)
+    module = Module(field) if field.lanes > 1 else export.module(field, assembly=assembly)
     module.add(workloads.LADDER_STEP)
     module.add(edwards.point_add)
     return Proofs(tuple(prove_module(module)))

@@ -8,7 +8,7 @@ from ...errors import Error, InvalidInput
 from .. import primes
 from ..cost import Figure
 from ..cost.cpus import Cpu
-from ..field import name_of, prime_and_word
+from ..field import prime_and_word
 from ..strategies import Rejected
 from ..table import Table
 from .candidate import Candidate
@@ -46,9 +46,9 @@ class Study:
         if not isinstance(key, str):
             return self.candidates[key]
         for candidate in self:
-            if key in (candidate.strategy, candidate.layout, name_of(candidate.field)):
+            if key in (candidate.strategy, candidate.layout, candidate.snapshot.name):
                 return candidate
-        known = "; ".join(name_of(candidate.field) for candidate in self)
+        known = "; ".join(candidate.snapshot.name for candidate in self)
         raise InvalidInput(f"no candidate is called {key!r}; there are: {known}")
 
     def best(self) -> Candidate:
@@ -61,7 +61,7 @@ class Study:
             if candidate.proved and candidate.lanes == 1:
                 return candidate
         reasons = [
-            *(f"{name_of(c.field)}: {c.proofs.failure}" for c in self if not c.proved),
+            *(f"{c.snapshot.name}: {c.proofs.failure}" for c in self if not c.proved),
             *(f"{r.strategy} {r.layout}: {r.reason}" for r in self.rejected),
         ]
         raise Error("; ".join(["no layout is proved, so none is best", *reasons[:3]]))
@@ -128,7 +128,7 @@ class Study:
                     "It has no scalar field.h, so it is listed apart."
                 )
             if failure := candidate.proofs.failure:
-                yield f"{name_of(candidate.field)} is not ranked. {failure}"
+                yield f"{candidate.snapshot.name} is not ranked. {failure}"
 
 
 def _basis(cost: Figure) -> str:

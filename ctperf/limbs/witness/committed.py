@@ -12,9 +12,9 @@ from pathlib import Path
 from ...errors import InvalidInput
 from .. import export, primes, recipes
 from ..emit.module import Module
-from ..field import Field
 from ..interpreter import within_bounds
 from ..program import Program
+from ..snapshot import Snapshot
 from ..strategies import BitFolding, Montgomery, UnsaturatedMontgomery, WordFolding
 from .coverage import Coverage, assess
 from .replay import Inputs
@@ -28,7 +28,7 @@ Witnesses = dict[str, list[Inputs]]  # by the name of the operation
 class Subject:
     """A field, with each operation once for every set of bounds under which it is used."""
 
-    field: Field
+    field: Snapshot
     programs: list[Program]
 
     def assess(self, witnesses: Witnesses) -> Iterator[Coverage]:
@@ -82,7 +82,7 @@ def read(path: Path) -> Witnesses:
     }
 
 
-def _name(field: Field) -> str:
+def _name(field: Snapshot) -> str:
     prime = next(name for name, value in primes.NAMES.items() if value == field.prime)
     words = [prime.replace("-", "").replace(".", " "), field.strategy, field.layout]
     return "_".join(" ".join(words).lower().split())

@@ -1,0 +1,58 @@
+"""Ranges of sums whose terms cancel, as Karatsuba's do. Not trusted: the prover checks each range.
+
+Intervals take (a + b)(c + d) - ac - bd for possibly negative. Multiplied out, it is ad + bc.
+"""
+
+from collections import defaultdict
+from math import prod
+
+from .interval import Interval
+from .words import Op, Source, Step, Word
+
+Expansion = dict[tuple[Word, ...], int]  # the coefficient of each product of words
+
+_MOST_TERMS = 4096
+
+
+class Expansions:
+    """Each word of one program as a polynomial in those that are no sum or product."""
+
+    def __init__(self, steps: list[Step], ranges: dict[Word, Interval]) -> None:
+        """The builder goes on adding to both."""
+        self._steps, self._ranges = steps, ranges
+        self._known: dict[Word, Expansion] = {}
+        self._read = 0
+
+    def reach(self, step: Step) -> Interval | None:
+        """A range for the result of a further step, if it is a sum, a difference or a product."""
+        for earlier in self._steps[self._read :]:
+            if (found := self._expanded(earlier)) is not None:
+                self._known[earlier.results[0]] = found
+        self._read = len(self._steps)
+        if (terms := self._expanded(step)) is None:
+            return None
+        spans = (
+            prod((self._ranges[word] for word in words), start=Interval.of(coefficient))
+            for words, coefficient in terms.items()
+        )
+        return sum(spans, Interval.of(0))
+
+    def _expanded(self, step: Step) -> Expansion | None:
+        if step.op not in (Op.ADD, Op.SUB, Op.MUL):
+            return None
+        left, right = map(self._of, step.sources)
+        terms: Expansion = defaultdict(int)
+        if step.op is not Op.MUL:
+            terms |= left
+            for words, coefficient in right.items():
+                terms[words] += coefficient if step.op is Op.ADD else -coefficient
+        elif len(left) * len(right) > _MOST_TERMS:
+            return None
+        else:
+            for first, a in left.items():
+                for second, b in right.items():
+                    terms[tuple(sorted(first + second, key=hash))] += a * b
+        return {words: coefficient for words, coefficient in terms.items() if coefficient}
+
+    def _of(self, source: Source) -> Expansion:
+        return {(): source} if isinstance(source, int) else self._known.get(source, {(source,): 1})
