@@ -17,7 +17,7 @@ from ctperf.limbs.strategies import (
 )
 from ctperf.limbs.strategies.lanes import Lanes
 from support import ROOT
-from support.exported import STRICT, check_against_integers
+from support.exported import STRICT, UBSAN, check_against_integers
 from support.fields import LISTED, layouts, prime_of
 
 SMALL = Folded(2**127 - 1)
@@ -42,6 +42,12 @@ SMALL = Folded(2**127 - 1)
 def test_agrees_with_integers(name, family, options):
     field = family(prime_of(name), **options)
     check_against_integers(field, assembly=field.word == 64, rounds=100)
+
+
+@pytest.mark.parametrize(("name", "word"), [("2^64-2^32+1", 32), ("2^89-1", 64)])
+def test_no_strategy_gives_undefined_behaviour(name, word):
+    for field in {field.strategy: field for field in layouts(name, word)}.values():
+        check_against_integers(field, flags=["-O0", *UBSAN], rounds=20)
 
 
 @pytest.mark.deep
