@@ -24,6 +24,7 @@ class Machine:
     slow_input: float = 0  # what some random inputs cost, each time that they are run
     slow_input_rate: float = 0
     busy: float = 0  # the deviation of further noise, which half of the calls meet
+    interrupts: float = 0  # the share of calls that lose 2 to 4 µs
 
     def times(self, rng, start, pairs):
         calls = np.arange(2 * start, 2 * (start + pairs)).reshape(pairs, 2)
@@ -38,6 +39,10 @@ class Machine:
         times[:, 0] += self.delay * (rng.random(pairs) < self.delay_rate)
         if self.busy:
             times += np.abs(rng.normal(0, self.busy, calls.shape)) * (rng.random(calls.shape) < 0.5)
+        if self.interrupts:
+            times += rng.uniform(2000, 4000, calls.shape) * (
+                rng.random(calls.shape) < self.interrupts
+            )
         if self.timer_step:
             times = np.floor(times / self.timer_step + rng.random(calls.shape)) * self.timer_step
         return times

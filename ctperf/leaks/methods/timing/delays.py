@@ -16,9 +16,12 @@ _OCTAVES_BELOW = 4
 _BINS_AN_OCTAVE = 8
 _BAND_OCTAVES = (1, 2, _OCTAVES)
 
-# Levels of surprise. So many delays, all in one class, reach each.
+# Levels of surprise: 8 delays, all in one class, reach the first, and 12 the second.
 _SLIGHT = 7.9 * math.log(2)
 _MARKED = 11.9 * math.log(2)
+_SLIGHT_IF_COSTLY = 5.9 * math.log(2)  # if they would take an unclipped mean past the tolerance
+_ONE_SIDED = 8
+_FEW_DELAYS = 16
 _LEAST_ISOLATED = 4  # delays that are slightly surprising, if no others are a quarter as long
 
 
@@ -38,9 +41,12 @@ class Lean(NamedTuple):
 
     @property
     def marked(self) -> bool:
-        return self.surprise >= _MARKED
+        """Too lopsided to put down to chance, even when there is no time to measure more."""
+        one_sided = self.slight and self.late >= _ONE_SIDED and not self.other
+        return one_sided or self.surprise >= _MARKED
 
     def is_certain(self, alpha: float) -> bool:
+        """Whether a tolerance can no longer excuse a difference that was detected."""
         return self.surprise >= max(_MARKED, -math.log(alpha))
 
 
@@ -48,6 +54,7 @@ class Delays:
     """For each class, a histogram of how late it was against the other call of its pair."""
 
     def __init__(self, tolerance_ns: float) -> None:
+        self._tolerance_ns = tolerance_ns
         steps = np.arange(-_OCTAVES_BELOW * _BINS_AN_OCTAVE, _OCTAVES * _BINS_AN_OCTAVE + 1)
         self._edges = tolerance_ns * 2.0 ** (steps / _BINS_AN_OCTAVE)
         self._counts = np.zeros((2, len(steps) + 1))
@@ -72,9 +79,13 @@ class Delays:
         other = self._between(self._lows - slack_ns, self._highs + slack_ns)[::-1]
         total, chance = late + other, odds / (1 + odds)
         surprise = _log_ratio(late, chance * total) + _log_ratio(other, (1 - chance) * total)
+        # As in a Bayes factor, a slight tilt of many delays counts for less than its ratio.
+        surprise -= np.log(np.maximum(total / _FEW_DELAYS, 1)) / 2
         nearby = self._between(self._lows / 4, np.full_like(self._highs, np.inf)).sum(axis=0)
         isolated = (late >= _LEAST_ISOLATED) & (late == nearby) & (other == 0)
-        surprise = np.where(isolated, np.maximum(surprise, _SLIGHT), surprise)
+        excess_ns = (late - other) * self._lows / self._counts.sum()
+        costly = (excess_ns > self._tolerance_ns) & (surprise >= _SLIGHT_IF_COSTLY)
+        surprise = np.where(isolated | costly, np.maximum(surprise, _SLIGHT), surprise)
         surprise *= (late > chance * total) & (self._lows - slack_ns >= self._edges[0])
         # Of bands that hold the same delays, the highest describes them best.
         best = np.lexsort((np.tile(self._lows, 2), surprise.ravel()))[-1]

@@ -45,15 +45,21 @@ def run(
     lots = _Lots(sampler, clock)
     warmup = _warm_up(lots, clock, started + min(_WARMUP_SECONDS, settings.seconds / 10))
     test = SequentialTest(warmup, settings)
-    replays = Replays(sampler, warmup, settings.alpha / MOST_TESTS)
     limit = max(settings.seconds, settings.most_seconds or 0)
+    replays = Replays(
+        sampler,
+        warmup,
+        alpha=settings.alpha / MOST_TESTS,
+        excused_ns=test.excused_ns,
+        has_time=lambda: clock() < started + _OVERRUN * limit,
+    )
     kept, looks = [warmup.astype(np.float32)], list[Look]()
     interrupted = False
     try:
         while True:
             pairs = lots.take(most=max(32, looks[-1].pairs // 2 if looks else 0))
             if not looks or looks[-1].detected_at is None or looks[-1].may_be_excused:
-                replays.examine(pairs, test.margin_ns, lambda: clock() < started + _OVERRUN * limit)
+                replays.examine(pairs, test.grain_ns)
             look = test.add(pairs, replays)
             if look.pairs <= KEPT_PAIRS:
                 kept.append(pairs.astype(np.float32))

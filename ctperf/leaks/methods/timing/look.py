@@ -4,14 +4,13 @@ import math
 from dataclasses import dataclass
 
 from ...result import Verdict
+from .clip_levels import Estimate
 from .delays import Lean
-from .ladder import Estimate
 from .replay import Suspect
 from .settings import Settings
 
 LEAST_PAIRS = 500
 THOROUGH_PAIRS = 500_000
-SUSPICIOUS = math.log(30)
 REPLAY = "replay"  # the name of that test
 
 _PRECISION = 0.25  # a leak is sized until its interval is within this share of it

@@ -11,6 +11,8 @@ from numpy.typing import NDArray
 
 Floats: TypeAlias = NDArray[np.float64]
 
+SUSPICIOUS = math.log(30)  # evidence that is raised, though it may be far short of 1/alpha
+
 # Each prior is tightest when the sum of squares is some ten times as large.
 _PRIORS = np.array([[2.0], [200.0], [20_000.0]])
 

@@ -12,16 +12,21 @@ from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
-from .martingales import Floats
+from .martingales import SUSPICIOUS, Floats, log_mean_exp
 
-_SCREENED_SHARE = 1 / 64  # of the inputs, at each end
-_SCREENING = ((2, 1), (4, 3))  # for each round, the replays, and how many must stand out again
+_EXTREME_SHARE = 1 / 64  # of the inputs, at each end
+_OUTLIER_SHARE = 1 / 8  # at most: interrupts can crowd a slow input out of the extremes
+_OUTLIER_SCALE = 3  # times the median size of a difference
+_LEAST_DELAY_NS = 1.0
+_SCREENING = ((1, 1), (4, 3))  # for each round, the replays, and how many must stand out again
 _RECENT_PAIRS = 512
 _FEW_PAIRS = 64
-_TRIAL_PAIRS = 8  # at a time
+_TRIAL_PAIRS = 8  # at a time, at first
 _BATCH_NS = 2e8  # far below the time after which a lot is taken for hung
-_BETS = np.array([0.5, 0.9])
+_BETS = np.array([[0.5], [0.9]])
+_CLEAR_GAIN = 0.75  # 7 replays in 8: a trial that is cut short so has not cleared its input
 _LOST = math.log(0.3)  # a trial ends when the cautious bet is down to this
+_LEAST_GROWTH = 0.005  # and the mark rises with each replay, or a trial of ties would never end
 
 
 class Replayable(Protocol):
@@ -38,7 +43,7 @@ class Replayable(Protocol):
 
 
 class Suspect(NamedTuple):
-    """An input whose trial has not cleared it."""
+    """An input that was convicted, or was winning its trial when time ran out."""
 
     delay_ns: float  # its median time less the fixed input's
     replays: int
@@ -46,14 +51,24 @@ class Suspect(NamedTuple):
 
 
 class Replays:
-    """Looks for one input that differs from the fixed one by more than `margin_ns`.
+    """Looks for one input that differs from the fixed one by more than `excused_ns`.
 
-    Without one, a replay passes the margin at most half the time, so betting on it is a
-    supermartingale. Trial j starts with 1 / (j (j + 1)) of the stake, which makes 1 in all.
+    Without one, a replay's excess over that, clipped, has a mean of at most zero, so betting on it
+    is a supermartingale. The clip is two steps of the timer: a long delay counts only by its sign,
+    and one shorter than a step still shows in the mean. Trial j starts with 1 / (j (j + 1)) of the
+    stake, which makes 1 in all.
     """
 
-    def __init__(self, sampler: Replayable, warmup: Floats, alpha: float) -> None:
-        self._sampler = sampler
+    def __init__(
+        self,
+        sampler: Replayable,
+        warmup: Floats,
+        *,
+        alpha: float,
+        excused_ns: float,
+        has_time: Callable[[], bool],
+    ) -> None:
+        self._sampler, self._excused_ns, self._has_time = sampler, excused_ns, has_time
         self._recent = warmup[-_RECENT_PAIRS:]
         self._enough = -math.log(alpha)
         self._trials = 0
@@ -70,26 +85,42 @@ class Replays:
         """The logarithm of an e-value: the winnings, and the stake that is left."""
         return float(np.logaddexp(self._winnings, -math.log(self._trials + 1)))
 
-    def examine(self, pairs: Floats, margin_ns: float, has_time: Callable[[], bool]) -> None:
+    def examine(self, pairs: Floats, step_ns: float) -> None:
         """Replay what stands out in the sampler's last lot. One suspect is enough."""
         self._recent = np.vstack([self._recent, pairs])[-max(_RECENT_PAIRS, len(pairs)) :]
         self._lot = max(self._lot, len(pairs))
-        fixed, random = self._recent.T
-        typical = float(np.median(fixed))
         for sign in (1, -1):
             if self.suspect or not self.is_possible:
                 return
-            # Against its own pair, for drift, and the typical call, for noise in the fixed one.
-            scores = np.minimum(sign * (random - fixed), sign * (random - typical))
-            least = max(float(np.quantile(scores, 1 - _SCREENED_SHARE)), margin_ns)
-            if len(scores) < _FEW_PAIRS:  # too few to tell what noise can do
-                least = max(least, typical / 3)
-            rows = np.flatnonzero(scores[-len(pairs) :] >= least)
-            if inputs := self._sampler.random_inputs(rows.tolist()):
+            rows, least = self._candidates(len(pairs), sign, step_ns)
+            if inputs := self._sampler.random_inputs(rows):
                 costs = pairs[rows].sum(axis=1)
-                best = self._screen(inputs, costs, sign, max(least / 2, margin_ns))
+                best = self._screen(inputs, costs, sign, max(least / 2, self._excused_ns))
                 if best is not None:
-                    self._try(inputs[best], float(costs[best]), sign, margin_ns, has_time)
+                    self._try(inputs[best], float(costs[best]), sign, clip_ns=2 * step_ns)
+
+    def _candidates(self, count: int, sign: int, step_ns: float) -> tuple[list[int], float]:
+        """The rows that stand out among the last `count`, and the delay that it took to do so.
+
+        A row that is both extreme and an outlier is listed twice, which gives it a second chance.
+        """
+        fixed, random = self._recent.T
+        typical = float(np.median(fixed))
+        # Against its own pair, for drift, and the typical call, for noise in the fixed one.
+        scores = np.minimum(sign * (random - fixed), sign * (random - typical))
+        extreme, outlying = np.quantile(scores, [1 - _EXTREME_SHARE, 1 - _OUTLIER_SHARE])
+        noise = max(_OUTLIER_SCALE * float(np.median(np.abs(random - fixed))), step_ns)
+        floor = self._excused_ns + _LEAST_DELAY_NS
+        if len(scores) < _FEW_PAIRS:  # too few to tell what noise can do
+            floor = max(floor, typical / 3)
+        extreme, outlying = max(extreme, floor), max(outlying, noise, floor)
+
+        scores = scores[-count:]
+        extremes = np.flatnonzero(scores >= extreme)
+        most = 2 + int(2 * _EXTREME_SHARE * count)  # a coarse timer makes many ties
+        extremes = extremes[np.argsort(-scores[extremes])[:most]]
+        rows = [*extremes.tolist(), *np.flatnonzero(scores > outlying).tolist()]
+        return rows, float(min(extreme, outlying))
 
     def _screen(self, inputs: list[Any], costs: Floats, sign: int, least: float) -> int | None:
         """The index of the input that stands out most, of those that keep standing out."""
@@ -104,25 +135,25 @@ class Replays:
             left, delays = left[passed], delays[:, passed]
         return int(left[np.median(delays, axis=0).argmax()])
 
-    def _try(
-        self, suspect: Any, cost: float, sign: int, margin_ns: float, has_time: Callable[[], bool]
-    ) -> None:
+    def _try(self, suspect: Any, cost: float, sign: int, *, clip_ns: float) -> None:
         """Bet on the suspect until it is convicted or cleared, or time runs out."""
         self._trials += 1
         stake = -math.log(self._trials * (self._trials + 1))
         before, delays = self._winnings, np.empty(0)
-        count = max(min(_TRIAL_PAIRS, int(_BATCH_NS / max(cost, 1))), 1)
         while True:
+            count = min(max(_TRIAL_PAIRS, len(delays) // 2), math.ceil(_BATCH_NS / max(cost, 1)))
             delays = np.append(delays, self._delays([suspect] * count, np.full(count, cost)))
-            wins = int(np.count_nonzero(sign * delays > margin_ns))
-            wealth = wins * np.log1p(_BETS) + (len(delays) - wins) * np.log1p(-_BETS)
-            won = stake + np.logaddexp.reduce(wealth) - math.log(len(_BETS))
-            self._winnings = float(np.logaddexp(before, won))
-            if self.evidence < self._enough and wealth[0] < _LOST:
-                return
-            if self.evidence >= self._enough or not has_time():
-                self.suspect = Suspect(float(np.median(delays)), len(delays), wins)
-                return
+            gains = np.clip((sign * delays - self._excused_ns) / clip_ns, -1, 1)
+            wealth = np.log1p(_BETS * gains).sum(axis=1)
+            self._winnings = float(np.logaddexp(before, stake + log_mean_exp(wealth)))
+            convicted = self.evidence >= self._enough
+            lost = wealth[0] < _LOST + _LEAST_GROWTH * len(delays)
+            if convicted or lost or not self._has_time():
+                break
+        if convicted or wealth[0] > SUSPICIOUS or gains.mean() >= _CLEAR_GAIN:
+            middle = np.median(delays)  # which alone would be a whole number of steps
+            delay = float(delays.clip(middle - clip_ns, middle + clip_ns).mean())
+            self.suspect = Suspect(delay, len(delays), int(np.count_nonzero(gains > 0)))
 
     def _delays(self, inputs: list[Any], costs: Floats) -> Floats:
         """How much longer than the fixed input each takes, timed in batches that stay short."""

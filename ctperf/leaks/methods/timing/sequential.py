@@ -10,10 +10,10 @@ import math
 import numpy as np
 
 from . import rounding
+from .clip_levels import ClipLevels, Estimate
 from .delays import Delays, Lean
-from .ladder import Estimate, Ladder
-from .look import LEAST_PAIRS, REPLAY, SUSPICIOUS, Look
-from .martingales import Floats, log_mean_exp, terms_needed
+from .look import LEAST_PAIRS, REPLAY, Look
+from .martingales import SUSPICIOUS, Floats, log_mean_exp, terms_needed
 from .replay import Replays
 from .settings import Settings
 
@@ -38,22 +38,24 @@ class SequentialTest:
         self._settings = settings
         self.call_ns = float(np.median(sample))
         self._tolerance_ns = settings.tolerance_for(self.call_ns)
-        self._rounding_ns = rounding.hidden_ns(sample) if recorded else 0.0
         nearest = sample[:_CENTRE_PAIRS] if recorded else sample[-_CENTRE_PAIRS:]
         self._recent = np.resize(nearest, (_CENTRE_PAIRS, 2))
         self._detected_at: int | None = None
 
         differences = sample[:, 0] - sample[:, 1]
         self._step_ns = _least_size(differences)
-        self._means = Ladder(differences, self._least_clip, held_out=not recorded)
+        self._rounding_ns = 0.0  # it depends on signs, which must not set the clips
+        self._means = ClipLevels(differences, self._least_clip, held_out=not recorded)
         spreads = differences if recorded else self._spread_differences(sample)
-        self._spreads = Ladder(spreads, self._least_clip, held_out=not recorded)
+        self._spreads = ClipLevels(spreads, self._least_clip, held_out=not recorded)
         self._delays = Delays(self._tolerance_ns)
+        if recorded:
+            self._rounding_ns = rounding.hidden_ns(sample)
 
     @property
-    def margin_ns(self) -> float:
-        """How far one input may seem to lie from another, without that being a leak."""
-        return self._grain_ns + (self._tolerance_ns if self._settings.forgiving else 0)
+    def excused_ns(self) -> float:
+        """How far one input may lie from another, without that being a leak."""
+        return self._tolerance_ns if self._settings.forgiving else 0
 
     def add(self, pairs: Floats, replays: Replays | None = None) -> Look:
         differences = pairs[:, 0] - pairs[:, 1]
@@ -92,7 +94,7 @@ class SequentialTest:
             detected_at=self._detected_at,
             suspicious=suspicious,
             effect=effect._replace(radius=effect.radius + hidden),
-            spread=self._spreads.estimate(alpha, generous=False) if differs else None,
+            spread=self._spreads.estimate(alpha, widened=False) if differs else None,
             lean=self._lean(effect),
             suspect=replays.suspect if replays else None,
             tolerance_ns=self._tolerance_ns,
@@ -103,7 +105,7 @@ class SequentialTest:
     def _effect(self, *, by_shifts: bool) -> Estimate:
         """The estimate at the highest clip that meets the tolerance, or else the tightest."""
         alpha = self._settings.alpha
-        usual = self._means.estimate(alpha, generous=self._detected_at is not None)
+        usual = self._means.estimate(alpha, widened=self._detected_at is not None)
         if not by_shifts or usual.bound <= self._tolerance_ns:
             return usual
         estimates = [usual, *self._means.shifts(alpha)]
@@ -115,30 +117,32 @@ class SequentialTest:
         # Noise is symmetric about the shift, so twice that. The clip shrinks it, so some more.
         slack = 3 * min(abs(effect.value), self._tolerance_ns)
         odds = 1 + slack / max(self.call_ns, slack, 1)
-        return self._delays.lean(slack_ns=slack + self._grain_ns, odds=odds)
+        return self._delays.lean(slack_ns=slack + self.grain_ns, odds=odds)
 
     def _pairs_needed(self, room_ns: float, *, by_shifts: bool) -> int | None:
-        """The pairs that would show the effect, if one is emerging, and otherwise bound it."""
+        """The pairs that would show an emerging effect or bound it, whichever takes fewer."""
         alpha, count = self._settings.alpha, self._means.count
-        value, _, clip, deviation = self._means.estimate(alpha, generous=False)
+        value, _, clip, deviation = self._means.estimate(alpha, widened=False)
         shift = abs(value) if abs(value) > 3 * deviation / math.sqrt(count) else 0
-        if shift > self._tolerance_ns:
-            return math.ceil(terms_needed(deviation / clip, shift / clip, alpha))
-        if room_ns <= shift:
-            return None
-        goal = min(0.8 * room_ns, room_ns - shift)
-        needed = self._means.pairs_to_bound(goal, alpha, by_shifts=by_shifts)
-        return max(math.ceil(needed), LEAST_PAIRS)
+        ways = []
+        if shift > self.excused_ns:
+            ways.append(terms_needed(deviation / clip, shift / clip, alpha))
+        if shift < room_ns:
+            goal = min(0.8 * room_ns, room_ns - shift)
+            ways.append(
+                max(self._means.pairs_to_bound(goal, alpha, by_shifts=by_shifts), LEAST_PAIRS)
+            )
+        return math.ceil(min(ways)) if ways else None
 
     @property
-    def _grain_ns(self) -> float:
+    def grain_ns(self) -> float:
         """How far the timer's rounding may move one difference."""
         return max(_LEAST_STEP_NS, self._rounding_ns, self._known_step_ns)
 
     @property
     def _least_clip(self) -> float:
         """A clip under the timer's step would hide a shift; one under the tolerance is no use."""
-        return max(_LEAST_CLIP_NS, 2 * self._tolerance_ns, self._grain_ns)
+        return max(_LEAST_CLIP_NS, 2 * self._tolerance_ns, self.grain_ns)
 
     @property
     def _known_step_ns(self) -> float:

@@ -87,8 +87,10 @@ def _bound(look: Look) -> str:
 
 def _escape(timing: "Timing") -> str:
     rate = timing.rare_delay_rate
-    rarity = f"in fewer than 1 call in {rough(1 / rate)}" if rate < 0.5 else "in any call"
-    return f"a delay of over {duration(timing.rare_delay_ns)} {rarity} could have escaped"
+    if rate >= 0.5:
+        return "even frequent delays could have escaped"
+    delay = f"over {duration(timing.rare_delay_ns)} in 1 call in {rough(1 / rate)}"
+    return f"rare delays could have escaped, even of {delay}"
 
 
 def _sign(timing: "Timing") -> str:

@@ -7,7 +7,10 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from support.timings import Machine, audit
+from ctperf.leaks.methods.timing import analyze_pairs
+from ctperf.leaks.methods.timing.clip_levels import ClipLevels
+from ctperf.leaks.methods.timing.replay import Replays
+from support.timings import Machine, Sampler, audit
 
 ALPHA = 0.05
 MACHINES = (
@@ -61,6 +64,47 @@ def test_an_effect_just_over_the_tolerance(runs):
     print(f"of {runs}: {cleans} false cleans, {missed} missed intervals")
     assert cleans <= allowed(runs)
     assert missed <= allowed(runs)
+
+
+@pytest.mark.parametrize("runs", RUNS)
+@pytest.mark.parametrize("shift", [0, 4])
+def test_replays_convict_no_input_that_is_within_the_tolerance(shift, runs):
+    convictions = trials = 0
+    for seed in range(runs):
+        sampler = Sampler(replace(MACHINES[seed % 4], shift=shift), seed)
+        warmup = sampler.sample(200)
+        replays = Replays(sampler, warmup, alpha=ALPHA, excused_ns=shift, has_time=lambda: True)
+        for _ in range(5):
+            replays.examine(sampler.sample(400), step_ns=max(sampler.machine.timer_step, 12))
+        convictions += replays.suspect is not None
+        trials += replays.evidence != 0
+    print(f"of {runs}: {trials} with a trial, {convictions} false convictions")
+    assert trials > runs / 2
+    assert convictions <= allowed(runs)
+
+
+@pytest.mark.parametrize("runs", RUNS)
+def test_recorded_pairs_which_set_their_own_clips(runs):
+    leaks = missed = 0
+    for seed in range(runs):
+        pairs = MACHINES[seed % 4].times(np.random.default_rng(seed), 0, 300)
+        result = analyze_pairs(*pairs.T, target="file", alpha=ALPHA)
+        leaks += result.verdict == "leak"
+        missed += any(abs(look.effect.value) > look.effect.radius for look in result.timing.looks)
+    print(f"of {runs}: {leaks} false leaks, {missed} missed intervals")
+    assert leaks <= allowed(runs)
+    assert missed <= allowed(runs)
+
+
+@pytest.mark.parametrize("shift", [3, 12])
+def test_bounds_from_low_clips_cover_a_shift(shift):
+    for seed in range(20):
+        pairs = Machine(busy=2000, shift=shift).times(np.random.default_rng(seed), 0, 20_000)
+        differences = pairs[:, 0] - pairs[:, 1]
+        levels = ClipLevels(differences[:500], least_clip=25)
+        levels.add(differences[500:])
+        bounds = [estimate.bound for estimate in levels.shifts(ALPHA)]
+        assert shift <= min(bounds) < levels.estimate(ALPHA, widened=False).bound
 
 
 @pytest.mark.parametrize("machine", MACHINES)

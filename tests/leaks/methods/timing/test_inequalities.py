@@ -10,7 +10,7 @@ import pytest
 from scipy import integrate, stats
 
 from ctperf.leaks.methods.timing import martingales
-from ctperf.leaks.methods.timing.ladder import BASE, Ladder
+from ctperf.leaks.methods.timing.clip_levels import BASE, ClipLevels
 from ctperf.leaks.methods.timing.martingales import log_evidence, sum_radius
 from ctperf.leaks.methods.timing.sequential import SequentialTest
 from ctperf.leaks.methods.timing.settings import Settings
@@ -47,18 +47,18 @@ def test_the_radius_is_where_one_bet_wins_its_share(squares, alpha):
     assert wealth == pytest.approx(2 * len(bets) / alpha, rel=1e-6)
 
 
-def test_the_ladder_keeps_the_sums_of_the_clipped_differences():
+def test_clip_levels_keep_the_sums_of_the_clipped_differences():
     differences = 30 * np.random.default_rng(1).standard_t(2, 5000) + 4
-    ladder = Ladder(differences[:500], least_clip=25)
+    levels = ClipLevels(differences[:500], least_clip=25)
     for lot in np.split(differences, [7, 1000]):
-        ladder.add(lot)
-    estimate = ladder.estimate(0.05, generous=False)
+        levels.add(lot)
+    estimate = levels.estimate(0.05, widened=False)
     assert estimate.value == pytest.approx(differences.clip(-estimate.clip, estimate.clip).mean())
 
-    clips = ladder._clips[: BASE + 3, None]
+    clips = levels._clips[: BASE + 3, None]
     terms = differences.clip(-clips, clips) / clips
     expected = np.exp(log_evidence(terms.sum(axis=1), (terms**2).sum(axis=1))).mean()
-    assert ladder.body_evidence() == pytest.approx(math.log(expected))
+    assert levels.body_evidence() == pytest.approx(math.log(expected))
 
 
 def looks(pairs, **settings):

@@ -84,6 +84,28 @@ def test_traps_are_explained(function, fixed, random, note):
     assert note in found
 
 
+def test_a_replay_pairs_fresh_copies_of_an_earlier_input_with_the_fixed_one():
+    calls = []
+    sampler = sample(calls.append, bytes(8), lambda rng: rng.bytes(8))
+    chosen = [key for key in calls if any(key)][7]
+    calls.clear()
+    assert sampler.replay(sampler.random_inputs([7]) * 5).shape == (5, 2)
+    assert sorted(calls) == [bytes(8)] * 5 + [chosen] * 5
+    assert len(set(map(id, calls))) == 10
+
+
+@pytest.mark.parametrize(
+    ("fixed", "random", "can_replay"),
+    [
+        (lambda _: bytes(8), lambda rng: rng.bytes(8), True),
+        (lambda rng: rng.bytes(8), lambda rng: rng.bytes(8), False),
+        (threading.Lock(), lambda _: threading.Lock(), False),
+    ],
+)
+def test_a_replay_needs_one_fixed_input_and_copies(fixed, random, can_replay):
+    assert sample(type, fixed, random).can_replay == can_replay
+
+
 def test_an_exception_is_reported_without_the_input():
     with pytest.raises(ctperf.InvalidInput, match=r"ValueError .* fixed class") as caught:
         ctperf.audit(int, fixed="hunter2", random="1")

@@ -72,11 +72,12 @@ def test_a_timer_far_coarser_than_the_noise_still_shows_a_shift():
 
 
 def test_inconclusive_says_about_how_much_more_is_needed():
-    short = audit(NOISY, seconds=0.03, patience=0)
-    assert short.verdict == "inconclusive"
-    assert "more measurements" in short.summary
+    shorts = [audit(NOISY, seed, seconds=0.03, patience=0) for seed in range(5)]
+    assert {short.verdict for short in shorts} == {"inconclusive"}
+    assert all("more measurements" in short.summary for short in shorts)
+    needed = np.median([short.to_json()["measurements_needed"] for short in shorts])
     took = audit(NOISY, patience=0).measurements
-    assert took / 3 < short.to_json()["measurements_needed"] < took * 3
+    assert took / 3 < needed < took * 3
 
 
 def test_an_interrupt_gives_the_result_so_far_and_never_clean():

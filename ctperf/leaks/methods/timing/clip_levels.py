@@ -1,4 +1,4 @@
-"""Running sums of paired differences, clipped at every rung of a ladder of scales."""
+"""Running sums of paired differences, clipped at each of a range of levels."""
 
 import math
 from typing import NamedTuple
@@ -7,8 +7,8 @@ import numpy as np
 
 from .martingales import Floats, log_evidence, log_mean_exp, sum_radius, terms_needed
 
-RUNGS = 31
-BASE = 7  # the rung at the scale of the noise; each rung is twice the one below
+LEVELS = 31
+BASE = 7  # the level at the scale of the noise; each level is twice the one below
 
 _BODY = slice(0, BASE + 3)
 _MOST_CLIPPED = 0.15
@@ -16,7 +16,7 @@ _CLEAR_EVIDENCE = 7.0
 
 # Shares of alpha. All the intervals hold together, so the data may choose which one to report.
 _FOR_MEANS, _FOR_COUNTS = 0.95, 0.05
-_ABOVE = RUNGS - BASE - 1
+_ABOVE = LEVELS - BASE - 1
 _HELD_OUT_SHARES = np.repeat([0.35 / BASE, 0.5, 0.15 / _ABOVE], [BASE, 1, _ABOVE])
 _CENTRE_STEPS = 8  # a scatter is taken about a multiple of an eighth of the clip, most likely zero
 _ZERO_CENTRE_SHARE = 0.9
@@ -39,8 +39,8 @@ class Estimate(NamedTuple):
         return abs(self.value) + self.radius
 
 
-class Ladder:
-    """Keeps four sums for each band between two rungs, from which every statistic follows.
+class ClipLevels:
+    """Keeps four sums for each band between two levels, from which every statistic follows.
 
     The differences in `sample` set the scale. Unless they are `held_out` of the test, only their
     sizes are used, which swapping a pair does not change, so the evidence stays valid. The clips
@@ -55,18 +55,18 @@ class Ladder:
         base = max(float(np.quantile(sizes, 0.9)) + room, least_clip)
         if not held_out:
             base = 2.0 ** round(math.log2(base))
-        self._clips = base * 2.0 ** (np.arange(RUNGS) - BASE)
+        self._clips = base * 2.0 ** (np.arange(LEVELS) - BASE)
         # No clip under 16 ns is ever reported. Those up to 2^25 ns get most, and 64 more the rest.
         absolute_shares = np.where(self._clips <= 2**25, 0.9 / 22, 0.1 / 64)
         self._shares = _HELD_OUT_SHARES if held_out else absolute_shares
-        self._bands = np.zeros((4, RUNGS + 1))
+        self._bands = np.zeros((4, LEVELS + 1))
         self.least_clip = least_clip
         self.count = 0
 
     def add(self, differences: Floats) -> None:
         band = np.searchsorted(self._clips, np.abs(differences))
         terms = (None, np.sign(differences), differences, differences**2)
-        self._bands += [np.bincount(band, weights, RUNGS + 1) for weights in terms]
+        self._bands += [np.bincount(band, weights, LEVELS + 1) for weights in terms]
         self.count += len(differences)
 
     def body_evidence(self) -> float:
@@ -93,24 +93,24 @@ class Ladder:
         explained = total**2 / (self.count * squares) if squares else 0.0
         return -(self.count - 1) / 2 * math.log(max(1 - explained, 1e-4))
 
-    def estimate(self, alpha: float, *, generous: bool) -> Estimate:
+    def estimate(self, alpha: float, *, widened: bool) -> Estimate:
         """The mean at the lowest clip that spares most differences.
 
-        A `generous` clip, for sizing a leak, also spares any delays that favour one class, and
+        A `widened` clip, for sizing a leak, also spares any delays that favour one class, and
         rises further while that costs little precision.
         """
         means = self._means(alpha)
-        rung = self._sparing_rung()
-        if generous:
+        level = self._sparing_level()
+        if widened:
             lopsided = [
                 BASE + 2 + int(band)
                 for count, net in (self._double_bands(), self._beyond()[:, BASE:])
                 for band in np.flatnonzero(log_evidence(net, count) > _CLEAR_EVIDENCE)
             ]
             _, radii, *_ = means
-            affordable = np.flatnonzero(radii <= 1.5 * radii[rung])
-            rung = min(max([rung, *lopsided, int(affordable[-1])]), RUNGS - 1)
-        return Estimate(*means[:, rung].tolist())
+            affordable = np.flatnonzero(radii <= 1.5 * radii[level])
+            level = min(max([level, *lopsided, int(affordable[-1])]), LEVELS - 1)
+        return Estimate(*means[:, level].tolist())
 
     def shifts(self, alpha: float) -> list[Estimate]:
         """Bounds on a shift between the classes from each lower clip, the highest first.
@@ -124,10 +124,10 @@ class Ladder:
         means, inside = self._means(alpha), self._inside()
         least_inside = inside - sum_radius(inside, alpha * _FOR_COUNTS * self._shares)
         found = []
-        for rung in reversed(range(self._least_rung(), self._sparing_rung())):
-            if least_inside[rung] > 0:
-                value, radius, clip, deviation = means[:, rung].tolist()
-                gain = self.count / float(least_inside[rung])
+        for level in reversed(range(self._least_level(), self._sparing_level())):
+            if least_inside[level] > 0:
+                value, radius, clip, deviation = means[:, level].tolist()
+                gain = self.count / float(least_inside[level])
                 shift = Estimate(gain * value, gain * max(radius, abs(value)), clip, deviation)
                 found += [shift] if shift.bound < clip / 2 else []
         return found
@@ -135,58 +135,58 @@ class Ladder:
     def pairs_to_bound(self, radius: float, alpha: float, *, by_shifts: bool) -> float:
         """About how many pairs in all bring `estimate`, or else `shifts`, to this radius."""
         _, _, clips, deviations = self._means(alpha)
-        top = self._sparing_rung()
-        kept = np.where(np.arange(RUNGS) == top, 1, 0.9 * self._inside() / self.count)
+        top = self._sparing_level()
+        kept = np.where(np.arange(LEVELS) == top, 1, 0.9 * self._inside() / self.count)
         return min(
             terms_needed(
-                deviations[rung] / clips[rung],
-                max(kept[rung] * radius / clips[rung], 1e-12),
-                alpha * self._shares[rung],
+                deviations[level] / clips[level],
+                max(kept[level] * radius / clips[level], 1e-12),
+                alpha * self._shares[level],
             )
-            for rung in range(self._least_rung() if by_shifts else top, top + 1)
+            for level in range(self._least_level() if by_shifts else top, top + 1)
         )
 
     def rare_delays(self, alpha: float) -> tuple[float, float]:
         """A delay that noise seldom reaches, and a bound on how much oftener one class has it."""
-        rung = max(BASE, self._rung_passed_by(max(self.count / 500, 5)))
-        count, net = self._beyond()[:, rung]
-        excess = abs(net) + sum_radius(np.array([count]), alpha * self._shares[rung])[0]
-        return float(self._clips[rung]), min(1.0, float(excess) / self.count)
+        level = max(BASE, self._level_passed_by(max(self.count / 500, 5)))
+        count, net = self._beyond()[:, level]
+        excess = abs(net) + sum_radius(np.array([count]), alpha * self._shares[level])[0]
+        return float(self._clips[level]), min(1.0, float(excess) / self.count)
 
     def _means(self, alpha: float) -> Floats:
-        """A column for each rung, with the fields of an `Estimate`."""
+        """A column for each level, with the fields of an `Estimate`."""
         total, squares = self._clipped()
         centre = np.round(_CENTRE_STEPS * total / self.count) / _CENTRE_STEPS
         share = np.where(centre, (1 - _ZERO_CENTRE_SHARE) / (2 * _CENTRE_STEPS), _ZERO_CENTRE_SHARE)
         reach = 1 + np.abs(centre)
         scatter = np.maximum(squares - 2 * centre * total + self.count * centre**2, 0)
         radii = reach * sum_radius(scatter / reach**2, alpha * _FOR_MEANS * self._shares * share)
-        rows = [total / self.count, radii / self.count, np.ones(RUNGS)]
+        rows = [total / self.count, radii / self.count, np.ones(LEVELS)]
         means: Floats = np.array([*rows, np.sqrt(scatter / self.count)]) * self._clips
         return means
 
-    def _least_rung(self) -> int:
-        return min(int(np.searchsorted(self._clips, self.least_clip)), RUNGS - 1)
+    def _least_level(self) -> int:
+        return min(int(np.searchsorted(self._clips, self.least_clip)), LEVELS - 1)
 
-    def _sparing_rung(self) -> int:
-        return max(self._least_rung(), self._rung_passed_by(_MOST_CLIPPED * self.count))
+    def _sparing_level(self) -> int:
+        return max(self._least_level(), self._level_passed_by(_MOST_CLIPPED * self.count))
 
     def _inside(self) -> Floats:
-        """For each rung, how many differences are known to lie within half of it."""
-        return np.append(0, np.cumsum(self._bands[0, : RUNGS - 1]))
+        """For each level, how many differences are known to lie within half of it."""
+        return np.append(0, np.cumsum(self._bands[0, : LEVELS - 1]))
 
     def _beyond(self) -> Floats:
-        """For each rung, how many differences pass it, and the sum of their signs."""
+        """For each level, how many differences pass it, and the sum of their signs."""
         return np.cumsum(self._bands[:2, :0:-1], axis=1)[:, ::-1]
 
     def _double_bands(self) -> Floats:
         return self._bands[:2, BASE + 1 : -1] + self._bands[:2, BASE + 2 :]
 
-    def _rung_passed_by(self, most: float) -> int:
-        return min(int(np.count_nonzero(self._beyond()[0] > most)), RUNGS - 1)
+    def _level_passed_by(self, most: float) -> int:
+        return min(int(np.count_nonzero(self._beyond()[0] > most)), LEVELS - 1)
 
     def _clipped(self) -> tuple[Floats, Floats]:
-        """For each rung, the sum and sum of squares of the clipped differences, in clips."""
+        """For each level, the sum and sum of squares of the clipped differences, in clips."""
         count, net = self._beyond()
         total, squares = np.cumsum(self._bands[2:, :-1], axis=1)
         return total / self._clips + net, squares / self._clips**2 + count
