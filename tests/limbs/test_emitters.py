@@ -13,7 +13,7 @@ from ctperf.limbs.emit import c, x86
 from ctperf.limbs.emit.signature import prototype
 from ctperf.limbs.interpreter import run
 from ctperf.limbs.strategies import Folded
-from support.drafts import WORDS, Draft
+from support.drafts import WORDS, Draft, SignedDraft
 from support.exported import UBSAN
 
 needs_adx = pytest.mark.skipif("adx" not in backends.available(), reason="the CPU lacks ADX")
@@ -47,6 +47,7 @@ def test_interpreter(word):
 )
 def test_portable_c(family, word):
     drafts = [Draft(seed, word, signed=True) for seed in range(120)]
+    drafts += [SignedDraft(seed, word) for seed in range(20)]
     definitions = [c.function(draft.program(), f"f{i}") for i, draft in enumerate(drafts)]
     check_compiled(drafts, definitions, toolchain.find_compiler(family))
 
@@ -66,17 +67,20 @@ def with_constants(program, words):
 
 DRIVER = """
 #include <stdio.h>
-#include <string.h>
 
 int main(void) {
     struct { word function, a[WORDS], b[WORDS], bit; } in;
     word out[WORDS];
+    uint64_t noise = 1;
     while (fread(&in, sizeof in, 1, stdin)) {
         functions[in.function](out, in.a, in.b, in.bit);
         fwrite(out, sizeof out, 1, stdout);
         /* Beyond the bounds the result means nothing, but it is still defined. */
-        for (int byte = 0x7f; byte <= 0xff; byte += 0x40) {
-            memset(in.a, byte, sizeof in.a);
+        for (int round = 0; round < 8; round++) {
+            for (int i = 0; i < WORDS; i++) {
+                in.a[i] = (word)(noise = noise * 6364136223846793005u + 1);
+                in.b[i] = (word)(noise = noise * 6364136223846793005u + 1);
+            }
             functions[in.function](out, in.a, in.b, in.bit);
         }
     }
@@ -88,8 +92,8 @@ int main(void) {
 @pytest.mark.parametrize("word", [32, 64])
 def test_portable_c_has_no_undefined_behaviour(word):
     programs, given, expected = [], [], []
-    for seed in range(200, 260):
-        draft = Draft(seed, word, signed=True)
+    for seed in range(200, 240):
+        draft = SignedDraft(seed, word)
         cases = list(draft.cases())
         for program, own in [
             (draft.program(), cases),

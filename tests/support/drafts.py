@@ -1,6 +1,7 @@
 """Random word programs, each with the values that Python's integers give it."""
 
 import random
+from contextlib import suppress
 
 from ctperf.limbs.builder import Builder, OutOfBounds, range_of, source_of
 from ctperf.limbs.interval import Interval
@@ -23,7 +24,7 @@ class Draft:
                 self.random.choice([self._exact, self._chain, self._chain, self._other])()
             except OutOfBounds:
                 continue
-        self.outputs = [self._word() for _ in range(WORDS - 1)] + [self.random.choice(self.bits)]
+        self.outputs = [self._output() for _ in range(WORDS - 1)] + [self.random.choice(self.bits)]
 
     def _input(self, bits):
         top = (1 << bits) - 1
@@ -35,6 +36,8 @@ class Draft:
     def _any(self):
         if self.random.random() < 0.15:
             value = self.random.choice([0, 1, 2, 19, 2**31, 2**32 - 1, 2**self.word - 1])
+            if self.signed and self.random.random() < 0.4:
+                value = self.random.choice([-value, ~value, value << self.word])
             return value, [value] * CASES
         return self.random.choice(self.random.choice([self.terms, self.terms[-6:], self.bits]))
 
@@ -44,12 +47,18 @@ class Draft:
             if range_of(term) in Interval.unsigned(self.word):
                 return term, values
 
+    def _output(self):
+        """A word, or else the low word of a wide or negative value."""
+        term, values = self._any()
+        return term % 2**self.word, [value % 2**self.word for value in values]
+
     def _keep(self, pool, term, values):
         pool.append((term, list(values)))
 
     def _exact(self):
         (x, xs), (y, ys) = self._any(), self._any()
-        cut = self.random.choice([1, 13, 32, self.word, self.word + 7])
+        word = self.word
+        cut = self.random.choice([1, 13, 32, word - 1, word, word + 7, 2 * word - 1, 2 * word, 300])
         operation = self.random.choice(
             [
                 lambda x, y: x + y,
@@ -58,6 +67,7 @@ class Draft:
                 lambda x, y: x * y,
                 lambda x, y: x >> cut,
                 lambda x, y: x % (1 << cut),
+                lambda x, y: x * (1 << cut % word),
             ]
         )
         if self.signed or operation(range_of(x), range_of(y)).low >= 0:
@@ -83,12 +93,17 @@ class Draft:
             case 1:
                 self._keep(self.terms, self.b.mullo(x, y), (product % unit for product in products))
             case 2:
-                shifted = ((a + b * unit >> 11) % unit for a, b in zip(xs, ys, strict=True))
-                self._keep(self.terms, self.b.funnel(x, y, 11), shifted)
+                cut = self.random.choice([0, 1, 11, self.word - 1, self.word])
+                shifted = ((a + b * unit >> cut) % unit for a, b in zip(xs, ys, strict=True))
+                self._keep(self.terms, self.b.funnel(x, y, cut), shifted)
             case 3:
-                (bit, flags), (x, xs) = self.random.choice(self.bits[-3:]), self._any()
-                chosen = (b if flag else a for flag, a, b in zip(flags, xs, ys, strict=True))
-                self._keep(self.terms, self.b.select(bit, x, y), chosen)
+                self._select((y, ys))
+
+    def _select(self, if_set=None):
+        (bit, flags), (x, xs) = self.random.choice(self.bits[-3:]), self._any()
+        y, ys = if_set or self._any()
+        chosen = (b if flag else a for flag, a, b in zip(flags, xs, ys, strict=True))
+        self._keep(self.terms, self.b.select(bit, x, y), chosen)
 
     def program(self):
         def parameter(name, kind, pairs):
@@ -111,6 +126,26 @@ class Draft:
             words = [values[i] for _, values in self.inputs]
             expected = [values[i] for _, values in self.outputs]
             yield words[:WORDS], words[WORDS:], self.condition[1][i], expected
+
+
+class SignedDraft(Draft):
+    """One that goes on with many negative values of each width, all of which reach an output."""
+
+    def __init__(self, seed, word):
+        super().__init__(seed, word, signed=True)
+        self.terms = []
+        for (x, xs), (y, ys) in zip(self.inputs[:WORDS], self.inputs[WORDS:], strict=True):
+            cut = self.random.choice([0, 2, word // 2 + 1, word - 7])
+            differences = ((a >> cut) - (b >> cut) for a, b in zip(xs, ys, strict=True))
+            self._keep(self.terms, (x >> cut) - (y >> cut), differences)
+        for _ in range(40):
+            with suppress(OutOfBounds):
+                self.random.choice([self._exact] * 4 + [self._select])()
+        for i, (term, values) in enumerate(self.terms):
+            for cut in (0, word):
+                total, totals = self.outputs[i % WORDS]
+                sums = [(a + (b >> cut)) % 2**word for a, b in zip(totals, values, strict=True)]
+                self.outputs[i % WORDS] = self.b.addc(total, (term >> cut) % 2**word)[0], sums
 
 
 def _nothing(*_):
