@@ -115,13 +115,12 @@ def beside_packages() -> Iterator[tuple[str, ...]]:
 def long_calls() -> Calls:
     issuer, curve = pbrsa.PrivateKey.generate(2048), curves.get("BLS12-381")
     blinded, _ = issuer.public_key().blind(TEXT, info=b"tier=gold")
+    signer = issuer.derive(info=b"tier=gold")
     signers = [ed25519.PrivateKey.generate() for _ in range(64)]
     batch = [key.public_key() for key in signers], [key.sign(TEXT) for key in signers], [TEXT] * 64
     P, Q = curve.G1.generator * NUMBER, curve.G2.generator * NUMBER
     return {
-        "partially blind signing, with one key": lambda: issuer.blind_sign(
-            blinded, info=b"tier=gold"
-        ),
+        "partially blind signing, with one key": lambda: signer.blind_sign(blinded),
         "BLS12-381 pairing": lambda: curve.pairing(P, Q),
         "Ed25519 batch of 64": lambda: ed25519.verify_batch(*batch),
     }

@@ -80,6 +80,7 @@ def main():
     idle.ctp_group_encode = lambda *arguments: 48
     for module in (ed25519, hashes, ristretto255, x25519, _field, _group, _gt, _pairing, _point):
         module.lib = idle
+    ed25519._verify = stand_in
     best = dict.fromkeys(calls, float("inf"))
     for _ in range(RUNS):
         for name, call in calls.items():

@@ -6,9 +6,13 @@ from .weierstrass import Curve
 
 
 def sign_with_nonce(curve: Curve, d: int, digest: bytes, k: int) -> tuple[int, int]:
-    """Return (r, s). If either is zero, the nonce does not serve."""
+    """Return (r, s). If either is zero, the nonce does not serve.
+
+    On secp256k1, s is the lower of its two values, as BIP 146 demands.
+    """
     e, r = rfc6979.bits2int(digest, curve.n), curve.Fn(int((k * curve.G)[0]))
-    return int(r), int((e + r * d) / k)
+    s = (e + r * d) / k
+    return int(r), min(int(s), int(-s)) if curve.name == "secp256k1" else int(s)
 
 
 def sign(curve: Curve, d: int, digest: bytes, hash: str, extra: bytes = b"") -> tuple[int, int]:

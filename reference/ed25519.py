@@ -54,6 +54,14 @@ def sign(seed: bytes, message: bytes, scheme: Scheme = PLAIN) -> bytes:
 
 
 def verify(public: bytes, signature: bytes, message: bytes, scheme: Scheme = PLAIN) -> bool:
+    """Check the signature by the RFC's rule, and that the key does not have small order."""
+    valid = verify_any_order(public, signature, message, scheme)
+    return valid and decode(public) * cofactor != identity
+
+
+def verify_any_order(
+    public: bytes, signature: bytes, message: bytes, scheme: Scheme = PLAIN
+) -> bool:
     """Check the cofactored equation, on canonical encodings of points of any order."""
     try:
         A, R = decode(public), decode(signature[:32])

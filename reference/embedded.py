@@ -87,7 +87,7 @@ def _psi(P: Point, b: Element, c: Element) -> Point:
     return P.curve(c * (1 - y**2) / (x * y), b * (y**2 + b) / (y**2 - b))
 
 
-# The generators of gnark-crypto.
+# The generators of gnark-crypto 0.12.
 JUBJUB = Group(
     "Jubjub",
     Curve(a=F(-1), d=F(-10240) / 10241),

@@ -80,6 +80,7 @@ static void start_umac128(ctp_umac *context, ctp_umac_key *key, const uint8_t *e
     memcpy(key, expansion, UMAC_KEY_BYTES);
     key->nonce_key.rounds = 10;
     key->tag_bytes = 16;
+    key->nonce_bytes = 0;
     ctp_umac_init(context, key);
 }
 
@@ -91,10 +92,12 @@ ENTRY(umac) {
     ctp_umac context;
     start_umac128(&context, &key, secret);
     ctp_umac_update(&context, data, 3);
-    ctp_umac brief = context, skipped = context;
+    ctp_umac brief = context, first = context, skipped = context;
     ctp_umac_update(&context, data + 3, 2097);
     ctp_umac_final(&context, out, public_input, 8);
     out[16] = (uint8_t)ctp_umac_verify(&brief, out, public_input, 8);
+    key.nonce_bytes = 0; /* a key's first nonce takes another path */
+    out[16] &= (uint8_t)ctp_umac_verify(&first, out, public_input, 8);
     skipped.chunks = 1 << 14;
     ctp_umac_update(&skipped, data + 3, 2097);
     ctp_umac_final(&skipped, out + 17, public_input, 8);

@@ -3,6 +3,7 @@
 #include "entry.h"
 
 #include <ctperf/built_curves.h>
+#include <ctperf/edwards.h>
 
 enum { ELEMENT_BYTES = 32, SCALAR_AT = 2 * ELEMENT_BYTES };
 
@@ -16,7 +17,18 @@ UNUSED static void multiply(uint8_t *out, const uint8_t *in, const ctp_group *gr
     ctp_group_to_xy(group, out, point);
 }
 
-#define MULTIPLICATIONS(curve)                                                                     \
+/* secret: an integer of 32 bytes. out: the length, and that multiple of the generator. */
+UNUSED static void encode_gnark(uint8_t *out, const uint8_t *secret, const ctp_group *group) {
+    uint8_t scalar[ELEMENT_BYTES], point[3 * ELEMENT_BYTES];
+    ctp_field_reduce(ctp_group_scalars(group), scalar, secret, ELEMENT_BYTES);
+    ctp_group_mul_generator(group, point, scalar);
+    out[0] = (uint8_t)ctp_edwards_encode_gnark(group, out + 1, point);
+}
+
+#define ENTRIES(curve)                                                                             \
+    ENTRY(curve##_encode_gnark) {                                                                  \
+        encode_gnark(out, secret, ctp_curve_##curve.g1);                                           \
+    }                                                                                              \
     ENTRY(curve##_mul) {                                                                           \
         multiply(out, public_input, ctp_curve_##curve.g1, ctp_group_mul);                          \
     }                                                                                              \
@@ -25,8 +37,8 @@ UNUSED static void multiply(uint8_t *out, const uint8_t *in, const ctp_group *gr
     }
 
 #if CTP_HAS_CURVE_jubjub
-MULTIPLICATIONS(jubjub)
+ENTRIES(jubjub)
 #endif
 #if CTP_HAS_CURVE_bandersnatch
-MULTIPLICATIONS(bandersnatch)
+ENTRIES(bandersnatch)
 #endif

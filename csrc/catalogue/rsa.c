@@ -147,8 +147,8 @@ ENTRY(rsa_unblind) {
     uint8_t signature[BYTES], inverse[BYTES];
     below_n(signature, secret);
     below_n(inverse, secret + BYTES);
-    out[0] = (uint8_t)ctp_rsa_public_key_from_bytes(&key, public_input, BYTES);
-    out[0] |= (uint8_t)ctp_rsa_unblind(signature, signature, inverse, &key);
+    set_public_key(&key, public_input);
+    out[0] = (uint8_t)ctp_rsa_unblind(signature, signature, inverse, &key);
     out[0] |= (uint8_t)ctp_rsa_public_vartime(out + 1, signature, &key, E, sizeof E, &scratch);
 }
 
@@ -159,7 +159,7 @@ ENTRY(rsa_key_from_primes) {
     uint8_t p[HALF], q[HALF];
     like_a_prime(p, secret);
     like_a_prime(q, secret);
-    q[HALF - 1] ^= 2; /* odd neighbours are coprime */
+    q[1] ^= 2; /* odd numbers that differ by a power of two are coprime */
     out[0] = (uint8_t)ctp_rsa_key_from_primes(&key, p, HALF, q, HALF);
     out[0] |= (uint8_t)ctp_rsa_derive(&exponents, &key, public_input, HALF);
     out[1] = (uint8_t)ctp_rsa_check_exponent(&key, &exponents, secret + HALF, HALF);

@@ -49,6 +49,12 @@ static void rsa_issue(uint8_t *out, const bytes *in) {
     free(y);
 }
 
+/* In: n. Out: the status of loading it. */
+static void rsa_modulus(uint8_t *out, const bytes *in) {
+    ctp_rsa_public_key key;
+    out[0] = (uint8_t)ctp_rsa_public_key_from_bytes(&key, SIZED(in[0]));
+}
+
 /* In: n, e, d. Out: the larger prime. */
 static void rsa_recover(uint8_t *out, const bytes *in) {
     ctp_rsa_public_key n;
@@ -75,6 +81,7 @@ static void rsa_safe_prime(uint8_t *out, const bytes *in) {
 const operation bignum_operations[] = {
     {"bignum_arithmetic", bignum_arithmetic, 1536, {ANY_LENGTH, ANY_LENGTH, ANY_LENGTH}, ONCE},
     {"rsa_issue", rsa_issue, PADDED, {ANY_LENGTH, ANY_LENGTH, ANY_LENGTH, ANY_LENGTH}, ONCE},
+    {"rsa_modulus", rsa_modulus, 1, {ANY_LENGTH}, ONCE},
     {"rsa_recover", rsa_recover, PADDED, {ANY_LENGTH, ANY_LENGTH, ANY_LENGTH}, ONCE},
     {"rsa_safe_prime", rsa_safe_prime, 1, {1}, ONCE},
     {0},

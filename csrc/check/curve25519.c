@@ -120,7 +120,14 @@ static void ed25519_verify(uint8_t *out, const bytes *in) {
                                                  in[3].data, in[3].length);
 }
 
-static void ed25519_verify_batch(uint8_t *out, const bytes *in) {
+static void ed25519_verify_any_order(uint8_t *out, const bytes *in) {
+    ctp_ed25519_domain storage;
+    out[0] = (uint8_t)ctp_ed25519_verify_any_order_vartime(
+        in[0].data, in[1].data, domain(&storage, in[2]), in[3].data, in[3].length);
+}
+
+static void run_batch(uint8_t *out, const bytes *in,
+                      __typeof__(ctp_ed25519_verify_batch_vartime) *verify) {
     static const uint8_t entropy[32] = {1}; /* fixed, so that a failure repeats */
     size_t count = 0;
     while (in[3 * count].data)
@@ -130,9 +137,17 @@ static void ed25519_verify_batch(uint8_t *out, const bytes *in) {
         batch[i] = (ctp_ed25519_signed_message){in[0].data, in[1].data, in[2].data, in[2].length};
     size_t scratch_bytes = ctp_ed25519_batch_scratch_bytes(count);
     void *scratch = memset(allocate(scratch_bytes), 0xa5, scratch_bytes);
-    out[0] = (uint8_t)ctp_ed25519_verify_batch_vartime(batch, count, NULL, entropy, scratch);
+    out[0] = (uint8_t)verify(batch, count, NULL, entropy, scratch);
     free(scratch);
     free(batch);
+}
+
+static void ed25519_verify_batch(uint8_t *out, const bytes *in) {
+    run_batch(out, in, ctp_ed25519_verify_batch_vartime);
+}
+
+static void ed25519_verify_batch_any_order(uint8_t *out, const bytes *in) {
+    run_batch(out, in, ctp_ed25519_verify_batch_any_order_vartime);
 }
 
 static void x25519_public_key(uint8_t *out, const bytes *in) {
@@ -219,6 +234,8 @@ const operation curve25519_operations[] = {
     {NAMED(ed25519_sign), 96, {32, ANY_LENGTH, ANY_LENGTH}, ONCE},
     {NAMED(ed25519_verify), 1, {64, 32, ANY_LENGTH, ANY_LENGTH}, ONCE},
     {NAMED(ed25519_verify_batch), 1, {64, 32, ANY_LENGTH}, REPEATED},
+    {NAMED(ed25519_verify_any_order), 1, {64, 32, ANY_LENGTH, ANY_LENGTH}, ONCE},
+    {NAMED(ed25519_verify_batch_any_order), 1, {64, 32, ANY_LENGTH}, REPEATED},
     {NAMED(x25519_public_key), 32, {32}, ONCE},
     {NAMED(x25519), 33, {32, 32}, ONCE},
     {NAMED(x25519_iterated), 32, {32, 2}, ONCE},

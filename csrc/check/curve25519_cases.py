@@ -6,6 +6,7 @@ import re
 from support import suites
 
 SUITES = ("f25519", "scalar25519", "sha512", "edwards25519", "ed25519", "x25519", "ristretto255")
+_P = 2**255 - 19
 
 
 def _domain_and_message(case):
@@ -36,6 +37,18 @@ def standalone(backend):
                 yield from ((f"f25519_{operation}", *operands(c), c.out) for c in suite[operation])
 
 
+def _verdicts(operation, case, public_keys, *inputs):
+    """The two rules differ only on keys of small order, and emulated runs are slow."""
+    yield operation, *inputs, bytes([case.valid])
+    if case.valid != case.valid_any_order or any(map(_is_trivial, public_keys)):
+        yield f"{operation}_any_order", *inputs, bytes([case.valid_any_order])
+
+
+def _is_trivial(key):
+    """Whether y is 0 or ±1. Under such keys, the vectors probe the range of S and of y."""
+    return int.from_bytes(key, "little") % 2**255 % _P in (0, 1, _P - 1)
+
+
 def cases(name, group, c, suite):
     """Yield (operation, input..., expected) for one case."""
     match name, group:
@@ -61,11 +74,12 @@ def cases(name, group, c, suite):
             yield "ed25519_sign", c.seed, *_domain_and_message(c), c.public + c.signature
             yield "ed25519_verify", c.signature, c.public, *_domain_and_message(c), b"\x01"
         case "ed25519", "verify":
-            yield "ed25519_verify", c.signature, c.public, *_domain_and_message(c), bytes([c.valid])
+            inputs = c.signature, c.public, *_domain_and_message(c)
+            yield from _verdicts("ed25519_verify", c, [c.public], *inputs)
         case "ed25519", "batch":
-            members = (suite["verify"][i] for i in c.members)
+            members = [suite["verify"][i] for i in c.members]
             fields = (field for m in members for field in (m.signature, m.public, m.message))
-            yield "ed25519_verify_batch", *fields, bytes([c.valid])
+            yield from _verdicts("ed25519_verify_batch", c, [m.public for m in members], *fields)
         case "x25519", "public_key":
             yield "x25519_public_key", c.private, c.public
         case "x25519", "exchange":

@@ -23,4 +23,7 @@ def standalone(backend):
     for name, curve in CURVES.items():
         d = curve.group_order // 3
         signature = ec.derive_private_key(d, curve).sign(b"message", scheme)
+        if name == "secp256k1":
+            r, s = utils.decode_dss_signature(signature)
+            signature = utils.encode_dss_signature(r, min(s, curve.group_order - s))
         yield "ecdsa_message", name, d.to_bytes(-(-curve.key_size // 8)), b"message", signature

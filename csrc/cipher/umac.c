@@ -4,6 +4,7 @@
 #include "cipher/umac_layers.h"
 #include "common/stack.h"
 
+#include <ctperf/declassify.h>
 #include <ctperf/umac.h>
 #include <string.h>
 
@@ -56,12 +57,13 @@ int ctp_umac_expand(ctp_umac_key *key, const uint8_t bytes[16], size_t tag_bytes
         return 0;
     }
     key->tag_bytes = (uint8_t)tag_bytes;
+    key->nonce_bytes = 0;
     expand(key, bytes);
     ctp_wipe_kernel();
     return 1;
 }
 
-void ctp_umac_init(ctp_umac *context, const ctp_umac_key *key) {
+void ctp_umac_init(ctp_umac *context, ctp_umac_key *key) {
     *context = (ctp_umac){.key = key, .layer2 = {{1}, {1}, {1}, {1}}};
 }
 
@@ -194,28 +196,56 @@ CTP_APART void finish(ctp_umac *context, uint8_t *tag, const uint8_t *nonce, siz
     }
 }
 
-int ctp_umac_final(ctp_umac *context, uint8_t *tag, const uint8_t *nonce, size_t nonce_length) {
-    if (nonce_length == 0 || nonce_length > 16) {
-        return 0;
-    }
-    finish(context, tag, nonce, nonce_length);
+static void finish_and_wipe(ctp_umac *context, uint8_t *tag, const uint8_t *nonce, size_t length) {
+    finish(context, tag, nonce, length);
     ctp_wipe(context, sizeof *context);
     ctp_wipe_kernel();
+}
+
+static int is_nonce_length(size_t length) {
+    return length >= 1 && length <= 16;
+}
+
+static uint32_t first_nonce_length(const ctp_umac_key *key) {
+    return __atomic_load_n(&key->nonce_bytes, __ATOMIC_RELAXED);
+}
+
+/* Record the length unless the key has one. Returns whether the two now agree. */
+static int keep_nonce_length(ctp_umac_key *key, size_t length) {
+    uint32_t first = first_nonce_length(key);
+    return (first == 0 && __atomic_compare_exchange_n(&key->nonce_bytes, &first, (uint32_t)length,
+                                                      0, __ATOMIC_RELAXED, __ATOMIC_RELAXED)) ||
+           first == length;
+}
+
+int ctp_umac_final(ctp_umac *context, uint8_t *tag, const uint8_t *nonce, size_t nonce_length) {
+    if (!is_nonce_length(nonce_length) || !keep_nonce_length(context->key, nonce_length)) {
+        return 0;
+    }
+    finish_and_wipe(context, tag, nonce, nonce_length);
     return 1;
 }
 
 int ctp_umac_verify(ctp_umac *context, const uint8_t *tag, const uint8_t *nonce,
                     size_t nonce_length) {
-    const size_t tag_bytes = context->key->tag_bytes;
-    uint8_t right[16] = {0};
-    if (!ctp_umac_final(context, right, nonce, nonce_length)) {
+    ctp_umac_key *const key = context->key;
+    const size_t tag_bytes = key->tag_bytes, first = first_nonce_length(key);
+    if (!is_nonce_length(nonce_length) || (first != 0 && first != nonce_length)) {
         return 0;
     }
+    uint8_t right[16] = {0};
+    finish_and_wipe(context, right, nonce, nonce_length);
     uint32_t differences = 0;
     for (size_t i = 0; i < tag_bytes; i++) {
         differences |= right[i] ^ tag[i];
         CTP_BARRIER(uint32_t, differences);
     }
     ctp_wipe(right, sizeof right);
-    return (int)((differences - 1) >> 31);
+    int valid = (int)((differences - 1) >> 31);
+    if (first != 0) {
+        return valid;
+    }
+    /* A forgery must not choose the length: it could lock out every honest message. */
+    CTPERF_DECLASSIFY(&valid, sizeof valid);
+    return valid && keep_nonce_length(key, nonce_length);
 }

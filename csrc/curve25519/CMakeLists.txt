@@ -1,4 +1,4 @@
-target_sources(ctperf PRIVATE dispatch.c)
+target_sources(ctperf PRIVATE dispatch.c small_order.c)
 
 foreach(backend ${backends})
     add_instance(curve25519 curve25519 ${backend} CTP_THIS_BACKEND=${backend})

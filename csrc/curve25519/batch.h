@@ -60,10 +60,10 @@ size_t CTP_INSTANCE(ctp_ed25519_batch_scratch_bytes)(size_t count) {
     return 2 * (count < CHUNK ? count : CHUNK) * TERM_BYTES;
 }
 
-int CTP_INSTANCE(ctp_ed25519_verify_batch_vartime)(const ctp_ed25519_signed_message *batch,
-                                                   size_t count, const ctp_ed25519_domain *domain,
-                                                   const uint8_t entropy[32], void *scratch) {
-    PREFER_IFMA(ctp_ed25519_verify_batch_vartime, batch, count, domain, entropy, scratch)
+int CTP_INSTANCE(ctp_ed25519_verify_batch_any_order_vartime)(
+    const ctp_ed25519_signed_message *batch, size_t count, const ctp_ed25519_domain *domain,
+    const uint8_t entropy[32], void *scratch) {
+    PREFER_IFMA(ctp_ed25519_verify_batch_any_order_vartime, batch, count, domain, entropy, scratch)
     weight_stream weights = {.entropy = entropy};
     for (size_t done = 0; done < count; done += CHUNK) {
         const size_t size = count - done < CHUNK ? count - done : CHUNK;

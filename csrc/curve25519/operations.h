@@ -41,12 +41,12 @@ PROCEDURE(CTP_WIPE, ctp_ed25519_sign,
            const uint8_t *message, size_t length),
           (signature, key, domain, message, length))
 FUNCTION(CTP_KEEP, int, ctp_ed25519_is_point_vartime, (const uint8_t encoding[32]), (encoding))
-FUNCTION(CTP_KEEP, int, ctp_ed25519_verify_vartime,
+FUNCTION(CTP_KEEP, int, ctp_ed25519_verify_any_order_vartime,
          (const uint8_t signature[64], const uint8_t public_key[32],
           const ctp_ed25519_domain *domain, const uint8_t *message, size_t length),
          (signature, public_key, domain, message, length))
 FUNCTION(CTP_KEEP, size_t, ctp_ed25519_batch_scratch_bytes, (size_t count), (count))
-FUNCTION(CTP_KEEP, int, ctp_ed25519_verify_batch_vartime,
+FUNCTION(CTP_KEEP, int, ctp_ed25519_verify_batch_any_order_vartime,
          (const ctp_ed25519_signed_message *batch, size_t count, const ctp_ed25519_domain *domain,
           const uint8_t entropy[32], void *scratch),
          (batch, count, domain, entropy, scratch))

@@ -1,1 +1,2 @@
+target_sources(ctperf PRIVATE gnark.c)
 add_curves(twisted_edwards)

@@ -8,6 +8,9 @@
 #include <ctperf/built_ecdsa.h>
 #include <ctperf/declassify.h>
 
+/* The curves whose verifiers demand the lower of s and n - s. */
+#define LOW_S_ON_secp256k1 1
+
 static ctp_ecdsa_status key_status(ctp_point_status status) {
     static const uint8_t statuses[] = {
         [CTP_POINT_VALID] = CTP_ECDSA_OK,
@@ -83,6 +86,11 @@ static ctp_ecdsa_status sign(uint8_t *signature, const uint8_t *private_key, con
     fr_add(&s, &s, &d);
     fr_inv(&k, &k);
     fr_mul(&s, &s, &k);
+#if CTP_JOIN(LOW_S_ON, CTP_CURVE)
+    fr twice; /* odd just if it wrapped around n */
+    fr_add(&twice, &s, &s);
+    fr_neg_if(&s, fr_sgn0(&twice));
+#endif
     fr_to_bytes(signature, &r);
     fr_to_bytes(signature + fr_bytes, &s);
 

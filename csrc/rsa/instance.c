@@ -8,6 +8,7 @@
 
 #include "client.h"
 #include "keys.h"
+#include "modulus.h"
 #include "primes.h"
 #include "private.h"
 #include "recover.h"

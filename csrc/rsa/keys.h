@@ -80,6 +80,20 @@ static ctp_rsa_status set_public_key(ctp_rsa_public_key *key, const number n) {
     return CTP_RSA_OK;
 }
 
+/* Elliptic curves find a short prime, and Fermat's method finds close ones. The bound on sizes
+ * admits the keys of python-rsa, which are uneven on purpose. That on distance is FIPS 186-5's. */
+CTP_OUT_OF_LINE ctp_rsa_status check_spacing(const ring half[HALVES], size_t modulus_bits) {
+    const size_t sum = half[P].bits + half[Q].bits, count = half[P].count;
+    if (2 * larger(half[P].bits, half[Q].bits) - sum > sum / 16) {
+        return CTP_RSA_PRIMES_LOPSIDED;
+    }
+    number distance, opposite;
+    subtract(opposite, half[Q].m, half[P].m, count);
+    copy_if(subtract(distance, half[P].m, half[Q].m, count), distance, opposite, count);
+    shift_right_if(1, distance, count, modulus_bits / 2 - 100);
+    return reveal(is_word(distance, 0, count)) ? CTP_RSA_PRIMES_CLOSE : CTP_RSA_OK;
+}
+
 CTP_OUT_OF_LINE ctp_rsa_status set_key(ctp_rsa_key *key, const number p, const number q) {
     ring half[HALVES];
     RETURN_ON_FAILURE(set_halves(half, p, q));
@@ -97,6 +111,7 @@ CTP_OUT_OF_LINE ctp_rsa_status set_key(ctp_rsa_key *key, const number p, const n
     if (!reveal(invert(q_inverse, q_inverse, &half[P]))) {
         return CTP_RSA_PRIMES_NOT_COPRIME;
     }
+    RETURN_ON_FAILURE(check_spacing(half, public_key.bits));
     key->public_key = public_key;
     key->p_bits = half[P].bits;
     key->q_bits = half[Q].bits;
@@ -111,12 +126,6 @@ static size_t load_group_order(number order, const ctp_rsa_key *key, int which) 
     load(order, which == P ? key->p : key->q, sizeof key->p);
     order[0] &= ~(word)1;
     return words_for(larger(reveal_bit_length(order), 1));
-}
-
-ctp_rsa_status CTP_WORD_INSTANCE(ctp_rsa_public_key_from_bytes)(ctp_rsa_public_key *key,
-                                                                const uint8_t *n, size_t length) {
-    number value;
-    return load(value, n, length) ? set_public_key(key, value) : CTP_RSA_TOO_LONG;
 }
 
 ctp_rsa_status CTP_WORD_INSTANCE(ctp_rsa_key_from_primes)(ctp_rsa_key *key, const uint8_t *p,

@@ -73,11 +73,19 @@ static ctp_rsa_status test_prime(const number p, int safe, unsigned rounds, rand
                                                                        : CTP_RSA_NOT_SAFE_PRIME;
 }
 
-/* Eratosthenes: bit i is set if 2i + 1 is composite. */
-static void mark_composites(uint8_t composite[SIEVE_LIMIT / 16]) {
-    memset(composite, 0, SIEVE_LIMIT / 16);
-    for (unsigned factor = 3; factor * factor < SIEVE_LIMIT; factor += 2) {
-        for (unsigned i = factor * factor / 2; i < SIEVE_LIMIT / 2; i += factor) {
+/* Whether the sieve has struck out an odd number. */
+CTP_INLINE int is_marked(const uint8_t *composite, word odd) {
+    return composite[odd / 16] >> odd / 2 % 8 & 1;
+}
+
+/* Eratosthenes, in limit / 16 bytes: bit i is set if 2i + 1 is composite. */
+CTP_OUT_OF_LINE void mark_composites(uint8_t *composite, unsigned limit) {
+    memset(composite, 0, limit / 16);
+    for (unsigned factor = 3; factor * factor < limit; factor += 2) {
+        if (is_marked(composite, factor)) {
+            continue;
+        }
+        for (unsigned i = factor * factor / 2; i < limit / 2; i += factor) {
             CTP_BARRIER(unsigned, i); /* or a compiler may divide to count the turns */
             composite[i / 8] |= (uint8_t)(1 << i % 8);
         }
@@ -96,7 +104,7 @@ CTP_INLINE word absorb(word carry, word next, word divisor, word factor) {
 CTP_OUT_OF_LINE int survives_sieve(const word *p, size_t count, int safe,
                                    const uint8_t *composite) {
     for (word divisor = 3; divisor < SIEVE_LIMIT; divisor += 2) {
-        if (composite[divisor / 16] >> divisor / 2 % 8 & 1) {
+        if (is_marked(composite, divisor)) {
             continue;
         }
         const word factor = negated_inverse(divisor);
@@ -147,7 +155,7 @@ ctp_rsa_status CTP_WORD_INSTANCE(ctp_rsa_search_prime)(uint8_t *prime, size_t bi
     random_stream stream = {seed, 0};
     uint8_t composite[SIEVE_LIMIT / 16];
     number p = {0}, order;
-    mark_composites(composite);
+    mark_composites(composite, SIEVE_LIMIT);
     do {
         draw_candidate(p, bits, safe, &stream);
     } while (!survives_sieve(p, words_for(bits), safe != 0, composite));

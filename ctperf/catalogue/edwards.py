@@ -1,4 +1,4 @@
-"""Benchmarks of Jubjub and Bandersnatch. The entries of `curves` audit them."""
+"""Jubjub and Bandersnatch: benchmarks, and gnark's encoding. `curves` audits the rest."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -24,6 +24,16 @@ def _multiples(curve: str, operation: Operation, rng: Random) -> Workload:
 
 def _operations() -> Iterator[Operation]:
     for curve in ("jubjub", "bandersnatch"):
+        if native.has_entry(f"{curve}_encode_gnark"):
+            yield Operation(
+                f"{curve}_encode_gnark",
+                f"a secret point of {curve.title()}, in the encoding of gnark-crypto and arkworks",
+                covers=("ctp_edwards_encode_gnark",),
+                out_bytes=33,
+                secret_bytes=32,
+                per_tier=True,
+                headline=False,
+            )
         for method, timing in _METHODS.items():
             if native.has_entry(f"{curve}_{method}"):
                 yield Operation(

@@ -179,7 +179,7 @@ OPERATIONS = (
     Operation(
         "rsa_unblind",
         "unblind a signature, and raise it to the power 65537",
-        covers=("ctp_rsa_public_key_from_bytes", "ctp_rsa_unblind", "ctp_rsa_public_vartime"),
+        covers=("ctp_rsa_unblind", "ctp_rsa_public_vartime"),
         out_bytes=257,
         secret_bytes=512,
         public=N.to_bytes(256),

@@ -10,7 +10,7 @@ from typing import Any, ClassVar, NamedTuple
 from asn1crypto import core, parser
 
 from ..errors import InvalidInput
-from . import _pem
+from . import _foreign, _pem
 from ._memory import Buffer, view
 
 MAX_LENGTH = 1 << 16
@@ -125,6 +125,9 @@ def bounded(der: Buffer) -> bytes:
     if memory.nbytes > MAX_LENGTH:
         raise InvalidInput(f"der is longer than {MAX_LENGTH} bytes: too long for a key")
     data = memory.tobytes()
+    _foreign.refuse_pkcs12(data)
+    if not data.startswith(b"\x30"):  # as every key in DER does
+        _foreign.refuse_text(data.decode("latin-1"))
     if data.isascii() and b"BEGIN " in data:
         raise InvalidInput("der holds PEM text; use from_pem()")
     return data

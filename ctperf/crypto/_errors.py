@@ -7,5 +7,9 @@ class MalformedSignature(InvalidSignature, InvalidInput):
     """Bytes that cannot be a signature. Who handles either kind of error handles this one."""
 
 
+class UnsafeKey(InvalidSignature, InvalidInput):
+    """A key under which a forgery could pass. Who handles either kind of error handles this one."""
+
+
 class SigningFailure(Error):
     """A signature failed its own check and was withheld: the machine or the key is faulty."""

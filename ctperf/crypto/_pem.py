@@ -9,6 +9,7 @@ from collections.abc import Iterator
 
 from .._text import decode
 from ..errors import InvalidInput
+from . import _foreign
 from ._memory import Buffer, view
 
 MAX_LENGTH = 1 << 20
@@ -24,7 +25,6 @@ _OTHER_CONTENTS = {
     "RSA PUBLIC KEY": "an RSA public key",
     "EC PRIVATE KEY": "an EC private key",
     "DSA PRIVATE KEY": "a DSA private key",
-    "OPENSSH PRIVATE KEY": "a key in OpenSSH's own format",
     "PRIVATE KEY": "a private key",
     "PUBLIC KEY": "a public key",
     "CERTIFICATE": "a certificate",
@@ -52,6 +52,7 @@ def unarmour(label: str, pem: str | Buffer, *, family: str | None = None) -> byt
     labels = (label, f"{family} {label}") if family else (label,)
     wanted = [(found, body) for found, body in blocks if found in labels]
     if not wanted:
+        _foreign.refuse_text(text)
         raise _absent(label, blocks)
     contents = {_decode(*block) for block in wanted}
     if len(contents) > 1:
@@ -73,7 +74,10 @@ def _as_text(pem: str | Buffer) -> str:
     data = pem if isinstance(pem, str) else view("pem", pem)
     if (len(data) if isinstance(data, str) else data.nbytes) > MAX_LENGTH:
         raise InvalidInput(f"pem is longer than {MAX_LENGTH} characters: too long for a key")
-    return data if isinstance(data, str) else decode(data.tobytes())
+    if isinstance(data, str):
+        return data
+    _foreign.refuse_pkcs12(raw := data.tobytes())
+    return decode(raw)
 
 
 def _blocks(text: str) -> Iterator[tuple[str, str | None]]:

@@ -2,7 +2,8 @@
 
 A key belongs to one ciphersuite, which two keywords choose when it is made or loaded:
 
-    scheme="pop"      each key comes with a proof of possession, which its users must check
+    scheme="pop"      each key comes with a proof of possession, which is checked before its
+                      signature may be aggregated with others on one message
            "basic"    the messages under an aggregate must differ
            "aug"      each message is signed with its public key in front
     keys="G1"         public keys of 48 bytes, and signatures of 96
@@ -19,12 +20,13 @@ from collections.abc import Callable, Iterable
 from functools import partial
 from typing import final
 
-from .._checks import wrong_type
+from .._checks import flag, wrong_type
 from .._core import lib
 from ..errors import InvalidInput, InvalidSignature
 from . import hashes
 from ._algorithms import HASHES
 from ._bls_suites import POINT_BYTES, Suite, decode_compressed, find_suite
+from ._errors import UnsafeKey
 from ._memory import Buffer, Secret, Value, columns, frozen, in_place, new_32_bytes, view, wiped
 from .curves import Element, Point
 
@@ -46,27 +48,43 @@ _new_uniform = wiped(f"uint8_t[{_UNIFORM_BYTES}]")
 
 @final
 class PublicKey(Value):
-    """A point of the subgroup, other than the identity."""
+    """A point of the subgroup, other than the identity.
 
-    __slots__ = ("_encoding", "_point", "_suite")
+    It remembers whether its owner is known to hold the private key. Equality ignores that.
+    """
+
+    __slots__ = ("_encoding", "_point", "_possessed", "_suite")
     _encoding: bytes
     _point: Point
+    _possessed: bool
     _suite: Suite
 
     @staticmethod
-    def from_bytes(public_key: Buffer, *, scheme: str = "pop", keys: str = "G1") -> PublicKey:
-        """Load a compressed point. Raises InvalidInput unless it is a valid key."""
-        suite = find_suite(scheme, keys)
-        return PublicKey._wrap(
-            "public_key", suite, decode_compressed(suite.key_group, "public_key", public_key)
+    def from_bytes(
+        public_key: Buffer,
+        *,
+        scheme: str = "pop",
+        keys: str = "G1",
+        possession_verified: bool = False,
+    ) -> PublicKey:
+        """Load a compressed point. Raises InvalidInput unless it is a valid key.
+
+        Pass `possession_verified=True` only for a key whose proof was checked earlier.
+        """
+        suite, possessed = (
+            find_suite(scheme, keys),
+            flag("possession_verified", possession_verified),
         )
+        point = decode_compressed(suite.key_group, "public_key", public_key)
+        return PublicKey._wrap("public_key", suite, point, possessed=possessed)
 
     @staticmethod
-    def _wrap(name: str, suite: Suite, point: Point) -> PublicKey:
+    def _wrap(name: str, suite: Suite, point: Point, *, possessed: bool) -> PublicKey:
         if point.is_identity():
             raise InvalidInput(f"{name} is the point at infinity")
         key = object.__new__(PublicKey)
         key._suite, key._point, key._encoding = suite, point, point.to_bytes()
+        key._possessed = possessed
         return key
 
     def to_bytes(self) -> bytes:
@@ -79,10 +97,19 @@ class PublicKey(Value):
             raise InvalidSignature("the signature is not valid for this key and message")
 
     def verify_possession(self, proof: Buffer) -> None:
-        """Return None if the proof is valid, or raise InvalidSignature."""
+        """Return None if the proof is valid, and remember that; or raise InvalidSignature."""
         signed = self._point, self._hash_of_itself()
         if not self._suite.holds(self._suite.decode("proof", proof), [signed]):
             raise InvalidSignature("the proof of possession is not valid for this key")
+        self._possessed = True
+
+    def _require_possession(self, index: int) -> None:
+        if not self._possessed:
+            raise UnsafeKey(
+                f"public_keys[{index}] has no verified proof of possession, so its owner could "
+                "sign for all the keys on one message; call its verify_possession(proof), or if "
+                "that was done earlier, load it with possession_verified=True"
+            )
 
     def _augmented(self, name: str, message: Buffer) -> bytes:
         return (self._encoding if self._suite.scheme == "aug" else b"") + frozen(name, message)
@@ -106,7 +133,12 @@ class PublicKey(Value):
         return f"<bls.PublicKey {self._suite.scheme} {self._encoding.hex()}>"
 
     def __reduce__(self) -> tuple[Callable[[bytes], PublicKey], tuple[bytes]]:
-        load = partial(PublicKey.from_bytes, scheme=self._suite.scheme, keys=self._suite.keys)
+        load = partial(
+            PublicKey.from_bytes,
+            scheme=self._suite.scheme,
+            keys=self._suite.keys,
+            possession_verified=self._possessed,
+        )
         return load, (self._encoding,)
 
 
@@ -167,8 +199,8 @@ class PrivateKey(Secret):
 
     @staticmethod
     def _wrap(suite: Suite, scalar: Element) -> PrivateKey:
-        key = object.__new__(PrivateKey)
-        key._public = PublicKey._wrap("the public key", suite, suite.key_group.generator * scalar)
+        key, point = object.__new__(PrivateKey), suite.key_group.generator * scalar
+        key._public = PublicKey._wrap("the public key", suite, point, possessed=True)
         key._scalar = scalar
         return key
 
@@ -208,15 +240,17 @@ def aggregate(signatures: Iterable[Buffer]) -> bytes:
 def aggregate_keys(public_keys: Iterable[PublicKey]) -> PublicKey:
     """Return the key that verifies an aggregate on one message.
 
-    Each key's proof of possession must have been verified: else its owner can sign for all.
+    Raises InvalidInput for a key whose proof of possession has not been verified.
     """
     keys = [key for (key,) in columns(public_keys=public_keys)]
     if not keys:
         raise InvalidInput("public_keys is empty")
     suite = _common_suite(keys)
     suite.require_pop("aggregating keys")
+    for index, key in enumerate(keys):
+        key._require_possession(index)
     total = sum((key._point for key in keys), suite.key_group.identity)
-    return PublicKey._wrap("the sum of public_keys", suite, total)
+    return PublicKey._wrap("the sum of public_keys", suite, total, possessed=True)
 
 
 def verify_aggregate(
@@ -224,20 +258,25 @@ def verify_aggregate(
 ) -> None:
     """Return None if each key signed its message, or raise InvalidSignature.
 
-    It costs a hash and a Miller loop for each distinct message. In the scheme "pop", each key's
-    proof of possession must have been verified.
+    It costs a hash and a Miller loop for each distinct message. In the scheme "pop", keys that
+    share a message are refused unless their proofs of possession have been verified.
     """
     rows = list(columns(public_keys=public_keys, messages=messages))
     if not rows:
         raise InvalidSignature("public_keys is empty, so nothing was signed")
     suite = _common_suite([key for key, _ in rows])
     signers: dict[bytes, Point] = {}
+    first_rows: dict[bytes, int] = {}
     for index, (key, message) in enumerate(rows):
         text = key._augmented(f"messages[{index}]", message)
         if text in signers and suite.scheme == "basic":
             raise InvalidSignature(
                 f"messages[{index}] is repeated, which the scheme 'basic' forbids"
             )
+        first = first_rows.setdefault(text, index)
+        if first != index and suite.scheme == "pop":
+            rows[first][0]._require_possession(first)
+            key._require_possession(index)
         signers[text] = signers[text] + key._point if text in signers else key._point
     if not all(signers.values()):
         raise InvalidSignature("the keys on one message cancel, so nobody need have signed it")

@@ -7,6 +7,7 @@ from typing import ClassVar, NoReturn, Self, final, overload
 from .._checks import integer
 from .._core import ffi, lib
 from ..errors import InvalidInput, InvalidSignature
+from ._errors import MalformedSignature
 from ._memory import Buffer, CData, drain, exact, export, frozen, in_place, view, wiped
 
 __all__ = ["AES", "AESCTR", "UMAC", "Salsa20", "aes_ctr", "salsa20", "umac", "xor"]
@@ -125,6 +126,8 @@ class UMAC(_Keyed):
     """A running UMAC (RFC 4418), with a key of 16 bytes and a tag of 4, 8, 12 or 16.
 
     Expanding a key costs more than most messages do: make one object, and `copy` it for each.
+    The RFC pads a nonce with zeros, so that 01 and 0100 give one tag. An object and its copies
+    therefore keep to the length of the first nonce that made a tag or verified one.
     """
 
     __slots__ = ("_context", "_key", "_lock")
@@ -163,7 +166,8 @@ class UMAC(_Keyed):
     def digest(self, nonce: Buffer) -> bytes:
         """Return the tag of the data so far, under a nonce of 1 to 16 bytes."""
         nonce, tag = _umac_nonce(nonce), ffi.new(_BYTES, self.tag_length)
-        lib.ctp_umac_final(self._snapshot(), tag, nonce, len(nonce))
+        if not lib.ctp_umac_final(self._snapshot(), tag, nonce, len(nonce)):
+            raise self._another_length(nonce)
         return export(tag)
 
     def verify(self, tag: Buffer, nonce: Buffer) -> None:
@@ -175,7 +179,15 @@ class UMAC(_Keyed):
         """
         tag, nonce = exact("tag", tag, self.tag_length), _umac_nonce(nonce)
         if not lib.ctp_umac_verify(self._snapshot(), tag, nonce, len(nonce)):
+            if self._key.nonce_bytes not in (0, len(nonce)):
+                raise self._another_length(nonce)
             raise InvalidSignature("the tag does not match this key, nonce and data")
+
+    def _another_length(self, nonce: bytes) -> MalformedSignature:
+        return MalformedSignature(
+            f"nonce must be {self._key.nonce_bytes} bytes, as this key's first was, not "
+            f"{len(nonce)}: UMAC pads nonces with zeros, so two lengths can make one nonce"
+        )
 
     def _snapshot(self) -> CData:
         with self._lock:

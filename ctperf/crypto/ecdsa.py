@@ -206,7 +206,10 @@ class PrivateKey(Secret):
         format: str = "der",
         hedged: bool = False,
     ) -> bytes:
-        """Return the signature. Its nonce is RFC 6979's, with fresh randomness too if `hedged`."""
+        """Return the signature. Its nonce is RFC 6979's, with fresh randomness too if `hedged`.
+
+        On secp256k1 it has the lower of s and n - s, which libsecp256k1 demands.
+        """
         scheme, data = _prepare(self._domain, message, hash, prehashed, format)
         noise = _NULL if hedged is False else _noise(hedged)
         out = _new(_SIGNATURE)

@@ -5,17 +5,20 @@ Two keywords choose the scheme, alike for signing and verifying:
     Ed25519       neither
     Ed25519ctx    context=b"1 to 255 bytes"
     Ed25519ph     prehashed=True, with the SHA-512 digest as the message; a context is optional
+
+Anyone can sign under a public key of small order, so verification refuses those eight keys. For
+the literal rule of RFC 8032, pass allow_small_order=True.
 """
 
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import lru_cache
 from typing import Any, Self, final
 
-from .._checks import wrong_type
+from .._checks import flag, wrong_type
 from .._core import ffi, lib
 from ..errors import InvalidInput, InvalidSignature
-from ._errors import MalformedSignature
+from ._errors import MalformedSignature, UnsafeKey
 from ._keys import RawPrivateKey, RawPublicKey
 from ._memory import Buffer, CData, columns, exact, export, frozen, secret, wiped
 
@@ -26,11 +29,12 @@ _BYTES = ffi.typeof("uint8_t[]")
 _SIGNATURE = ffi.typeof("uint8_t[64]")
 _DOMAIN = ffi.typeof("ctp_ed25519_domain *")
 _new_key = wiped("ctp_ed25519_key *")
+_verify = lib.ctp_ed25519_verify_vartime
 
 
 @final
 class PublicKey(RawPublicKey):
-    """The canonical encoding of a curve point, which may have any order."""
+    """The canonical encoding of a curve point. `verify` refuses one of small order."""
 
     __slots__ = ()
     _ALGORITHM = "Ed25519"
@@ -50,13 +54,16 @@ class PublicKey(RawPublicKey):
         *,
         context: Buffer | None = None,
         prehashed: bool = False,
+        allow_small_order: bool = False,
     ) -> None:
         """Return None if the signature is valid, or raise InvalidSignature. Variable time."""
         signature = _signature(signature)
         message = _message(message, prehashed)
         domain, _owner = _domain(context, prehashed)
-        valid = lib.ctp_ed25519_verify_vartime
+        valid = _verify if allow_small_order is False else _verifiers(allow_small_order)[0]
         if not valid(signature, self._encoding, domain, message, len(message)):
+            if not allow_small_order:
+                _refuse_small_order("the public key", self._encoding)
             raise InvalidSignature("the signature is not valid for this key and message")
 
 
@@ -99,6 +106,7 @@ def verify_batch(
     *,
     context: Buffer | None = None,
     prehashed: bool = False,
+    allow_small_order: bool = False,
 ) -> None:
     """Return None if every signature is valid, or raise InvalidSignature naming the first bad one.
 
@@ -106,15 +114,36 @@ def verify_batch(
     probability about 2^-128. Variable time.
     """
     domain, _owner = _domain(context, prehashed)
+    one_valid, all_valid = _verifiers(allow_small_order)
     rows = _rows(public_keys, signatures, messages, prehashed)
     batch = ffi.new("ctp_ed25519_signed_message[]", rows)
     scratch = ffi.new("uint64_t[]", lib.ctp_ed25519_batch_scratch_bytes(len(rows)) // 8 + 1)
-    if lib.ctp_ed25519_verify_batch_vartime(batch, len(rows), domain, os.urandom(32), scratch):
+    if all_valid(batch, len(rows), domain, os.urandom(32), scratch):
         return
     for index, (signature, key, message, length) in enumerate(rows):
-        if not lib.ctp_ed25519_verify_vartime(signature, key, domain, message, length):
+        if not one_valid(signature, key, domain, message, length):
+            if not allow_small_order:
+                _refuse_small_order(f"the public key of signatures[{index}]", key)
             raise InvalidSignature(f"signatures[{index}] is not valid for its key and message")
     raise InvalidSignature("the batch is not valid")
+
+
+def _verifiers(allow_small_order: bool) -> tuple[Callable[..., int], Callable[..., int]]:
+    """Return C's functions for one signature and for a batch."""
+    if flag("allow_small_order", allow_small_order):
+        return (
+            lib.ctp_ed25519_verify_any_order_vartime,
+            lib.ctp_ed25519_verify_batch_any_order_vartime,
+        )
+    return _verify, lib.ctp_ed25519_verify_batch_vartime
+
+
+def _refuse_small_order(name: str, key: CData) -> None:
+    if lib.ctp_ed25519_has_small_order_vartime(key):
+        raise UnsafeKey(
+            f"{name} has small order, so anyone can sign under it; only if your protocol "
+            "demands the literal rule of RFC 8032, pass allow_small_order=True"
+        )
 
 
 def _signature(signature: Buffer) -> bytes:

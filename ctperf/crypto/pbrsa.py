@@ -8,14 +8,13 @@ The issuer does not see the message. It does see `info`, and the token is valid 
     public_key.verify(token.signature, message, info=info, prefix=token.prefix)
 """
 
-import functools
-from typing import Self, final
+from typing import NoReturn, Self, final
 
 from .._core import ffi, lib
 from ..errors import InvalidInput
 from . import rsa
 from ._errors import SigningFailure
-from ._memory import Buffer, CData, export, frozen, view
+from ._memory import Buffer, CData, Secret, export, frozen, view
 from ._rsa import variants
 from ._rsa.arithmetic import Number
 from ._rsa.blind import BlindPrivateKey, BlindPublicKey
@@ -29,14 +28,13 @@ __all__ = [
     "PrivateKey",
     "Progress",
     "PublicKey",
+    "Signer",
     "SigningFailure",
     "Token",
 ]
 
 VARIANTS = variants.names(variants.PARTIALLY_BLIND)
 
-# By exponent, not by metadata: an entry is under 2 KB, whatever a peer sends.
-_CACHED_KEYS = 64
 _BYTES = ffi.typeof("uint8_t[]")
 
 
@@ -72,7 +70,8 @@ class PublicKey(BlindPublicKey[BlindingState]):
 
     def derive(self, *, info: Buffer) -> rsa.PublicKey:
         """Return (n, e'), under which a token is an ordinary PSS signature of `frame`."""
-        return rsa.PublicKey._make(self.n, self._exponent(_info(info)), self._restriction())
+        exponent = self._exponent(_info(info))
+        return rsa.PublicKey._on_modulus(self._modulus, exponent, self._restriction())
 
     def frame(self, message: Buffer, *, info: Buffer, prefix: Buffer | None = None) -> bytes:
         """Return the bytes that a token signs."""
@@ -104,7 +103,7 @@ class PublicKey(BlindPublicKey[BlindingState]):
 class PrivateKey(BlindPrivateKey[PublicKey]):
     """An issuer's key of two safe primes, bound to one variant. Threads may share it."""
 
-    __slots__ = ("_derived",)
+    __slots__ = ()
     _PUBLIC = PublicKey
     _SAFE_PRIMES = True
 
@@ -124,15 +123,15 @@ class PrivateKey(BlindPrivateKey[PublicKey]):
 
     def blind_sign(self, blinded: Buffer, *, info: Buffer, base_blinding: bool = False) -> bytes:
         """Answer a request. Raises SigningFailure rather than release a wrong answer."""
-        request, info = self._request(blinded), _info(info)
-        exponents = self._derived(self._public._exponent(info))
-        # Derived again: a fault in the first copy must not vouch for itself.
-        fresh = self._public._exponent(info)
-        try:
-            return self._factors.root(request, exponents, fresh, base_blinding)
-        except SigningFailure:
-            self._derived.cache_clear()
-            raise
+        request = self._request(blinded)  # before the costly derivation
+        return self.derive(info=info).blind_sign(request, base_blinding=base_blinding)
+
+    def derive(self, *, info: Buffer) -> "Signer":
+        """Return a signer for one `info`, which saves deriving its exponents for each request."""
+        signer = object.__new__(Signer)
+        signer._key, signer._info = self, _info(info)
+        signer._exponents = self._factors.invert(self._public._exponent(signer._info))
+        return signer
 
     def _set_up(self) -> None:
         p_bits, q_bits = self._factors.native.p_bits, self._factors.native.q_bits
@@ -141,7 +140,33 @@ class PrivateKey(BlindPrivateKey[PublicKey]):
                 f"p and q have {p_bits} and {q_bits} bits; each must have half those of the "
                 "modulus, or a derived exponent could lack an inverse"
             )
-        self._derived = functools.lru_cache(_CACHED_KEYS)(self._factors.invert)
+
+
+@final
+class Signer(Secret):
+    """An issuer's key for one `info`, as secret as the key itself. Threads may share it."""
+
+    __slots__ = ("_exponents", "_info", "_key")
+    _key: PrivateKey
+    _info: bytes
+    _exponents: CData
+
+    def __init__(self, *arguments: object, **options: object) -> None:
+        raise TypeError("use PrivateKey.derive(info=...)")
+
+    @property
+    def info(self) -> bytes:
+        return self._info
+
+    def blind_sign(self, blinded: Buffer, *, base_blinding: bool = False) -> bytes:
+        """Answer a request. Raises SigningFailure rather than release a wrong answer."""
+        key = self._key
+        # Derived again: a fault in the first copy must not vouch for itself.
+        exponent = key._public._exponent(self._info)
+        return key._factors.root(key._request(blinded), self._exponents, exponent, base_blinding)
+
+    def __reduce__(self) -> NoReturn:
+        raise TypeError("pbrsa.Signer is secret and is not pickled; derive it again from its key")
 
 
 def _too_long() -> InvalidInput:

@@ -150,20 +150,26 @@ class _Issuer:
 
     def rejected_blinds(self) -> Cases:
         """These give the modulus itself: one of them is no true key."""
-        info, threefold = self.info, self.n - self.n % 6 + 3
+        info = self.info
 
         def attempt(n: Element, msg: bytes, r: Element) -> dict[str, Any]:
             pk = PublicKey(n, self.base.e)
             pk = pbrsa.derive_public_key(pk, info) if info else pk
             error = _error(blind_rsa.blind, pk, self.signed(msg, info), self.salt, r)
-            note = "r is p" if n == self.n else "3 divides n and the encoding"
+            note = "r is p" if n == self.n else "n shares a factor with the encoding"
             case = self.case(note, info, n=I2OSP(n, self.k), **self.client(msg, r), error=error)
             del case["key"]
             return case
 
         yield attempt(self.n, b"message", self.base.p)
-        msg = next(m for i in count() if OS2IP(self.encoding(m := b"%d" % i, info)) % 3 == 0)
-        yield attempt(threefold, msg, 2)
+        # A modulus with a small factor would not load, so it takes the encoding's large ones.
+        small = ZZ(2**17).factorial()
+        for msg in (b"%d" % number for number in count()):
+            encoding = OS2IP(self.encoding(msg, info))
+            shared = encoding // encoding.gcd(small)
+            if encoding // shared > 2**20:
+                yield attempt(shared * (self.n // shared).next_prime(), msg, 2)
+                break
 
     def rejected_requests(self) -> Cases:
         for note, blind_msg in (

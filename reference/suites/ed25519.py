@@ -6,6 +6,7 @@ verifier which forgets the rule accepts it.
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from .. import ed25519
 from .._sage import ZZ, Element
@@ -39,13 +40,23 @@ class Signed:
     def signature(self) -> bytes:
         return self.R + to_bytes(self.S)
 
+    @cached_property
+    def valid(self) -> bool:
+        return self.valid_any_order and ed25519.verify(*self._arguments)
+
+    @cached_property
+    def valid_any_order(self) -> bool:
+        return ed25519.verify_any_order(*self._arguments)
+
+    @property
+    def _arguments(self) -> tuple[bytes, bytes, bytes, Scheme]:
+        return self.A, self.signature, self.message, self.scheme
+
 
 def suites() -> dict[str, Suite]:
     kinds = (_tampered, _torsion, _edge_responses, _non_canonical, _awkward_challenges)
     signed = [case for kind in kinds for case in kind(Stream(f"ed25519/{kind.__name__[1:]}"))]
-    valid = [ed25519.verify(c.A, c.signature, c.message, c.scheme) for c in signed]
-    groups = {"sign": _sign(), "verify": _verify(signed, valid), "batch": _batch(signed, valid)}
-    return {"ed25519": groups}
+    return {"ed25519": {"sign": _sign(), "verify": _verify(signed), "batch": _batch(signed)}}
 
 
 def _scheme_fields(scheme: Scheme) -> dict[str, object]:
@@ -74,32 +85,42 @@ def _sign() -> Cases:
         }
 
 
-def _verify(signed: list[Signed], valid: list[bool]) -> Cases:
-    for case, verdict in zip(signed, valid, strict=True):
+def _verdicts(members: list[Signed]) -> dict[str, bool]:
+    return {
+        "valid": all(case.valid for case in members),
+        "valid_any_order": all(case.valid_any_order for case in members),
+    }
+
+
+def _verify(signed: list[Signed]) -> Cases:
+    for case in signed:
         yield {
             "note": case.note,
             **_scheme_fields(case.scheme),
             "public": case.A,
             "message": case.message,
             "signature": case.signature,
-            "valid": verdict,
+            **_verdicts([case]),
         }
 
 
-def _batch(signed: list[Signed], valid: list[bool]) -> Cases:
+def _batch(signed: list[Signed]) -> Cases:
     """Batches of plain cases, by their positions in the group `verify`."""
     stream = Stream("ed25519/batch")
     plain = [i for i, case in enumerate(signed) if case.scheme == PLAIN]
-    good, bad = [i for i in plain if valid[i]], [i for i in plain if not valid[i]]
+    good = [i for i in plain if signed[i].valid]
+    bad = [i for i in plain if not signed[i].valid_any_order]
+    small = [i for i in plain if i not in good and i not in bad]
     # The errors of this pair cancel, unless the two get different coefficients.
     above, below = (i for i in bad if signed[i].note in ("S + 1", "S - 1"))
     batches = [good, [above, below], [good[0]] * 3]
     batches += [[stream.choice(good) for _ in range(n)] for n in (0, 1, 2, 3, 63, 64, 65, 128)]
     batches += [[stream.choice(good), i, stream.choice(good)] for i in bad]
-    batches += [[*good[:n], above, *good[n:66]] for n in (0, 63, 64, 66)]
-    batches.append([above, *good[:63], below])
+    many = [stream.choice(good) for _ in range(66)]
+    batches += [[*many[:n], above, *many[n:]] for n in (0, 63, 64, 66)]
+    batches += [[above, *many[:63], below], small, [small[0], good[0]], [*many, small[-1]]]
     for members in batches:
-        yield {"members": members, "valid": all(valid[i] for i in members)}
+        yield {"members": members, **_verdicts([signed[i] for i in members])}
 
 
 def _solve(
@@ -138,7 +159,7 @@ def _tampered(stream: Stream) -> Iterator[Signed]:
 
 
 def _torsion(stream: Stream) -> Iterator[Signed]:
-    """All valid. Most fail the equation without the cofactor; the notes say which."""
+    """All meet the equation. Most fail it without the cofactor; the notes say which."""
     shapes = [(i, 0) for i in range(8)] + [(0, i) for i in (1, 2, 4)] + [(3, 5), (4, 4), (6, 7)]
     for large_A, large_R in ((1, 1), (1, 0), (0, 1), (0, 0)):
         for i, j in shapes if large_A == large_R else shapes[:2] + shapes[8:12]:

@@ -11,13 +11,13 @@ from ..rsa import I2OSP, OS2IP, PrivateKey
 from .inputs import Cases, Stream, Suite
 from .rsa_primes import ORDINARY
 
-# At 2049 bits a PSS encoding is a byte shorter than the modulus. The last has unequal primes.
+# At 2049 bits a PSS encoding is a byte shorter than the modulus. The last has p longer than q.
 KEYS = (
     PrivateKey(*ORDINARY[1024]),
     PrivateKey(ORDINARY[1024][0], ORDINARY[1025][0]),
     PrivateKey(*ORDINARY[1536]),
     PrivateKey(*ORDINARY[2048]),
-    PrivateKey(ORDINARY[2048][0], ORDINARY[1024][1], e=2**64 + 13),
+    PrivateKey(ORDINARY[1025][0], ORDINARY[1024][1], e=2**64 + 13),
 )
 
 

@@ -1,6 +1,7 @@
 """Keys, the private and public operations and blinding, against Sage."""
 
 from concurrent.futures import ThreadPoolExecutor
+from itertools import count
 from random import Random
 
 import pytest
@@ -27,7 +28,7 @@ from support.bignum import (
 
 P, Q = prime(1024), prime(1024, 1)
 N = P * Q
-SIZES = [(1024, 1024), (1025, 1024), (600, 1536), (1536, 1536), (2048, 2048), (2100, 70)]
+SIZES = [(1024, 1024), (1025, 1024), (960, 1088), (1536, 1536), (2048, 2048), (2176, 1920)]
 
 
 def refused(status):
@@ -87,9 +88,15 @@ def test_inputs_at_the_edges(backend, seed):
 
 @pytest.mark.parametrize("bits", [1024, 1536, 2048])
 def test_carries_that_ripple_in_one_half_and_past_the_other(kernel, bits):
-    """These moduli fill lanes with ones. They are not prime, but roots of 1 sign as themselves."""
+    """These moduli fill lanes with ones. They are not prime, but roots of 1 sign as themselves.
+
+    They are too close to load, so the key is filled in by hand.
+    """
     for p, q in ((2**bits - 1, 2**bits - 3), (2**bits - 3, 2**bits - 1)):
-        key, exponents = private_key(p, q), ffi.new("ctp_rsa_exponents *")
+        key, exponents = ffi.new("ctp_rsa_key *"), ffi.new("ctp_rsa_exponents *")
+        key.public_key = {"bits": 2 * bits, "bytes": bits // 4, "n": encode(p * q)}
+        key.p, key.q, key.q_inverse = (encode(x, 512) for x in (p, q, ZZ(q).inverse_mod(p)))
+        key.p_bits = key.q_bits = bits
         exponents.dp = exponents.dq = encode(3, 512)
         minus_one_in_p = int(ZZ(-1).crt(1, p, q))
         for x in (1, p * q - 1, minus_one_in_p, p * q - minus_one_in_p):
@@ -124,12 +131,42 @@ def test_threads_share_a_key():
         (N * N, 3, "MODULUS_SIZE"),
         (N * N, N * N - 2, "MODULUS_SIZE"),
         (N**3, 3, "TOO_LONG"),
+        (N, 3, "PRIMES_LOPSIDED"),
+        (prime(70), N, "PRIMES_LOPSIDED"),
+        (prime(960), prime(1089), "PRIMES_LOPSIDED"),
+        (P, P + 2, "PRIMES_CLOSE"),
+        (P, P - 2**924 + 2, "PRIMES_CLOSE"),
+        (2**1024 - 1, 2**1024 + 1, "PRIMES_CLOSE"),
     ],
-    ids=range(10),
+    ids=range(16),
 )
 def test_bad_primes(kernel, p, q, status):
     with refused(status):
         private_key(p, q)
+
+
+def test_primes_may_be_as_close_as_fips_186_allows(kernel):
+    for p, q in ((P, P + 2**924), (P + 2**924, P)):
+        assert bytes(private_key(p, q).public_key.n)[:256] == encode(p * q)
+
+
+def least_power(k):
+    """The first k-th power of a prime that has 2048 bits and no small factor."""
+    root = max(ZZ(2**2047).nth_root(k, truncate_mode=True)[0], ZZ(2**17))
+    return root.next_probable_prime() ** k
+
+
+def test_weak_moduli(kernel):
+    for status, moduli in {
+        "MODULUS_SMALL_FACTOR": [N * factor for factor in (3, 751, 65521, 65537, 131071)],
+        "MODULUS_POWER": [P * P, N * N, *map(least_power, (3, 5, 9, 31, 113, 239))],
+        "MODULUS_PRIME": [prime(2048), 2**2203 - 1, 2**3217 - 1],
+    }.items():
+        for n in moduli:
+            with refused(status):
+                public_key(n)
+    for n in (N * 131101, P * N, prime(2048) * prime(2048, 1)):
+        assert public_key(n).bits == n.bit_length()
 
 
 def test_other_refusals(kernel):
@@ -170,8 +207,8 @@ def test_checking_d(kernel):
             call("check_exponent", [], key, exponents, *sized(wrong))
 
 
-def prime_above_a_power_of_two(shift):
-    candidates = (ZZ(k << shift | 1) for k in range(3 << 1022 - shift, 1 << 1024 - shift))
+def prime_above_a_power_of_two(shift, start):
+    candidates = (ZZ(k << shift | 1) for k in count(start >> shift))
     return int(next(p for p in candidates if p.is_pseudoprime()))
 
 
@@ -179,8 +216,8 @@ def test_recovering_the_primes(kernel):
     for p, q, e in (
         (P, Q, E),
         (Q, P, 3),
-        (prime(600), prime(1536, 1), prime(1022)),
-        (prime_above_a_power_of_two(200), prime_above_a_power_of_two(70), E),
+        (prime(960), prime(1088, 1), prime(1022)),
+        (prime_above_a_power_of_two(200, P), prime_above_a_power_of_two(70, Q), E),
     ):
         d = ZZ(e).inverse_mod(ZZ(p - 1).lcm(q - 1))
         assert recover(p * q, e, d) == (max(p, q), min(p, q))
@@ -192,5 +229,8 @@ def test_recovering_the_primes(kernel):
 def test_recovery_with_many_bases():
     d = ZZ(E).inverse_mod((P - 1) * (Q - 1))
     assert {recover(N, E, d, bytes([i]) * 32) for i in range(12)} == {(max(P, Q), min(P, Q))}
+    n = prime(2048)  # which would not load
+    key = ffi.new("ctp_rsa_public_key *", {"bits": 2048, "bytes": 256, "n": encode(n)})
+    arguments = key, *sized(E), *sized(ZZ(E).inverse_mod(n - 1)), SEED, scratch()
     with refused("NOT_FACTORED"):
-        recover(prime(2048), E, ZZ(E).inverse_mod(prime(2048) - 1))
+        call("key_from_exponents", [output("ctp_rsa_key")], *arguments)

@@ -34,6 +34,7 @@ WITHOUT_SECRETS = {
     "ctp_group_msm_scratch_bytes",
     "ctp_group_scalars",
     "ctp_pairing_tower",
+    "ctp_rsa_public_key_from_bytes",
 }
 
 

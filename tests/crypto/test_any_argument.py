@@ -95,6 +95,7 @@ def rsa_family():
         yield from (call(public.finalize, state, answer), *raw(state))
         yield call(public.verify, token.signature, TEXT, prefix=token.prefix, **info)
     yield from (call(public.derive, **info), call(public.frame, TEXT, prefix=token.prefix, **info))
+    yield from (call(key.derive, **info), call(key.derive(**info).blind_sign, blinded))
 
 
 def bls_signatures():

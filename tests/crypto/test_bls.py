@@ -34,7 +34,8 @@ def ethereum(operation):
 
 
 def keys_of(case):
-    return map(bls.PublicKey.from_bytes, case["pubkeys"])
+    """The vectors take each proof of possession as checked."""
+    return [bls.PublicKey.from_bytes(key, possession_verified=True) for key in case["pubkeys"]]
 
 
 MAKERS = {
@@ -176,8 +177,45 @@ def test_a_proof_is_no_signature(keys):
             public.verify_possession(wrong)
 
 
+@pytest.mark.parametrize("keys", ["G1", "G2"])
+def test_a_rogue_key_cannot_sign_for_another(curve, keys):
+    group = getattr(curve, keys)
+    victim, forger, third = (bls.PrivateKey.generate(keys=keys) for _ in range(3))
+    honest = victim.public_key()
+    point = group.from_bytes(forger.public_key().to_bytes()) - group.from_bytes(honest.to_bytes())
+    rogue, forgery = bls.PublicKey.from_bytes(point.to_bytes(), keys=keys), forger.sign(b"yes")
+    with pytest.raises(InvalidSignature, match="not valid"):
+        rogue.verify_possession(forger.prove_possession())
+
+    total = bls.aggregate([forgery, third.sign(b"no")])
+    for index, (first, last) in enumerate([(rogue, honest), (honest, rogue)]):
+        with pytest.raises(InvalidInput, match=rf"\[{index}\] has no verified proof"):
+            bls.aggregate_keys([first, last])
+        with pytest.raises(InvalidSignature, match=rf"\[{2 * index}\] has no verified proof"):
+            bls.verify_aggregate([first, third.public_key(), last], total, [b"yes", b"no", b"yes"])
+    for copy in (rogue, pickle.loads(pickle.dumps(rogue))):
+        with pytest.raises(InvalidInput, match="no verified proof"):
+            bls.aggregate_keys([copy])
+
+    vouched = bls.PublicKey.from_bytes(rogue.to_bytes(), keys=keys, possession_verified=True)
+    assert bls.aggregate_keys([honest, vouched]).verify(forgery, b"yes") is None
+
+
+def test_a_key_remembers_its_proof():
+    private = [bls.PrivateKey.generate() for _ in MESSAGES]
+    public = [bls.PublicKey.from_bytes(key.public_key().to_bytes()) for key in private]
+    apart = bls.aggregate(map(bls.PrivateKey.sign, private, MESSAGES))
+    assert bls.verify_aggregate(public, apart, MESSAGES) is None  # these need no proof
+    for key, each in zip(private, public, strict=True):
+        each.verify_possession(key.prove_possession())
+    vote = bls.aggregate(key.sign(b"yes") for key in private)
+    for keys in (public, pickle.loads(pickle.dumps(public))):
+        assert bls.verify_aggregate(keys, vote, [b"yes"] * 3) is None
+        bls.aggregate_keys([bls.aggregate_keys(keys[:2]), keys[2]]).verify(vote, b"yes")
+
+
 def test_keys_that_cancel_have_signed_nothing(curve):
-    keys = [bls.PublicKey.from_bytes((curve.G1.generator * n).to_bytes()) for n in (5, -5)]
+    keys = [bls.PrivateKey.from_bytes(n.to_bytes(32)).public_key() for n in (5, curve.order - 5)]
     with pytest.raises(InvalidSignature, match="cancel"):
         bls.verify_aggregate(keys, curve.G2.identity.to_bytes(), [b"same"] * 2)
     with pytest.raises(InvalidInput, match="infinity"):

@@ -3,6 +3,7 @@
 import hashlib
 import itertools
 import os
+import re
 from functools import cache
 from random import Random
 
@@ -65,6 +66,19 @@ def test_verification(case):
     agree(lambda: accepts(public, signature, digest, **options), model.verify(*case))
 
 
+@pytest.mark.usefixtures("backend")
+@pytest.mark.parametrize("key", list(map(encode, torsion)), ids=range(8))
+def test_a_key_of_small_order_signs_nothing(key):
+    public, forgery = ed25519.PublicKey.from_bytes(key), bytes(64)
+    batch = [PUBLIC, key], [KEY.sign(b"one"), forgery], [b"one", b"anything"]
+    assert public.verify(forgery, b"anything", allow_small_order=True) is None
+    assert ed25519.verify_batch(*batch, allow_small_order=True) is None
+    with pytest.raises(InvalidSignature, match="the public key has small order"):
+        public.verify(forgery, b"anything")
+    with pytest.raises(InvalidSignature, match=r"key of signatures\[1\] has small order"):
+        ed25519.verify_batch(*batch)
+
+
 @given(bytes32)
 def test_point_decoding(encoding):
     try:
@@ -99,14 +113,15 @@ def pools():
 
 
 def batch_verdict(members, **options):
+    """None, or the signature that the error names."""
     try:
         return ed25519.verify_batch(*([m[i] for m in members] for i in range(3)), **options)
     except InvalidSignature as error:
-        return str(error)
+        return re.search(r"signatures\[\d+\]", str(error))[0]
 
 
 def blame(index):
-    return f"signatures[{index}] is not valid for its key and message"
+    return f"signatures[{index}]"
 
 
 @settings(max_examples=60)
@@ -187,6 +202,7 @@ def test_a_batch_takes_keys_buffers_and_iterators():
         (lambda: KEY.sign(bytes(64), prehashed="no"), TypeError, "prehashed must be bool"),
         (lambda: PUBLIC.verify(bytes(63), b""), InvalidInput, "signature must be 64 bytes"),
         (lambda: PUBLIC.verify(bytes(65), b""), InvalidSignature, "signature must be 64 bytes"),
+        (lambda: PUBLIC.verify(bytes(64), b"", allow_small_order="no"), TypeError, "must be bool"),
         (lambda: PUBLIC.verify(None, b""), TypeError, "signature must be bytes-like"),
         (
             lambda: ed25519.verify_batch([PUBLIC], [], [b""]),

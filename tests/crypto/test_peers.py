@@ -69,7 +69,7 @@ def test_each_peer_follows_its_stated_rule(peer, rule):
         ("honest", True, True, True),
         ("A of order 8*l, R of order 8*l", True, True, True),
         ("A of order 8*l, R of order 8*l, needs the cofactor", True, False, False),
-        ("A of order 8, R of order 1*l", True, True, False),
+        ("A of order 8, R of order 1*l", False, True, False),
         ("A of order 1*l, R of order 1", True, True, False),
         ("A is not canonical", False, True, False),
         ("R is not canonical", False, False, False),

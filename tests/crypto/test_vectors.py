@@ -34,6 +34,10 @@ def message_and_scheme(case):
     return message, {"context": context, "prehashed": prehashed}
 
 
+def rules(case):
+    return ({}, case.valid), ({"allow_small_order": True}, case.valid_any_order)
+
+
 def batch_accepts(members, **scheme):
     try:
         ed25519.verify_batch(*([member[i] for member in members] for i in range(3)), **scheme)
@@ -60,8 +64,9 @@ def test_ed25519_sign(case):
 def test_ed25519_verify(case):
     message, scheme = message_and_scheme(case)
     member = case.public, case.signature, message
-    assert accepts(*member, **scheme) == case.valid, case.note
-    assert batch_accepts([member] * 5, **scheme) == case.valid, case.note
+    for rule, valid in rules(case):
+        assert accepts(*member, **scheme, **rule) == valid, case.note
+        assert batch_accepts([member] * 5, **scheme, **rule) == valid, case.note
     if not scheme["context"] and not scheme["prehashed"]:
         # PublicKey refuses a bad A before the verifier of the C library sees it.
         verify = lib.ctp_ed25519_verify_vartime
@@ -71,7 +76,9 @@ def test_ed25519_verify(case):
 @each_source("ed25519", "batch")
 def test_ed25519_batch(case):
     members = [cases("ours", "ed25519", "verify")[i] for i in case.members]
-    assert batch_accepts([(m.public, m.signature, m.message) for m in members]) == case.valid
+    batch = [(m.public, m.signature, m.message) for m in members]
+    for rule, valid in rules(case):
+        assert batch_accepts(batch, **rule) == valid
 
 
 @each_source("edwards25519", "decode")

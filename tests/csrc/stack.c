@@ -25,7 +25,7 @@ static ctp_ed25519_key key;
 static ctp_ristretto255 element;
 static ctp_f25519 limbs;
 
-/* Odd neighbours stand in for primes: signing and recovery get as far as their last checks. */
+/* Coprime numbers stand in for primes: signing and recovery get as far as their last checks. */
 static uint8_t p[128], q[128], x[256], y[256];
 static const uint8_t e[] = {1, 0, 1};
 static ctp_rsa_key rsa;
@@ -37,7 +37,7 @@ static void set_rsa_key(void) {
     memset(p, secret[0] | 0xc1, sizeof p);
     memset(q, secret[0] | 0xc1, sizeof q);
     p[0] = q[0] = 0xff;
-    q[127] ^= 2;
+    q[1] ^= 2;
     memset(x, secret[0], sizeof x);
     ctp_rsa_key_from_primes(&rsa, p, sizeof p, q, sizeof q);
 }

@@ -3,6 +3,8 @@
  * Every integer is big-endian, in the curve's `bytes`. A private key is one integer, a public key
  * is x and y, and a signature is r and s. A digest has any length: its leading `bits` are used.
  *
+ * On secp256k1 signing gives the lower of s and n - s, which libsecp256k1 demands.
+ *
  * Each function checks all its inputs, and zeroes its output unless it returns CTP_ECDSA_OK.
  *
  * Secret:  private keys, nonces, noise, shared secrets, and the digest until it is signed. The

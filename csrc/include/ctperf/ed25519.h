@@ -1,7 +1,8 @@
 /* Ed25519, Ed25519ctx and Ed25519ph (RFC 8032).
  *
- * Verification accepts exactly when S < l, both R and A are canonical encodings of curve points
- * (of any order), and [8][S]B = [8]R + [8][k]A. Single and batch verification therefore agree.
+ * Verification accepts exactly when S < l, both R and A are canonical encodings of curve points,
+ * [8]A is not the identity, and [8][S]B = [8]R + [8][k]A. Single and batch verification therefore
+ * agree.
  */
 #ifndef CTPERF_ED25519_H
 #define CTPERF_ED25519_H
@@ -42,6 +43,9 @@ void ctp_ed25519_sign(uint8_t signature[64], const ctp_ed25519_key *key,
 /* 1 if the bytes are the canonical encoding of a curve point. */
 int ctp_ed25519_is_point_vartime(const uint8_t encoding[32]);
 
+/* Given such an encoding, 1 if the point has order 1, 2, 4 or 8. Anyone can sign under that key. */
+int ctp_ed25519_has_small_order_vartime(const uint8_t encoding[32]);
+
 /* 1 if the signature is valid. */
 int ctp_ed25519_verify_vartime(const uint8_t signature[64], const uint8_t public_key[32],
                                const ctp_ed25519_domain *domain, const uint8_t *message,
@@ -55,5 +59,13 @@ size_t ctp_ed25519_batch_scratch_bytes(size_t count);
 int ctp_ed25519_verify_batch_vartime(const ctp_ed25519_signed_message *batch, size_t count,
                                      const ctp_ed25519_domain *domain, const uint8_t entropy[32],
                                      void *scratch);
+
+/* The same two by the literal rule of RFC 8032, which allows a public key of small order. */
+int ctp_ed25519_verify_any_order_vartime(const uint8_t signature[64], const uint8_t public_key[32],
+                                         const ctp_ed25519_domain *domain, const uint8_t *message,
+                                         size_t length);
+int ctp_ed25519_verify_batch_any_order_vartime(const ctp_ed25519_signed_message *batch,
+                                               size_t count, const ctp_ed25519_domain *domain,
+                                               const uint8_t entropy[32], void *scratch);
 
 #endif

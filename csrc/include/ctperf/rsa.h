@@ -30,8 +30,13 @@ typedef enum {
     CTP_RSA_BLIND_NOT_COPRIME,   /* their "blinding error" */
     CTP_RSA_BLIND_OUT_OF_RANGE,  /* r is 0 or not below n: draw another */
     CTP_RSA_NOT_PRIME,
-    CTP_RSA_NOT_SAFE_PRIME, /* p is prime, but (p - 1) / 2 is not */
-    CTP_RSA_TRY_AGAIN       /* this step of a search found nothing */
+    CTP_RSA_NOT_SAFE_PRIME,       /* p is prime, but (p - 1) / 2 is not */
+    CTP_RSA_TRY_AGAIN,            /* this step of a search found nothing */
+    CTP_RSA_PRIMES_LOPSIDED,      /* their sizes differ by more than a sixteenth of their sum */
+    CTP_RSA_PRIMES_CLOSE,         /* |p - q| < 2^(bits / 2 - 100) */
+    CTP_RSA_MODULUS_SMALL_FACTOR, /* a prime below 2^17 divides n */
+    CTP_RSA_MODULUS_POWER,        /* n is a square, a cube or a higher power */
+    CTP_RSA_MODULUS_PRIME         /* 2^(n - 1) = 1 modulo n */
 } ctp_rsa_status;
 
 typedef struct {
@@ -53,10 +58,13 @@ typedef struct {
 
 /* Keys. */
 
+/* Refuses a modulus that is prime, a perfect power, or has a small factor. That costs about one
+ * power with an exponent as long as n, so load a key once. */
 ctp_rsa_status ctp_rsa_public_key_from_bytes(ctp_rsa_public_key *key, const uint8_t *n,
                                              size_t length);
 
-/* The primes may come in either order and differ in size. They are not tested for primality. */
+/* The primes may come in either order, and must be neither lopsided nor close together. They are
+ * not tested for primality. */
 ctp_rsa_status ctp_rsa_key_from_primes(ctp_rsa_key *key, const uint8_t *p, size_t p_length,
                                        const uint8_t *q, size_t q_length);
 

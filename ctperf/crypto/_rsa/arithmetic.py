@@ -22,12 +22,24 @@ new_integer = wiped(f"uint8_t[{MAX_BYTES}]")
 _new_key = wiped("ctp_rsa_key *")
 _new_exponents = wiped("ctp_rsa_exponents *")
 _BYTES = ffi.typeof("uint8_t[]")
+_PUBLIC_KEY = ffi.typeof("ctp_rsa_public_key *")
 _SCRATCH = ffi.typeof("ctp_bignum_scratch *")
 
 _CAUSES = {
     lib.CTP_RSA_MODULUS_SIZE: f"the modulus must have {SIZES}",
     lib.CTP_RSA_MODULUS_EVEN: "the modulus is even",
+    lib.CTP_RSA_MODULUS_SMALL_FACTOR: "the key is weak: its modulus has a small factor",
+    lib.CTP_RSA_MODULUS_POWER: "the key is weak: its modulus is a perfect power",
+    lib.CTP_RSA_MODULUS_PRIME: "the key is weak: its modulus is prime, so anyone can sign",
     lib.CTP_RSA_PRIME_SIZE: "p and q must both be above 1",
+    lib.CTP_RSA_PRIMES_LOPSIDED: (
+        "the key is weak: p and q are lopsided, and one is too small; their sizes may differ by "
+        "at most a sixteenth of that of the modulus"
+    ),
+    lib.CTP_RSA_PRIMES_CLOSE: (
+        "the key is weak: p and q are too close together; they must differ within their top "
+        "100 bits"
+    ),
     lib.CTP_RSA_PRIMES_NOT_COPRIME: "p and q are equal, or share a factor",
     lib.CTP_RSA_EXPONENT_NO_INVERSE: "e has no inverse: it shares a factor with p - 1 or q - 1",
     lib.CTP_RSA_EXPONENT_MISMATCH: "the key is inconsistent: d does not undo e",
@@ -104,13 +116,21 @@ class Modulus:
 
     __slots__ = ("bits", "encoding", "length", "n", "native")
 
-    def __init__(self, n: int) -> None:
-        self.n, self.bits = n, n.bit_length()
-        check_size(self.bits)
-        self.encoding = big_endian(n)
-        self.length = len(self.encoding)
-        self.native = ffi.new("ctp_rsa_public_key *")
-        check(lib.ctp_rsa_public_key_from_bytes(self.native, self.encoding, self.length))
+    def __init__(self, checked: CData) -> None:
+        """Copy a ctp_rsa_public_key that C has made."""
+        self.native = ffi.new(_PUBLIC_KEY, checked)
+        self.bits: int = checked.bits
+        self.length: int = checked.bytes
+        self.encoding: bytes = ffi.buffer(checked.n)[: self.length]
+        self.n = int.from_bytes(self.encoding)
+
+    @classmethod
+    def from_int(cls, n: int) -> Self:
+        """Load a modulus and test it, which costs about one power with an exponent as long."""
+        check_size(n.bit_length())
+        native, encoding = ffi.new(_PUBLIC_KEY), big_endian(n)
+        check(lib.ctp_rsa_public_key_from_bytes(native, encoding, len(encoding)))
+        return cls(native[0])
 
     def new_array(self) -> CData:
         """Return room for one value that is public, or that `drain` will wipe."""
@@ -164,8 +184,7 @@ class Factors:
     __slots__ = ("modulus", "native")
 
     def __init__(self, native: CData) -> None:
-        self.native, public = native, native.public_key
-        self.modulus = Modulus(int.from_bytes(ffi.buffer(public.n)[: public.bytes]))
+        self.native, self.modulus = native, Modulus(native.public_key)
 
     @classmethod
     def from_primes(cls, p: CData, q: CData) -> Self:

@@ -37,8 +37,8 @@ class BlindPublicKey(BasePublicKey[Variant], Generic[State]):
     @classmethod
     def from_der(cls, der: Buffer, *, variant: str) -> Self:
         """Load a SubjectPublicKeyInfo or PKCS#1."""
-        n, e, stored = files.read_public(der)
-        return cls._make(n, e, cls._variant(variant).agreeing_with(stored))
+        n, e, stored, spki = files.read_public(der)
+        return cls._make(n, e, cls._variant(variant).agreeing_with(stored), spki)
 
     @classmethod
     def from_pem(cls, pem: str | Buffer, *, variant: str) -> Self:

@@ -41,14 +41,15 @@ class _Hash(core.Sequence):  # type: ignore[misc]
     _fields: ClassVar = [("algorithm", algos.DigestAlgorithmId)]
 
 
-def read_public(der: Buffer) -> tuple[int, int, PssOnly | None]:
-    data, use = _der.bounded(der), None
+def read_public(der: Buffer) -> tuple[int, int, PssOnly | None, bytes | None]:
+    """Return n, e, the restriction, and the DER itself if it is a SubjectPublicKeyInfo."""
+    data, use, spki = _der.bounded(der), None, None
     with _der.parsing(_der.PUBLIC):
         if _der.shape(data) != _der.PKCS1_PUBLIC:
             envelope = _der.read_public(data, *_ALGORITHMS)
-            data, use = envelope.key, _read_use(envelope)
+            spki, data, use = data, envelope.key, _read_use(envelope)
         n, e = _der.read_integers(data)
-    return n, e, use
+    return n, e, use, spki
 
 
 def read_private(der: Buffer) -> tuple[PrivateNumbers, PssOnly | None]:
@@ -69,12 +70,12 @@ def read_private(der: Buffer) -> tuple[PrivateNumbers, PssOnly | None]:
 
 def write_public(n: int, e: int, use: PssOnly | None, format: str) -> bytes:
     key = _der.write_integers([n, e])
-    return key if _is_pkcs1(format, "spki") else _der.write_public(_envelope(key, use))
+    return key if _is_pkcs1(format, "spki") else _der.write_public(_envelope(key, use, format))
 
 
 def write_private(numbers: PrivateNumbers, use: PssOnly | None, format: str) -> bytes:
     key = _der.write_integers([0, *numbers])
-    return key if _is_pkcs1(format, "pkcs8") else _der.write_private(_envelope(key, use))
+    return key if _is_pkcs1(format, "pkcs8") else _der.write_private(_envelope(key, use, format))
 
 
 def armour(label: str, der: bytes, format: str) -> bytes:
@@ -86,7 +87,7 @@ def unarmour(label: str, pem: str | Buffer) -> bytes:
 
 
 def _is_pkcs1(format: str, other: str) -> bool:
-    return choice("format", format, (other, "pkcs1")) == "pkcs1"
+    return choice("format", format, (other, "pkcs1", "webcrypto")) == "pkcs1"
 
 
 def _read_use(envelope: _der.Envelope) -> PssOnly | None:
@@ -114,8 +115,8 @@ def _read_hash(identifier: Any) -> str:
     return name
 
 
-def _envelope(key: bytes, use: PssOnly | None) -> _der.Envelope:
-    if use is None:
+def _envelope(key: bytes, use: PssOnly | None, format: str) -> _der.Envelope:
+    if use is None or format == "webcrypto":  # which imports no other identifier
         return _der.Envelope("RSA", _NULL, key)
     if use.hash is None:
         return _der.Envelope("RSA-PSS", None, key)

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 from typing import Any, ClassVar, Generic, Self, TypeVar
 
-from ..._checks import integer
+from ..._checks import integer, text
 from ...errors import InvalidInput
 from .._memory import CData, Secret, Value, qualified_name
 from . import files, primes
@@ -36,11 +36,13 @@ def _exponent(e: Number, bound: int) -> bytes:
 
 
 class BasePublicKey(Value, Generic[Use]):
-    __slots__ = ("_e", "_modulus", "_use")
+    __slots__ = ("_e", "_modulus", "_spki", "_use")
     _FORMAT = "pem"
     _modulus: Modulus
     _e: bytes
     _use: Use
+    _spki: bytes | None
+    """The SubjectPublicKeyInfo as loaded. One key has several, and protocols hash them."""
 
     @property
     def n(self) -> int:
@@ -55,18 +57,27 @@ class BasePublicKey(Value, Generic[Use]):
         return self._modulus.bits
 
     def to_der(self, *, format: str = "spki") -> bytes:
-        """Write a SubjectPublicKeyInfo, or with "pkcs1" the bare numbers."""
+        """Write a SubjectPublicKeyInfo: the very one that the key was loaded from, if any.
+
+        "webcrypto" writes one with no restriction to PSS, and "pkcs1" the bare numbers.
+        """
+        if self._spki is not None and text("format", format) == "spki":
+            return self._spki
         return files.write_public(self.n, self.e, self._restriction(), format)
 
     def to_pem(self, *, format: str = "spki") -> bytes:
         return files.armour("PUBLIC KEY", self.to_der(format=format), format)
 
     @classmethod
-    def _make(cls, n: Number, e: Number, use: Use) -> Self:
+    def _make(cls, n: Number, e: Number, use: Use, spki: bytes | None = None) -> Self:
         n = public_number("n", n)
         cls._check_size(n.bit_length())
+        return cls._on_modulus(Modulus.from_int(n), e, use, spki)
+
+    @classmethod
+    def _on_modulus(cls, modulus: Modulus, e: Number, use: Use, spki: bytes | None = None) -> Self:
         key = object.__new__(cls)
-        key._modulus, key._e, key._use = Modulus(n), _exponent(e, n), use
+        key._modulus, key._e, key._use, key._spki = modulus, _exponent(e, modulus.n), use, spki
         return key
 
     @classmethod
@@ -91,8 +102,8 @@ class BasePublicKey(Value, Generic[Use]):
         start = self._modulus.encoding[:6].hex()
         return f"<{qualified_name(self)} of {self.bits} bits, n = 0x{start}...>"
 
-    def __reduce__(self) -> tuple[Callable[..., Self], tuple[int, bytes, Use]]:
-        return type(self)._make, self._identity()
+    def __reduce__(self) -> tuple[Callable[..., Self], tuple[int, bytes, Use, bytes | None]]:
+        return type(self)._make, (*self._identity(), self._spki)
 
 
 Public = TypeVar("Public", bound=BasePublicKey[Any])
@@ -113,7 +124,10 @@ class BasePrivateKey(Secret, Generic[Public]):
         return self._public
 
     def to_der(self, *, format: str = "pkcs8") -> bytes:
-        """Write unencrypted PKCS#8, or with "pkcs1" the bare numbers. Variable time."""
+        """Write unencrypted PKCS#8. Variable time.
+
+        "webcrypto" writes it with no restriction to PSS, and "pkcs1" writes the bare numbers.
+        """
         key, exponents, public = self._factors.native, self._exponents, self._public
         p, q, *crt = map(reveal, (key.p, key.q, exponents.dp, exponents.dq, key.q_inverse))
         d = pow(public.e, -1, math.lcm(p - 1, q - 1))
@@ -163,7 +177,8 @@ class BasePrivateKey(Secret, Generic[Public]):
 
     @classmethod
     def _make(cls, factors: Factors, e: Number, use: object, *, tested: bool = False) -> Self:
-        public: Any = cls._PUBLIC._make(factors.modulus.n, e, use)
+        cls._PUBLIC._check_size(factors.modulus.bits)
+        public: Any = cls._PUBLIC._on_modulus(factors.modulus, e, use)
         if not tested:
             primes.require_primes(factors, safe=cls._SAFE_PRIMES)
         key = object.__new__(cls)

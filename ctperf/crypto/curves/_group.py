@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from functools import cached_property
 from typing import Any, final
 
-from ..._checks import flag, wrong_type
+from ..._checks import choice, flag, wrong_type
 from ..._core import ffi, lib
 from ...errors import InvalidInput
 from .._memory import Buffer, CData, export, frozen, wiped
@@ -109,12 +109,23 @@ class Group(Structure):
         status = lib.ctp_group_from_xy(self._native, point._xyz, xy)
         return self._accept("the point (x, y)", point, status, check_subgroup)
 
-    def from_bytes(self, encoding: Buffer, *, check_subgroup: bool = True) -> Point:
+    def from_bytes(
+        self, encoding: Buffer, *, check_subgroup: bool = True, format: str | None = None
+    ) -> Point:
         """Decode a public point, compressed or not.
+
+        On Jubjub and Bandersnatch, `format` names who wrote it: "zcash" (the default), "gnark" or
+        "arkworks". The bytes do not tell, and the wrong name negates half of all points.
 
         Raises:
             InvalidInput: the bytes are not canonical, off the curve, or outside the subgroup.
         """
+        if format is not None:
+            encoding = frozen("encoding", encoding)
+            if self._signs_as_gnark(format, compressed=len(encoding) != 2 * self.field._size):
+                point, decode = self._blank(False), lib.ctp_edwards_decode_gnark_vartime
+                status = decode(self._native, point._xyz, encoding, len(encoding))
+                return self._accept("encoding", point, status, check_subgroup)
         return self._decode("encoding", encoding, check_subgroup)
 
     def hash(self, message: Buffer, *, dst: Buffer) -> Point:
@@ -177,6 +188,14 @@ class Group(Structure):
         point = object.__new__(Point)
         point._group, point._member, point._xyz = self, member, self._allocate()
         return point
+
+    def _signs_as_gnark(self, format: str, *, compressed: bool) -> bool:
+        """Whether the top bit of this encoding says that x is large, rather than odd."""
+        if "d" not in self._equation:
+            raise InvalidInput(f"format is for Jubjub and Bandersnatch; {self.name} has only one")
+        if choice("format", format, ("zcash", "gnark", "arkworks")) == "gnark" and not compressed:
+            raise InvalidInput("the format 'gnark' has only compressed points, of 32 bytes")
+        return compressed and format != "zcash"
 
     def _unpickle(self, encoding: bytes) -> Point:
         return self._decode("the pickle", encoding, False)

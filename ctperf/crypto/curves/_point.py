@@ -43,10 +43,14 @@ class Point(Value):
             raise InvalidInput("the point is at infinity, and has no affine coordinates")
         return field._plain(digits[: field._size]), field._plain(digits[field._size :])
 
-    def to_bytes(self, *, compressed: bool = True) -> bytes:
-        group = self._group
+    def to_bytes(self, *, compressed: bool = True, format: str | None = None) -> bytes:
+        """Encode the point. `format` is as for `Group.from_bytes`."""
+        group, compressed = self._group, flag("compressed", compressed)
         out = ffi.new(_BYTES, group._size)
-        length = lib.ctp_group_encode(group._native, out, self._xyz, flag("compressed", compressed))
+        if format is not None and group._signs_as_gnark(format, compressed=compressed):
+            length = lib.ctp_edwards_encode_gnark(group._native, out, self._xyz)
+        else:
+            length = lib.ctp_group_encode(group._native, out, self._xyz, compressed)
         if not length:
             raise InvalidInput(f"the point is at infinity, which {group.name} cannot encode")
         return drain(out)[:length]

@@ -4,8 +4,10 @@ Sage computes on a Weierstrass model, which has the points that Bandersnatch has
 """
 
 import json
-from functools import cache
+import subprocess
+from functools import cache, partial
 from itertools import accumulate, product, repeat
+from pathlib import Path
 
 import pytest
 from hypothesis import example, given, settings
@@ -108,7 +110,7 @@ def test_bandersnatch_has_points_with_no_coordinates():
     assert len(infinite) == 2
     for P in infinite:
         assert repr(P) == "<Bandersnatch point at infinity>"
-        for convert in (P.xy, P.to_bytes, P.to_sage):
+        for convert in (P.xy, P.to_bytes, partial(P.to_bytes, format="gnark"), P.to_sage):
             with pytest.raises(InvalidInput, match="at infinity"):
                 convert()
 
@@ -129,11 +131,50 @@ def test_decoding(name, y, odd):
         expected = model.decode(encoding)
     except ValueError as error:
         cause = "not canonical" if "canonical" in str(error) else "not on the curve"
-        with pytest.raises(InvalidInput, match=cause):
-            built(name).from_bytes(encoding, check_subgroup=False)
+        for format in (None, "zcash", "gnark", "arkworks"):
+            with pytest.raises(InvalidInput, match=cause):
+                built(name).from_bytes(encoding, check_subgroup=False, format=format)
     else:
         P = built(name).from_bytes(encoding, check_subgroup=False)
         assert (*P.xy(), P.in_subgroup()) == (expected.x, expected.y, model.contains(expected))
+        x = sorted(map(int, (expected.x, -expected.x)))[odd]
+        for format in ("gnark", "arkworks"):
+            P = built(name).from_bytes(encoding, check_subgroup=False, format=format)
+            assert (*P.xy(), P.to_bytes(format=format)) == (x, expected.y, encoding)
+
+
+@pytest.mark.deep
+@pytest.mark.needs("go")
+def test_gnark_reads_and_writes_the_same_points():
+    rows = [(name, k, built(name).generator * k) for name in embedded.GROUPS for k in range(1, 41)]
+    asked = "".join(f"{name} {k} {P.to_bytes(format='gnark').hex()}\n" for name, k, P in rows)
+    folder = Path(__file__).with_name("gnark")
+    answers = subprocess.check_output(["go", "run", "."], cwd=folder, input=asked, text=True)
+    for (name, _, P), answer in zip(rows, answers.splitlines(), strict=True):
+        encoding, *xy = map(bytes.fromhex, answer.split())
+        assert built(name).from_bytes(encoding, format="gnark") == P
+        assert tuple(map(int.from_bytes, xy)) == P.xy()
+
+
+@both
+def test_formats(name):
+    group = built(name)
+    P = group.generator * 5
+    whole = b"".join(n.to_bytes(32, "little") for n in P.xy())
+    assert P.to_bytes(format="zcash") == P.to_bytes()
+    assert P.to_bytes(compressed=False, format="arkworks") == whole
+    assert group.from_bytes(whole, format="arkworks") == P
+    order_two = (embedded.p - 1).to_bytes(32, "little")
+    for call, cause in {
+        lambda: group.from_bytes(whole, format="gnark"): "only compressed",
+        lambda: P.to_bytes(compressed=False, format="gnark"): "only compressed",
+        lambda: group.from_bytes(whole[:31], format="gnark"): "length",
+        lambda: group.from_bytes(order_two, format="gnark"): "subgroup",
+        lambda: P.to_bytes(format="ark"): "choose from zcash, gnark, arkworks",
+        lambda: built("P-256").generator.to_bytes(format="gnark"): "P-256 has only one",
+    }.items():
+        with pytest.raises(InvalidInput, match=cause):
+            call()
 
 
 @both

@@ -3,7 +3,7 @@
 import pytest
 from cryptography.hazmat.primitives import hashes
 from cryptography.hazmat.primitives import serialization as s11n
-from cryptography.hazmat.primitives.asymmetric import ec
+from cryptography.hazmat.primitives.asymmetric import ec, utils
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -55,6 +55,9 @@ def test_files_are_those_of_cryptography(curve, data):
 def test_cryptography_signs_verifies_and_derives(curve, data, hash, message):
     (ours, theirs), (our_peer, their_peer) = pair(curve, data), pair(curve, data)
     deterministic = theirs.sign(message, ec.ECDSA(hash, deterministic_signing=True))
+    if curve == "secp256k1":
+        r, s = utils.decode_dss_signature(deterministic)
+        deterministic = utils.encode_dss_signature(r, min(s, theirs.curve.group_order - s))
     assert ours.sign(message, hash=hash.name) == deterministic
     hedged = ours.sign(message, hash=hash.name, hedged=True)
     theirs.public_key().verify(hedged, message, ec.ECDSA(hash))

@@ -15,8 +15,9 @@ from cryptography.hazmat.primitives.asymmetric import padding
 from cryptography.hazmat.primitives.asymmetric.rsa import RSAPublicNumbers
 
 from ctperf import Error, InvalidInput, InvalidSignature
+from ctperf._core import lib
 from ctperf.crypto import blind_rsa, pbrsa, rsa
-from ctperf.crypto._rsa import primes
+from ctperf.crypto._rsa import arithmetic, primes
 from ctperf.reference.pbrsa import is_safe_prime
 from support.rsa import MODULES, VARIANTS, key, numbers, protocol_of
 
@@ -113,18 +114,52 @@ def test_any_damage_to_a_saved_state_is_noticed():
 def test_secrets_do_not_show():
     state = PK.blind(b"", info=INFO)[1]
     assert (repr(SK), repr(state)) == ("<pbrsa.PrivateKey>", "<pbrsa.BlindingState>")
-    for secret in (SK, state, key()):
+    for secret in (SK, SK.derive(info=INFO), state, key()):
         with pytest.raises(TypeError, match="is secret"):
             pickle.dumps(secret)
     for public in (PK, key().public_key(), issue(SK)[1]):
         assert pickle.loads(pickle.dumps(public)) == public
 
 
-def test_threads_share_a_key_and_its_cache_stays_bounded():
-    infos = [b"%d" % (i % 90) for i in range(150)]
+def test_threads_share_a_key():
+    infos = [b"%d" % (i % 30) for i in range(60)]
     with ThreadPoolExecutor(6) as pool:
         assert len(set(pool.map(lambda info: issue(SK, info=info)[1], infos))) == len(infos)
-    assert SK._derived.cache_info().currsize == 64
+
+
+def test_signing_does_the_same_work_whatever_others_have_asked(monkeypatch):
+    calls = []
+
+    class Recorded:
+        def __getattr__(self, name):
+            calls.append(name)
+            return getattr(lib, name)
+
+    def work(sign, **info):
+        calls.clear()
+        sign(bytes(range(128)) * 2, **info)
+        return calls.copy()
+
+    sk = pbrsa.PrivateKey.from_primes(K.p, K.q)
+    signer = sk.derive(info=INFO)
+    monkeypatch.setattr(arithmetic, "lib", Recorded())
+    first, again, new = (work(sk.blind_sign, info=info) for info in (b"a", b"a", b"b"))
+    assert first == again == new == work(sk.blind_sign, info=INFO)
+    assert "ctp_rsa_derive" in first
+    assert "ctp_rsa_derive" not in work(signer.blind_sign)
+
+
+def test_a_signer_serves_one_info():
+    info = bytearray(INFO)
+    signer = SK.derive(info=info)
+    info.clear()
+    assert (signer.info, repr(signer)) == (INFO, "<pbrsa.Signer>")
+    blinded, state = PK.blind(b"message", info=INFO)
+    token = PK.finalize(state, signer.blind_sign(blinded))
+    assert PK.verify(token.signature, b"message", info=INFO, prefix=token.prefix) is None
+    blinded, state = PK.blind(b"message", info=b"tier=iron")
+    with pytest.raises(InvalidSignature, match="other info"):
+        PK.finalize(state, signer.blind_sign(blinded))
 
 
 @pytest.fixture
@@ -208,6 +243,7 @@ def finalize_with(variant, index=0):
         (lambda: finalize_with(VARIANTS[0], 1), InvalidInput, "made with another key"),
         (lambda: finalize_with(VARIANTS[4]), TypeError, "must be blind_rsa.BlindingState"),
         (lambda: blind_rsa.BlindingState.from_bytes(STATE.to_bytes()), InvalidInput, "to pbrsa"),
+        (lambda: pbrsa.Signer(SK, INFO), TypeError, r"PrivateKey\.derive"),
         (lambda: PRIVATE(), TypeError, r"PrivateKey\.from_pem"),
     ],
 )

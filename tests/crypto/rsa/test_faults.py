@@ -8,8 +8,10 @@ from ctperf.crypto import blind_rsa, pbrsa, rsa
 from support.rsa import key
 
 INFO, REQUEST = b"tier=gold", bytes(range(1, 129)) * 2
+ISSUER = key(pbrsa.VARIANTS[0])
+DERIVED = ISSUER.derive(info=INFO)
 SIGNERS = {
-    "pbrsa": lambda **options: key(pbrsa.VARIANTS[0]).blind_sign(REQUEST, info=INFO, **options),
+    "pbrsa": lambda **options: DERIVED.blind_sign(REQUEST, **options),
     "blind_rsa": lambda **options: key(blind_rsa.VARIANTS[0]).blind_sign(REQUEST, **options),
     "rsa": lambda **options: key().sign(b"message", padding="pkcs1v15", **options),
 }
@@ -18,11 +20,11 @@ SIGNERS = {
 def secrets_of(scheme):
     """Return each array in C memory that signing reads, and where its value lies."""
     sk = key({"pbrsa": pbrsa.VARIANTS[0], "blind_rsa": blind_rsa.VARIANTS[0]}.get(scheme))
-    exponents = sk._derived(sk._public._exponent(INFO)) if scheme == "pbrsa" else sk._exponents
+    exponents = (DERIVED if scheme == "pbrsa" else sk)._exponents
     native = sk._factors.native
     arrays = {name: (getattr(native, name), 384, 512) for name in ("p", "q", "q_inverse")}
     arrays |= {name: (getattr(exponents, name), 384, 512) for name in ("dp", "dq")}
-    return exponents, arrays | {"n": (native.public_key.n, 0, 256)}
+    return arrays | {"n": (native.public_key.n, 0, 256)}
 
 
 @contextmanager
@@ -39,8 +41,7 @@ def flipped(array, index):
 def test_a_flipped_bit_in_the_key(backend, scheme, name):
     expected = SIGNERS[scheme]()
     for base_blinding in (False, True):
-        _owner, arrays = secrets_of(scheme)
-        array, start, end = arrays[name]
+        array, start, end = secrets_of(scheme)[name]
         index = end - 1 if base_blinding else start + 1
         with flipped(array, index), pytest.raises(rsa.SigningFailure, match=r"^signing failure: "):
             SIGNERS[scheme](base_blinding=base_blinding)
@@ -56,13 +57,5 @@ def test_a_fault_in_either_derivation_of_the_exponent(monkeypatch, faulty_call):
 
     monkeypatch.setattr(pbrsa.PublicKey, "_exponent", faulty)
     with pytest.raises(pbrsa.SigningFailure):
-        SIGNERS["pbrsa"]()
-    assert SIGNERS["pbrsa"]() == expected
-
-
-def test_a_damaged_entry_does_not_stay_in_the_cache():
-    expected, (exponents, _) = SIGNERS["pbrsa"](), secrets_of("pbrsa")
-    exponents.dp[500] ^= 1
-    with pytest.raises(pbrsa.SigningFailure):
-        SIGNERS["pbrsa"]()
-    assert SIGNERS["pbrsa"]() == expected
+        ISSUER.blind_sign(REQUEST, info=INFO)
+    assert ISSUER.blind_sign(REQUEST, info=INFO) == expected

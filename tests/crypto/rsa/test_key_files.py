@@ -1,17 +1,20 @@
 """RSA key files: as other libraries write and read them, as people paste them, and damaged."""
 
 import base64
+import pickle
 import subprocess
 import textwrap
 import traceback
 from importlib.resources import files
 
 import pytest
-from asn1crypto import core
+from asn1crypto import core, keys
 from cryptography.hazmat.primitives import serialization as s11n
 
 from ctperf import InvalidInput
 from ctperf.crypto import blind_rsa, ed25519, pbrsa, rsa
+from ctperf.reference._sage import ZZ
+from support.bignum import prime
 from support.rsa import MODULES, VARIANTS, key, numbers, protocol_of
 
 SK, K = key(), numbers("rsa")
@@ -97,6 +100,96 @@ def test_a_key_that_openssl_restricted_to_pss(tmp_path, options):
     digest = ("dgst", "-" + (options[0][3:] if options else "sha256"))
     openssl(*digest, "-prverify", "key", "-signature", "ours", "text")
     sk.public_key().verify(openssl(*digest, "-sign", "key", "text").stdout, b"text")
+
+
+SHA384, SHA384_NULL = "300b0609608648016503040202", "300d06096086480165030402020500"
+PSS, MGF1 = "06092a864886f70d01010a", "06092a864886f70d010108"
+IDENTIFIERS = {
+    "plain": "300d06092a864886f70d0101010500",
+    "plain, with no NULL": "300b06092a864886f70d010101",
+    "any PSS": f"300b{PSS}",
+    "RFC 9578": f"303d{PSS}3030a00d{SHA384}a11a3018{MGF1}{SHA384}a203020130",
+    "OpenSSL": f"3041{PSS}3034a00f{SHA384_NULL}a11c301a{MGF1}{SHA384_NULL}a203020130",
+    "with a trailer": f"3042{PSS}3035a00d{SHA384}a11a3018{MGF1}{SHA384}a203020130a303020101",
+}
+
+
+def spki(identifier, n=K.n):
+    numbers = keys.RSAPublicKey({"modulus": n, "public_exponent": K.e}).dump()
+    contents = bytes.fromhex(IDENTIFIERS[identifier]) + core.OctetBitString(numbers).dump()
+    return core.Sequence(contents=contents).dump()
+
+
+each_scheme = pytest.mark.parametrize(
+    ("module", "options"),
+    [(rsa, {}), *((module, {"variant": module.VARIANTS[0]}) for module in (blind_rsa, pbrsa))],
+    ids=["rsa", "blind_rsa", "pbrsa"],
+)
+
+
+@each_scheme
+@pytest.mark.parametrize("identifier", IDENTIFIERS)
+def test_a_public_key_writes_back_the_same_der(module, options, identifier):
+    der = spki(identifier)
+    buffer = bytearray(der)
+    loaded = module.PublicKey.from_der(buffer, **options)
+    buffer.clear()
+    from_pem = module.PublicKey.from_pem(loaded.to_pem(), **options)
+    for pk in (loaded, from_pem, pickle.loads(pickle.dumps(loaded))):
+        assert pk.to_der() == der
+        assert pk.to_der(format="webcrypto") == spki("plain")
+
+
+def test_a_public_key_that_the_first_release_pickled():
+    load = b"cbuiltins\ngetattr\n(cctperf.crypto.rsa\nPublicKey\nV_make\ntR"
+    loaded = pickle.loads(load + b"(L%dL\nC\3\1\0\1NtR." % K.n)
+    assert (loaded, loaded.to_der()) == (PK, spki("plain"))
+
+
+WEBCRYPTO = """
+const [public, private, message, signature] = process.argv.slice(1).map(x => Buffer.from(x, 'hex'));
+const { subtle } = require('crypto').webcrypto;
+const scheme = { name: 'RSA-PSS', hash: 'SHA-384', saltLength: 48 };
+subtle.importKey('pkcs8', private, scheme, false, ['sign'])
+    .then(() => subtle.importKey('spki', public, scheme, false, ['verify']))
+    .then(key => subtle.verify(scheme, key, signature, message))
+    .then(console.log);
+"""
+
+
+@pytest.mark.needs("node")
+def test_webcrypto_imports_a_blind_key_and_verifies_a_token():
+    sk = key(blind_rsa.VARIANTS[0])
+    pk = sk.public_key()
+    blinded, state = pk.blind(b"message")
+    token = pk.finalize(state, sk.blind_sign(blinded))
+    inputs = [each.to_der(format="webcrypto") for each in (pk, sk)]
+    inputs += [token.prefix + b"message", token.signature]
+    assert subprocess.check_output(["node", "-e", WEBCRYPTO, *map(bytes.hex, inputs)]) == b"true\n"
+
+
+@each_scheme
+def test_a_weak_modulus_is_refused(module, options):
+    for n, cause in (
+        (prime(2048), "is prime"),
+        (K.p**2, "is a perfect power"),
+        (65537 * (K.n // 65537 | 1), "has a small factor"),
+    ):
+        with pytest.raises(InvalidInput, match=f"weak: its modulus {cause}"):
+            module.PublicKey.from_numbers(n, **options)
+        with pytest.raises(InvalidInput, match=f"weak: its modulus {cause}"):
+            module.PublicKey.from_der(spki("plain", n), **options)
+
+
+@each_scheme
+def test_weak_primes_are_refused_however_they_arrive(module, options):
+    neighbour = int(ZZ(K.p).next_probable_prime())
+    for p, q, cause in ((K.p, neighbour, "too close"), (prime(1948), prime(100), "lopsided")):
+        d = pow(K.e, -1, (p - 1) * (q - 1))
+        file = pkcs1([0, p * q, K.e, d, p, q, d % (p - 1), d % (q - 1), pow(q, -1, p)])
+        for way, *inputs in (("primes", p, q), ("numbers", p * q, K.e, d), ("der", file)):
+            with pytest.raises(InvalidInput, match=f"weak: p and q are {cause}"):
+                getattr(module.PrivateKey, f"from_{way}")(*inputs, **options)
 
 
 def test_pem_as_it_is_pasted():

@@ -74,7 +74,7 @@ def test_a_new_key_passes_the_checks_of_openssl():
         (lambda: rsa.PrivateKey.from_numbers(K.n, K.e, K.d + 2), "d does not undo e"),
         (lambda: rsa.PrivateKey.from_primes(K.p + 1, K.q), "modulus is even"),
         (lambda: rsa.PrivateKey.from_primes(K.n, 1), "above 1"),
-        (lambda: rsa.PrivateKey.from_primes(K.p * K.q, 3), "p is not prime"),
+        (lambda: rsa.PrivateKey.from_primes(K.p + 2, K.q), "p is not prime"),
     ],
 )
 def test_bad_input(call, cause):

@@ -158,11 +158,32 @@ def test_every_bit_of_a_tag_counts(size):
     forgeries = [(int.from_bytes(tag) ^ 1 << bit).to_bytes(size) for bit in range(8 * size)]
     for checker, forged, nonce in [
         *((mac, forged, NONCE) for forged in forgeries),
-        (mac, tag, b"another"),
+        (mac, tag, b"another!"),
         (fork, tag, NONCE),
     ]:
         with pytest.raises(InvalidSignature):
             checker.verify(forged, nonce)
+
+
+@pytest.mark.parametrize("first", ["digest", "verify"])
+def test_a_key_keeps_to_the_length_of_its_first_nonce(first):
+    keyed, tag = ciphers.UMAC(KEY), ciphers.umac(KEY, b"\1", b"")
+    assert tag == ciphers.umac(KEY, b"\1\0", b"")  # the RFC pads with zeros
+    earlier = keyed.copy()
+    keyed.copy().digest(b"\1") if first == "digest" else keyed.copy().verify(tag, b"\1")
+    for mac in (keyed, earlier, keyed.copy()):
+        with pytest.raises(InvalidInput, match=r"nonce must be 1 bytes, .* not 2"):
+            mac.digest(b"\1\0")
+        with pytest.raises(InvalidSignature, match=r"nonce must be 1 bytes, .* not 2"):
+            mac.verify(tag, b"\1\0")
+        assert mac.digest(b"\1") == tag
+
+
+def test_a_forgery_does_not_choose_the_length_of_nonces():
+    mac = ciphers.UMAC(KEY)
+    with pytest.raises(InvalidSignature, match="does not match"):
+        mac.verify(bytes(16), b"odd")
+    assert mac.verify(ciphers.umac(KEY, NONCE, b""), NONCE) is None
 
 
 def test_a_copy_keeps_the_key_alive():
