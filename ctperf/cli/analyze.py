@@ -19,9 +19,19 @@ def command(
         str | None, Option(metavar="CLASS", help="The class that the others are compared with.")
     ] = None,
     class_column: Annotated[
-        str | None, Option(metavar="COLUMN", help="Its name, or its number from 1.")
+        str | None,
+        Option(
+            metavar="COLUMN",
+            help="The column of classes, by name or number from 1; none if each class has its own.",
+        ),
     ] = None,
-    time_column: Annotated[str | None, Option(metavar="COLUMN", help="Likewise.")] = None,
+    time_column: Annotated[
+        list[str] | None, Option(metavar="COLUMN", help="A column of times. Repeat it for several.")
+    ] = None,
+    group_by: Annotated[
+        list[str] | None,
+        Option(metavar="COLUMN", help="Give each of its values its own result; none pools them."),
+    ] = None,
     decimal: Annotated[
         str | None, Option(metavar=".|,", help="The decimal mark, where 1,234 is ambiguous.")
     ] = None,
@@ -55,6 +65,7 @@ def command(
         baseline=baseline,
         class_column=class_column,
         time_column=time_column,
+        group_by=group_by or None,
         decimal=decimal,
         paired=paired,
         alpha=alpha,

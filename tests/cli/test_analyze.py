@@ -1,5 +1,6 @@
 import json
 import os
+import shlex
 from pathlib import Path
 
 import numpy as np
@@ -59,6 +60,18 @@ def test_bad_input_is_one_line(arguments, message):
     run = ctperf("analyze", *arguments)
     assert (run.returncode, run.stderr.count("\n")) == (2, 1)
     assert message in run.stderr
+
+
+def test_advice_can_be_pasted():
+    rows = timings(300, 40, "old (ns),it's new (ns)").splitlines()
+    sites = ["site", *(["north"] * 150), *(["south"] * 150)]
+    Path("t.csv").write_text("".join(map("{},{}\n".format, sites, rows)))
+    refusal = ctperf("analyze", "t.csv")
+    assert refusal.returncode == 2
+    options = shlex.split(refusal.stderr.split("give ")[1].split(";")[0])
+    run = ctperf("analyze", "t.csv", *options, "--group-by", "site")
+    assert run.returncode == 1
+    assert run.stdout.count("tests from 'site'") == 2
 
 
 def test_a_pipe():

@@ -106,6 +106,8 @@ def _timings():
     tables = [
         "class,ns\n" + "".join(f"fixed,{a}\nrandom,{b}\n" for a, b in pairs),
         "# a note\r\nfixed (µs);random (µs)\r\n" + "".join(f"{a},5;{b},25\r\n" for a, b in pairs),
+        "Run 2\n,test,class,time\n" + "".join(f"{a},t{a % 2},#{b % 2},{b}µs\n" for a, b in pairs),
+        "first,old,new,unit\n" + "".join(f"{a % 2},{a},{b},ms\n" for a, b in pairs),
         "group\tcycles\n" + "".join(f'{a % 2}\t"{a:,}.5"\n' for pair in pairs for a in pair),
     ]
     array = io.BytesIO()

@@ -1,7 +1,11 @@
 """Analysing timings that were taken elsewhere.
 
-`sheet` and `numbers` undo the many ways to save a table, `layout` decides what its columns mean,
-`reader` loads them, and `pairing` turns two classes into pairs that the timing tests may judge.
+The reader takes a reading of a file only if it is the only sensible one. Otherwise it stops, and
+names the candidates and the option that settles it.
+
+`sheet` splits text into columns, `column` and `numbers` read their cells, `layout` decides what
+each column means, and `reader` loads a file with them. `analysis` then forms the comparisons, with
+`grouping` to keep different tests apart and `matching` to make pairs for the timing tests.
 """
 
 from .analysis import analyze

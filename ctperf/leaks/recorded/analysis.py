@@ -1,7 +1,7 @@
 """From a file of timings to verdicts."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -14,20 +14,24 @@ from ...errors import InvalidInput
 from ..methods.timing import analyze_pairs
 from ..methods.timing.settings import DEFAULT_ALPHA, Settings
 from ..result import Result
-from . import pairing, units
-from .numbers import quoted
-from .reader import Labels, Table, read
+from . import grouping, matching, reader, units
+from .account import Account
+from .column import Labels, Table
+from .layout import Layout, infer
+from .scale import Scale, Times, parse_clock, parse_unit
 
 _SEED = 0  # of the matching, so that a file always gives the same result
 _SIDES = ("left", "right")
 _DRIFT_MARGIN = 3  # an effect counts against drift only if it is this many times larger
+_OWN_FORMAT = re.compile(r"ctperf timings, format (\d+)")
+_TLSFUZZER_TIME = re.compile(r"\d\.\d{9}e[-+]\d\d")
 
 
 @dataclass(frozen=True)
 class _Comparison:
-    target: str | None
     classes: tuple[str, str]
-    pair: Callable[[np.random.Generator], pairing.Pairs]
+    available: int  # how many times the two classes have
+    pair: Callable[[np.random.Generator], matching.Pairs]
 
 
 def analyze(
@@ -37,7 +41,8 @@ def analyze(
     clock: str | float | None = None,
     baseline: str | None = None,
     class_column: str | None = None,
-    time_column: str | None = None,
+    time_column: str | Sequence[str] | None = None,
+    group_by: str | Sequence[str] | None = None,
     decimal: str | None = None,
     paired: bool | None = None,
     alpha: float = DEFAULT_ALPHA,
@@ -48,52 +53,228 @@ def analyze(
     The file has a class and a time in each row, or a column for each class. The results share
     `alpha`, and each effect is the baseline's time less the other's. `unit` overrides the header,
     and `clock` turns cycles into time. `paired` says whether the rows of columns are pairs.
+    `time_column` and `group_by` take one column or several; each group gets its own results.
 
     Raises:
-        InvalidInput: an option or the file is malformed. The message names the line.
+        InvalidInput: an option or the file is malformed, or the file can be read in several ways.
+            The message names the line, or the candidates and the option that settles it.
     """
     path = checks.path("path", path)
-    texts = {"class_column": class_column, "time_column": time_column, "decimal": decimal}
-    for option, value in {"unit": unit, "baseline": baseline, **texts}.items():
+    texts = {"unit": unit, "baseline": baseline, "class_column": class_column, "decimal": decimal}
+    for option, value in texts.items():
         if value is not None:
             checks.text(option, value)
-    if paired is not None and not isinstance(paired, bool):
-        raise checks.wrong_type("paired", "bool", paired)
-    unit = None if unit is None else units.parse_unit(unit)
-    hertz = None if clock is None else units.parse_clock(clock)
+    time_columns, groups = _columns("time_column", time_column), _columns("group_by", group_by)
+    if paired is not None:
+        checks.flag("paired", paired)
+    unit = None if unit is None else parse_unit(unit)
+    hertz = None if clock is None else parse_clock(clock)
     if decimal not in (None, ".", ","):
         raise InvalidInput(f"decimal must be '.' or ',', not {decimal!r}")
     settings = Settings(alpha=alpha, tolerance_ns=tolerance_ns)
     try:
-        table = read(Path(path), class_column, time_column, decimal)
-        _convert_to_ns(table, unit, hertz)
-        compare = _by_label if table.labels else _by_column
-        comparisons = list(compare(table, baseline, paired))
+        table = reader.read(Path(path))
+        if not (class_column or time_columns or groups) and _is_raw_array(table):
+            time_columns = "1", "2"
+        layout = infer(table.columns, class_column, time_columns or (), groups)
+        source = _source(table, layout)
+        decimal, notes = (decimal, []) if decimal else reader.decimal_mark(table, layout.times)
+        unit = unit or ("ns" if source == "dudect-bencher" and not hertz else None)
+        loaded = _load(Scale(table, layout.units, decimal, unit, hertz), layout)
+        layout.groups = grouping.choose(table, layout, [v for each in loaded for v in each.values])
+        plan = []
+        for times in loaded:
+            account = Account.of(table, layout, times, unit, hertz, notes)
+            for test, found in _tests(table, layout, times, source, baseline, paired):
+                for comparison in found:
+                    column = times.names[0] * (len(loaded) > 1)
+                    classes = " against ".join(comparison.classes) * (len(found) > 1)
+                    name = ": ".join(filter(None, (path, test, column, classes)))
+                    plan.append((name, comparison, account))
     except InvalidInput as error:
         raise InvalidInput(f"{path}: {error}") from error
+    del table, layout, loaded, times  # The cells of a large file take much memory.
+    return [_judge(*each, settings.alpha / len(plan), settings.tolerance_ns) for each in plan]
 
-    results = []
-    for comparison in comparisons:
-        target = [path, comparison.target]
-        if sum(other.target == comparison.target for other in comparisons) > 1:
-            target.append(" against ".join(comparison.classes))
-        pairs = comparison.pair(np.random.default_rng(_SEED))
-        name, notes = ": ".join(filter(None, target)), (*pairs.notes, *table.notes)
-        if len(pairs.a) < 2:
-            result = _too_few(name, notes, len(pairs.a))
-        else:
-            result = analyze_pairs(
-                pairs.a,
-                pairs.b,
-                target=name,
-                classes=comparison.classes,
-                alpha=settings.alpha / len(comparisons),
-                tolerance_ns=settings.tolerance_ns,
-                notes=notes,
+
+def _columns(option: str, given: str | Sequence[str] | None) -> Sequence[str] | None:
+    if given is None:
+        return None
+    return [given] if isinstance(given, str) else checks.instances(option, given, str)
+
+
+def _is_raw_array(table: Table) -> bool:
+    """True for the pairs that an audit saves, where a coarse timer may leave few different times.
+
+    They have no headings to go by. Unlike numbered classes, times have rare values or only one.
+    """
+    if len(table.columns) != 2 or any(c.name or isinstance(c.parts, list) for c in table.columns):
+        return False
+    for column in table.columns:
+        if not column.levels or column.is_flag:
+            return False
+        if column.has_few_levels and column.labels and column.is_label:
+            counts = np.bincount(column.labels.codes)
+            if 100 * counts.min() > counts.max():
+                return False
+    return True
+
+
+def _source(table: Table, layout: Layout) -> str | None:
+    """The program that wrote the file, where that says how it was measured."""
+    if own := _OWN_FORMAT.search(table.preamble):
+        if own[1] != "1":
+            raise InvalidInput(f"it has format {own[1][:20]}, which needs a newer ctperf")
+        return "ctperf"
+    if {column.name.lower() for column in table.columns} >= {"benchname", "class", "runtime"}:
+        return "dudect-bencher"
+    cells = (cell for column in layout.times for cell in column.sample)
+    return "tlsfuzzer" if all(map(_TLSFUZZER_TIME.fullmatch, cells)) else None
+
+
+def _load(scale: Scale, layout: Layout) -> list[Times]:
+    """Beside a column of classes, each column of times stands alone."""
+    sets = [[column] for column in layout.times] if layout.label else [layout.times]
+    loaded = list(map(scale.load, sets))
+    found = sorted({unit for times in loaded for unit in times.units})
+    if scale.hertz and found and units.CYCLES not in found:
+        raise InvalidInput(f"the times are in {found[0]}, so a clock has no use; drop --clock")
+    for times in loaded if layout.label else ():
+        # Dropping the row could hide the slowest calls, such as those that timed out.
+        if (missing := np.isnan(times.values[0])).any():
+            raise InvalidInput(f"{scale.table.place(int(missing.argmax()))}: the time is missing")
+    return loaded
+
+
+def _tests(
+    table: Table,
+    layout: Layout,
+    times: Times,
+    source: str | None,
+    baseline: str | None,
+    paired: bool | None,
+) -> Iterator[tuple[str, list[_Comparison]]]:
+    """Yield the name of each test in the file, and its comparisons."""
+    tests = grouping.split(table, layout.groups, len(times.values[0]))
+    for column in layout.groups:
+        _reject_strays(table, grouping.labels(table, column, "test"), "test")
+    if layout.label is None:
+        paired = True if paired is None and source else paired
+        for test, rows in tests:
+            columns = [values[rows] for values in times.values]
+            yield test, list(_by_column(times.names, columns, baseline, paired))
+        return
+
+    if paired is not None:
+        raise InvalidInput("--paired and --unpaired are for files with a column for each class")
+    names, codes = labels = grouping.labels(table, layout.label, "class")
+    blocks = reader.load_times(table, layout.block, ".", lambda _: 1.0) if layout.block else None
+    if blocks is None:
+        _reject_strays(table, labels, "class")
+    for test, rows in tests:
+        own, values = Labels(names, codes[rows]), times.values[0][rows]
+        if (own.codes != own.codes[0]).any():
+            yield test, list(_by_label(own, values, blocks, baseline))
+        elif source == "dudect-bencher":
+            # It writes class 0 in every row, and its left and right samples by turns.
+            side = _baseline(list(_SIDES), baseline, default=0)
+            pair = partial(
+                matching.from_samples, values[side::2], values[1 - side :: 2], mixed=True
             )
-        extra = {**result.extra, "classes": comparison.classes, "design": pairs.design}
-        results.append(_allow_for_drift(replace(result, extra=extra), pairs.drift))
-    return results
+            yield test, [_Comparison((_SIDES[side], _SIDES[1 - side]), len(values), pair)]
+        else:
+            owner = f" of {checks.shown(test)}" if test else ""
+            advice = "; to pool the tests, give --group-by none" if test else ""
+            name = checks.shown(names[own.codes[0]])
+            raise InvalidInput(f"every row{owner} has the class {name}; two are needed{advice}")
+
+
+def _by_column(
+    names: list[str], columns: list[matching.Times], baseline: str | None, paired: bool | None
+) -> Iterator[_Comparison]:
+    first = _baseline(names, baseline, default=0)
+    counts = [int(np.count_nonzero(~np.isnan(column))) for column in columns]
+    for other, name in enumerate(names):
+        if other != first:
+            pair = partial(matching.from_columns, columns[first], columns[other], paired)
+            yield _Comparison((names[first], name), counts[first] + counts[other], pair)
+
+
+def _by_label(
+    labels: Labels, times: matching.Times, blocks: matching.Times | None, baseline: str | None
+) -> Iterator[_Comparison]:
+    counts = np.bincount(labels.codes)
+    present = sorted(np.flatnonzero(counts).tolist(), key=lambda code: _order(labels.names[code]))
+    # In blocks, one class is the partner of all the others, and so the commonest.
+    default = 0 if blocks is None else int(counts[present].argmax())
+    first = present[_baseline([labels.names[code] for code in present], baseline, default)]
+    for other in present:
+        if other != first:
+            pair = partial(_pair_rows, times, labels.codes, blocks, (first, other))
+            classes = labels.names[first], labels.names[other]
+            yield _Comparison(classes, int(counts[first] + counts[other]), pair)
+
+
+def _pair_rows(
+    times: matching.Times,
+    codes: NDArray[np.int16],
+    blocks: matching.Times | None,
+    classes: tuple[int, int],
+    rng: np.random.Generator,
+) -> matching.Pairs:
+    chosen = np.isin(codes, classes)
+    rows = slice(None) if chosen.all() else chosen  # a slice copies nothing
+    is_a = codes[rows] == classes[0]
+    if blocks is not None:
+        return matching.from_blocks(times[rows], is_a, blocks[rows], rng)
+    return matching.from_sequence(times[rows], is_a, rng)
+
+
+def _reject_strays(table: Table, labels: Labels, role: str) -> None:
+    """A class or test of a row or two among many is a typing slip, or a total under the table."""
+    counts = np.bincount(labels.codes)
+    if len(counts) > 2 and counts.min() <= 2 and counts.max() >= 20:
+        stray = int(counts.argmin())
+        raise InvalidInput(
+            f"{table.place(int(np.argmax(labels.codes == stray)))}: the {role} "
+            f"{checks.shown(labels.names[stray])} has hardly any rows; correct or remove it"
+        )
+
+
+def _judge(
+    target: str, comparison: _Comparison, account: Account, alpha: float, tolerance_ns: float | None
+) -> Result:
+    pairs = comparison.pair(np.random.default_rng(_SEED))
+    counts = comparison.classes, comparison.available, 2 * len(pairs.a)
+    notes = (*account.notes(*counts), *pairs.notes)
+    if len(pairs.a) < 2:
+        result = _too_few(target, notes, len(pairs.a))
+    else:
+        result = analyze_pairs(
+            pairs.a,
+            pairs.b,
+            target=target,
+            classes=comparison.classes,
+            alpha=alpha,
+            tolerance_ns=tolerance_ns,
+            notes=notes,
+        )
+    extra = {"classes": comparison.classes, "design": pairs.design}
+    result = replace(result, extra={**result.extra, **extra, "read": account.to_json(*counts[1:])})
+    if account.assumed == "ns" and tolerance_ns is None:
+        result = _allow_for_unit(result)
+    return _allow_for_drift(result, pairs.drift)
+
+
+def _allow_for_unit(result: Result) -> Result:
+    """Withhold a clean verdict that rests on the guess that small numbers are nanoseconds."""
+    if result.verdict != "clean" or result.timing is None:
+        return result
+    call_ns, bound_ns = result.timing.call_ns, result.timing.last.effect.bound
+    if bound_ns <= Settings().tolerance_for(1000 * call_ns) / 1000:
+        return result
+    summary = "the classes are close enough only if the times are in ns; give their --unit"
+    return replace(result, verdict="inconclusive", summary=summary)
 
 
 def _too_few(target: str, notes: tuple[str, ...], pairs: int) -> Result:
@@ -119,120 +300,13 @@ def _allow_for_drift(result: Result, drift: float) -> Result:
     return replace(result, verdict="inconclusive", summary=summary)
 
 
-def _convert_to_ns(table: Table, unit: str | None, hertz: float | None) -> None:
-    table.names, found = map(list, zip(*map(units.split_unit, table.names), strict=True))
-    stated = set(found) - {None}
-    if unit and stated - {unit}:
-        table.notes.append(f"The times were read as {unit}, although the header says otherwise.")
-    elif len(stated) > 1 and None in found:
-        raise InvalidInput("the columns name different units, and some name none; use --unit")
-    shared = unit or next(iter(stated), None) or _likely_unit(table, hertz)
-    each = [unit or own or shared for own in found]
-
-    if units.CYCLES not in each and hertz:
-        raise InvalidInput(f"the times are in {shared}, so a clock has no use; drop --clock")
-    if units.CYCLES in each and not hertz:
-        if set(each) != {units.CYCLES}:
-            raise InvalidInput("only some columns are in cycles; give their --clock")
-        table.notes.append("Each ns here stands for one cycle. For real times, give --clock.")
-    table.times *= [units.NANOSECONDS.get(own, 1e9 / (hertz or 1e9)) for own in each]
-    if np.nanmax(table.times, initial=0) > 1e15:
-        raise InvalidInput("some times are longer than ten days; check the column and --unit")
-
-
-def _likely_unit(table: Table, hertz: float | None) -> str:
-    if hertz:
-        return units.CYCLES
-    if table.source == "dudect-bencher":
-        return "ns"
-    # Read as nanoseconds, any leak in a file of seconds would fall within the tolerance.
-    start = table.times[:10_000]
-    if (start < 1).sum() > (start >= 1).sum() and (start % 1 > 0).any():
-        unit, name = "s", "seconds"
-    else:
-        unit, name = "ns", "nanoseconds"
-    table.notes.append(f"The file names no unit, so {name} were assumed. To change it, use --unit.")
-    return unit
-
-
-def _by_column(table: Table, baseline: str | None, paired: bool | None) -> Iterator[_Comparison]:
-    if paired is None and table.source:
-        paired = True
-    first = _baseline(table.names, baseline, default=0)
-    for other, name in enumerate(table.names):
-        if other != first:
-            a, b = table.times[:, first], table.times[:, other]
-            pair = partial(pairing.from_columns, a, b, paired)
-            yield _Comparison(None, (table.names[first], name), pair)
-
-
-def _by_label(table: Table, baseline: str | None, paired: bool | None) -> Iterator[_Comparison]:
-    assert table.labels
-    if paired is not None:
-        raise InvalidInput("--paired and --unpaired are for files with a column for each class")
-    labels, codes, times = table.labels, table.labels.codes, table.times[:, 0]
-    if table.blocks is None:
-        _reject_strays(labels)
-    targets = table.targets.codes if table.targets else np.zeros(1, np.int16)
-    for number, target in enumerate(table.targets.names if table.targets else [None]):
-        rows = np.broadcast_to(targets == number, codes.shape)
-        counts = np.bincount(codes[rows])
-        present = sorted(np.flatnonzero(counts).tolist(), key=lambda c: _order(labels.names[c]))
-        names = [labels.names[code] for code in present]
-
-        if table.source == "dudect-bencher" and len(names) == 1:
-            # It writes class 0 in every row, and its left and right samples by turns.
-            side = _baseline(list(_SIDES), baseline, default=0)
-            a, b = times[rows][side::2], times[rows][1 - side :: 2]
-            pair = partial(pairing.from_samples, a, b, mixed=True)
-            yield _Comparison(target, (_SIDES[side], _SIDES[1 - side]), pair)
-            continue
-        if len(names) == 1:
-            owner = f" of {quoted(target)}" if target else ""
-            raise InvalidInput(f"every row{owner} has the class {quoted(names[0])}; two are needed")
-
-        # In blocks, one class is the partner of all the others, and so the commonest.
-        default = 0 if table.blocks is None else int(counts[present].argmax())
-        first = present[_baseline(names, baseline, default)]
-        for other in present:
-            if other != first:
-                pair = partial(_pair_rows, table, codes, rows, (first, other))
-                yield _Comparison(target, (labels.names[first], labels.names[other]), pair)
-
-
-def _pair_rows(
-    table: Table,
-    codes: NDArray[np.int16],
-    within: NDArray[np.bool_],
-    classes: tuple[int, int],
-    rng: np.random.Generator,
-) -> pairing.Pairs:
-    chosen = within & np.isin(codes, classes)
-    rows = slice(None) if chosen.all() else chosen  # a slice copies nothing
-    times, is_a = table.times[rows, 0], codes[rows] == classes[0]
-    if table.blocks is not None:
-        return pairing.from_blocks(times, is_a, table.blocks[rows], rng)
-    return pairing.from_sequence(times, is_a, rng)
-
-
-def _reject_strays(labels: Labels) -> None:
-    """A class of a row or two among many is a typing slip, or a total under the table."""
-    counts = np.bincount(labels.codes)
-    if len(counts) > 2 and counts.min() <= 2 and counts.max() >= 20:
-        stray = int(counts.argmin())
-        raise InvalidInput(
-            f"{labels.first_seen[stray]}: the class {quoted(labels.names[stray])} has hardly any "
-            "rows; correct or remove it"
-        )
-
-
 def _baseline(names: list[str], wanted: str | None, default: int) -> int:
     folded = [name.casefold() for name in names]
     if wanted is None:
         return folded.index("fixed") if "fixed" in folded else default
     if wanted.casefold() not in folded:
-        known = ", ".join(map(quoted, names[:20]))
-        raise InvalidInput(f"there is no class {quoted(wanted)}; there are {known}")
+        known = ", ".join(map(checks.shown, names[:20]))
+        raise InvalidInput(f"there is no class {checks.shown(wanted)}; there are {known}")
     return folded.index(wanted.casefold())
 
 

@@ -1,191 +1,184 @@
-"""Deciding, from the header and the first rows, what each column holds."""
+"""Deciding what each column holds, or else which options would say."""
 
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from itertools import pairwise
+import shlex
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
 
+import numpy as np
+
+from ..._checks import shown
 from ...errors import InvalidInput
-from .numbers import MISSING, is_number, quoted
-from .units import is_unit, words
+from .column import TIME, Column
 
-_CLASS_WORDS = {"class", "label", "group", "category", "cls", "kind", "type", "variant", "input"}
-_TIME_WORDS = {"time", "times", "timing", "runtime", "duration", "latency", "elapsed", "rtt", "t"}
-_TARGET_WORDS = {"benchname", "benchmark", "bench", "function", "operation", "target"}
-_COUNTER_WORDS = {"index", "row", "run", "trial", "iteration", "iter", "sample", "pair", "round"}
-_COUNTER_WORDS |= {"i", "seq", "timestamp", "date", "datetime", "unnamed"}
-_FILLER_WORDS = {"id", "name", "no", "number", "in", "of", "cpu", "wall", "execution", "response"}
-
-_LARGEST_CLASS_NUMBER = 16
-_TLSFUZZER_TIME = re.compile(r"\d\.\d{9}e[-+]\d\d")
+_CLASS = {"class", "label", "group", "category", "cls", "kind", "type", "variant", "input"}
+_CLASS_NAMES = {"fixed", "fix", "random", "rand", "rnd", "valid", "invalid", "left", "right"}
+_TEST = {"test", "benchname", "benchmark", "bench", "function", "operation", "target", "experiment"}
+_NO_DATA = {"index", "timestamp", "date", "datetime", "seed", "id", "pid"}
+_COUNTER = {"row", "run", "trial", "iteration", "iter", "sample", "pair", "round", "batch", "seq"}
+_ORDER = {"first", "order", "position", "swapped"}
+_SIZE = {"size", "length", "len", "bytes", "bits", "count"}
 
 
-@dataclass(frozen=True)
+@dataclass
 class Layout:
-    """Column numbers. With no `label`, each of `times` is a class; otherwise there is one."""
+    """With no `label`, each of `times` is a class. With one, each is analysed by itself."""
 
-    times: tuple[int, ...]
-    label: int | None = None
-    target: int | None = None
-    """Where one file holds several experiments, the column that names them."""
-    block: int | None = None
-    """The column that says which rows were measured together."""
-    source: str | None = None
-    """The program that wrote the file, where it is known."""
-
-
-@dataclass(frozen=True)
-class _Column:
-    number: int
-    name: str
-    cells: list[str]
-
-    def is_called(self, vocabulary: set[str]) -> bool:
-        """True for "Time (ns)" or "class_id", and not for "class A" or "time of bad MAC"."""
-        own = {word for word in words(self.name) if not is_unit(word)} - _FILLER_WORDS
-        return bool(own) and own <= vocabulary
-
-    @property
-    def is_called_time(self) -> bool:
-        return is_unit(self.name) or self.is_called(_TIME_WORDS)
-
-    @property
-    def is_numeric(self) -> bool:
-        return 2 * sum(map(is_number, self.cells)) > len(self.cells)
-
-    @property
-    def integers(self) -> list[int]:
-        """The cells if all are integers, in any notation; otherwise nothing."""
-        try:
-            values = [float(cell) for cell in self.cells]
-        except ValueError:
-            return []
-        return list(map(int, values)) if all(value.is_integer() for value in values) else []
-
-    @property
-    def is_counter(self) -> bool:
-        steps = {b - a for a, b in pairwise(self.integers)}
-        counts = len(self.cells) > 3 and steps == {1} and self.integers[0] in (0, 1)
-        called_so = self.is_called(_COUNTER_WORDS) or words(self.name) == ["id"]
-        return counts or (called_so and not self._rises_and_falls)
-
-    @property
-    def _rises_and_falls(self) -> bool:
-        """True for times, even under a heading such as "sample"."""
-        keys = [(len(re.split("[.,]", cell)[0]), cell) for cell in self.cells]
-        falls = sum(b < a for a, b in pairwise(keys))
-        return self.is_numeric and 4 * falls > len(keys)
-
-    @property
-    def repeats(self) -> bool:
-        return 2 * len(set(self.cells)) <= len(self.cells) + 2
+    times: list[Column]
+    label: Column | None = None
+    groups: list[Column] = field(default_factory=list)  # they name the tests in the file
+    factors: list[Column] = field(default_factory=list)  # further labels, which may do so
+    units: list[Column] = field(default_factory=list)  # they give the unit of each row
+    block: Column | None = None  # it says which rows were measured together
 
 
 def infer(
-    names: Sequence[str],
-    sample: Sequence[Sequence[str]],
-    class_column: str | None = None,
-    time_column: str | None = None,
+    columns: list[Column], label: str | None, times: Sequence[str], groups: Sequence[str] | None
 ) -> Layout:
-    """Return the layout of a table. The two options name a column, or give its number from 1."""
-    columns = [
-        _Column(
-            i, name, [row[i] for row in sample if i < len(row) and row[i].lower() not in MISSING]
+    """Return the layout of a table. Options name columns, or give their numbers, or say "none"."""
+    classes = _named(columns, [] if label is None else [label])
+    layout = Layout(_named(columns, times), groups=_named(columns, groups or []))
+    taken = [*classes, *layout.times, *layout.groups]
+    if len(set(taken)) < len(taken) or len(classes) > 1:
+        raise InvalidInput("only one column can hold the classes, and each column has one role")
+    if label is None and not taken and _is_blocked(columns):
+        return Layout(columns[2:], columns[1], block=columns[0])
+
+    spare = [c for c in columns if c not in taken]
+    layout.units = [c for c in spare if c.holds_units and not c.is_called(_CLASS)]
+    free = [c for c in spare if c not in layout.units and not _is_bookkeeping(c, columns)]
+    numeric = [c for c in free if c.levels and not c.is_called(_SIZE | _TEST | _CLASS)]
+    seeks_class = label is None and sum(map(_names_a_class, numeric + layout.times)) < 2
+    if seeks_class:
+        classes = (
+            [c for c in spare if c.is_called({"class"})]
+            or [c for c in free if _holds_classes(c)]
+            or [c for c in free if c.is_called(_CLASS) and c.is_label]
         )
-        for i, name in enumerate(names)
-    ]
-    label, time = _named(columns, class_column), _named(columns, time_column)
-    if label and label is time:
-        raise InvalidInput("the class and the time must be in different columns")
-    if not (label or time or any(names)) and _is_blocked(columns):
-        layout = Layout(times=(2,), label=1, block=0, source="tlsfuzzer")
-    else:
-        layout = _roles(columns, label, time)
-    if [name.lower() for name in names] == ["benchname", "class", "runtime"]:
-        return replace(layout, source="dudect-bencher")
-    cells = (cell for number in layout.times for cell in columns[number].cells)
-    if layout.label is None and all(map(_TLSFUZZER_TIME.fullmatch, cells)):
-        return replace(layout, source="tlsfuzzer")
+    layout.times = layout.times or _times(numeric, has_class=bool(classes))
+    labels = [c for c in free if c not in layout.times and (c.has_few_levels or c not in numeric)]
+    labels = [c for c in labels if c.is_label and (classes or not _ORDER & c.words)]
+    if seeks_class and not classes:
+        classes = [c for c in labels if not c.is_called(_TEST)] or labels * (len(layout.times) == 1)
+        if classes and len(layout.times) > 1:
+            raise _unclear(layout.times, classes)
+
+    # A class's number and its name, in two columns, are one reading.
+    classes = [*{c.labels and c.labels.codes.tobytes(): c for c in classes}.values()]
+    _require_one_reading(columns, layout.times, classes, chosen=bool({*taken} & {*layout.times}))
+    layout.label = next(iter(classes), None)
+    if groups is None:
+        layout.groups = [c for c in labels if c not in classes and c.is_called(_TEST)]
+        layout.factors = [
+            c for c in labels if c not in classes + layout.groups and c.has_few_levels
+        ]
     return layout
 
 
-def _roles(columns: list[_Column], label: _Column | None, time: _Column | None) -> Layout:
-    free = [c for c in columns if c not in (label, time) and c.cells and not c.is_counter]
-    called_class = (c for c in columns if c is not time and c.is_called({"class"}))
-    label = label or next(called_class, None) or _label(free, time)
-    numeric = [column for column in free if column is not label and column.is_numeric]
-    if label is None:
-        # Beside a column for each class, one that is just called "time" says when.
-        classes = [column for column in numeric if not column.is_called_time]
-        times = classes if len(classes) > 1 else numeric
-        if time or len(times) < 2:
-            raise _unclear("class", columns)
-        return Layout(tuple(column.number for column in times))
-
-    with_time_name = [column for column in numeric if column.is_called_time]
-    candidates = [time] if time else with_time_name or numeric
-    if len(candidates) != 1:
-        raise _unclear("time", columns)
-    others = (column for column in free if column not in (label, *candidates))
-    target = next((column.number for column in others if column.is_called(_TARGET_WORDS)), None)
-    return Layout((candidates[0].number,), label.number, target)
+def option(role: str, columns: Sequence[Column]) -> str:
+    """The options that give these columns a role, ready to paste into a shell."""
+    names = (c.name if re.fullmatch(r"\w[ -~\w]{0,39}", c.name) else c.number for c in columns[:20])
+    return " ".join(f"--{role} {shlex.quote(str(n))}" for n in names) + " ..." * (len(columns) > 20)
 
 
-def _label(free: list[_Column], time: _Column | None) -> _Column | None:
-    """Return the column of classes, or None if there is a column for each class."""
-    for column in free:
-        if column.is_called(_CLASS_WORDS):
-            return column
-    numeric = [column for column in free if column.is_numeric]
-    text = [column for column in free if not column.is_numeric and column.repeats]
-    times = [time] if time else [column for column in numeric if column.is_called_time]
-    if len(text) > 1:
-        text = [column for column in text if not column.is_called(_TARGET_WORDS)]
-    # Beside several columns of times, a text that never changes is a remark.
-    if len(numeric) > 1 and not times:
-        text = [column for column in text if len(set(column.cells)) > 1]
-    if len(text) > 1:
-        raise _unclear("class", text)
-    if text:
-        return text[0]
-    others = [column for column in numeric if column not in times]
-    if len(times) == 1 and len(others) == 1 and others[0].repeats:
-        return others[0]
-    small = [column for column in others if _is_class_number(column)]
-    return small[0] if len(small) == 1 else None
+def _times(numeric: list[Column], *, has_class: bool) -> list[Column]:
+    """The columns that look most like times, and any that could be so beside them."""
+    varied = [c for c in numeric if not c.has_few_levels]
+    marked = [c for c in numeric if c.is_marked_as_time]
+    if real := [c for c in marked if c in varied]:  # Beside these, "timeout_ms" is a setting.
+        is_long = any(c.is_called_time for c in real) and not has_class
+        marked = [c for c in marked if c in real or (c.levels > 1 and not is_long)]
+    named = found if len(found := list(filter(_names_a_class, numeric))) > 1 else []
+    core = named or marked or varied or [c for c in numeric if not c.is_flag] or numeric
+    is_sure = bool(named or marked) and any(c.levels > 1 and not c.is_ordered for c in core)
+    if is_sure and len(core) == 1 and (has_class or core[0].is_called_time):
+        return core
+
+    def is_rival(column: Column) -> bool:
+        if column in varied:
+            return not is_sure or len(core) == 1 or column.is_near(core[0], 20)
+        is_exact = not is_sure and 0 < np.ptp(column.values) < column.values.min() / 4
+        is_like = is_exact or core[0] not in varied or column.is_near(core[0], 2)
+        return is_like and (has_class or not column.is_flag)
+
+    return [c for c in numeric if c in core or is_rival(c)]
 
 
-def _is_class_number(column: _Column) -> bool:
-    values = column.integers
-    return bool(values) and min(values) <= 1 and max(values) <= _LARGEST_CLASS_NUMBER
+def _require_one_reading(
+    columns: list[Column], times: list[Column], classes: list[Column], *, chosen: bool
+) -> None:
+    named = [c for c in columns if _names_a_class(c)]
+    if not times or (len(times) == 1 and not classes and len(named) < 2):
+        lacking = f"no second class beside {times[0]}" if times else "no column of durations"
+        listed = (f"{c}{' (it counts up)' * c.is_clock}" for c in columns[:20])
+        advice = "name the columns with --class-column and --time-column"
+        raise InvalidInput(f"found {lacking}; {advice}, from {', '.join(listed)}")
+    if len(classes) > 1:
+        raise _unclear([], classes)
+    if len(named) > 1 and ((len(times) > 1 and not chosen) if classes else len(times) == 1):
+        raise _unclear(named, [])
+    if classes and len(times) > 1 and not chosen:
+        advice = option("time-column", sorted(times, key=lambda c: c.is_ordered or c.levels == 1))
+        raise InvalidInput(f"cannot tell which column holds the time; give one or more of {advice}")
+    if not (classes or chosen or _are_alike(times)):
+        raise _unclear(times, [c for c in times if c.has_few_levels and c.is_label])
 
 
-def _is_blocked(columns: list[_Column]) -> bool:
-    """True for tlsfuzzer's measurements.csv: block, class and time, with no header."""
-    if len(columns) != 3 or not columns[1].integers:
+def _are_alike(times: list[Column]) -> bool:
+    """Whether these columns can only be the times of as many classes."""
+    marks, levels = {c.is_marked_as_time for c in times}, sorted(c.levels for c in times)
+    are_varied = not any(c.has_few_levels for c in times)
+    if (is_plain := any(c.is_called_time for c in times)) or all(map(_names_a_class, times)):
+        return not is_plain
+    if all(c.is_near(times[0], 2) for c in times):
+        is_pair = len(times) == 2 and any(c.levels == 1 and not c.is_label for c in times)
+        return are_varied or marks == {True} or is_pair or levels[-1] <= 3 * levels[0]
+    return are_varied and (marks == {True} or (marks == {False} and len(times) == 2))
+
+
+def _names_a_class(column: Column) -> bool:
+    return len(own := column.words - TIME - _CLASS) == 1 and own <= _CLASS_NAMES
+
+
+def _holds_classes(column: Column) -> bool:
+    return len(_CLASS_NAMES & {*map(str.lower, column.sample)}) > 1 and not _ORDER & column.words
+
+
+def _is_bookkeeping(column: Column, columns: list[Column]) -> bool:
+    """True for timestamps, row numbers and the like."""
+    if column.is_called(_CLASS | _TEST) or _names_a_class(column) or not column.sample:
         return False
-    blocks = columns[0].integers
-    return {b - a for a, b in pairwise(blocks)} == {0, 1} and blocks[0] <= 1 < blocks[-1]
+    if not column.levels:
+        return bool(re.search(r"\d\d[-/.]\d\d?[-/.]\d\d|\d:\d\d", column.sample[0][:40]))
+    counts = column.is_called(_COUNTER) and (column.is_ordered or column.has_few_levels)
+    is_index = re.fullmatch(r"(Unnamed: .*)?", column.name) and any(c.name for c in columns)
+    return bool(is_index) or counts or column.is_called(_NO_DATA) or column.is_clock
 
 
-def _named(columns: list[_Column], wanted: str | None) -> _Column | None:
-    if wanted is None:
-        return None
-    for column in columns:
-        if column.name.casefold() == wanted.strip().casefold():
-            return column
-    for column in columns:
-        if str(column.number + 1) == wanted.strip():
-            return column
-    raise InvalidInput(f"there is no column {quoted(wanted)}; there are {_listed(columns)}")
+def _is_blocked(columns: list[Column]) -> bool:
+    """True for tlsfuzzer's measurements.csv: block, class and time, with no header."""
+    if len(columns) != 3 or any(c.name or not c.levels for c in columns):
+        return False
+    blocks, steps = columns[0].values, set(np.diff(columns[0].values))
+    return steps == {0, 1} and blocks[0] <= 1 < blocks[-1] and not (columns[1].values % 1).any()
 
 
-def _unclear(role: str, columns: list[_Column]) -> InvalidInput:
-    return InvalidInput(
-        f"cannot tell which column holds the {role}; name one of {_listed(columns)} "
-        f"with --{role}-column"
-    )
+def _named(columns: list[Column], wanted: Iterable[str]) -> list[Column]:
+    found = []
+    for text in map(str.strip, wanted):
+        matches = [c for c in columns if c.name and c.name.casefold() == text.casefold()]
+        if len(matches) > 1:
+            choices = " or ".join(str(c.number) for c in matches[:20])
+            raise InvalidInput(f"several columns are called {matches[0]}; give {choices} instead")
+        matches = matches or [c for c in columns if str(c.number) == text]
+        if not matches and "," not in text and text.casefold() != "none":
+            known = ", ".join(map(str, columns[:20]))
+            raise InvalidInput(f"there is no column {shown(text)}; there are {known}")
+        found += matches or _named(columns, text.split(",") * ("," in text))
+    return found
 
 
-def _listed(columns: list[_Column]) -> str:
-    return ", ".join(quoted(c.name) if c.name else str(c.number + 1) for c in columns[:20])
+def _unclear(times: list[Column], labels: list[Column]) -> InvalidInput:
+    wide = f"if each has a column, give --class-column none {option('time-column', times)}"
+    long = [f"if {c} names them, give {option('class-column', [c])}" for c in labels[:20]]
+    return InvalidInput(f"cannot tell the classes: {'; '.join([wide] * bool(times) + long)}")

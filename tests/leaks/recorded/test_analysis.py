@@ -7,22 +7,6 @@ from ctperf.leaks import analyze
 from ctperf.leaks.methods.timing import analyze_pairs
 
 
-@pytest.fixture
-def save(tmp_path):
-    def save(header, *columns):
-        path = tmp_path / "timings.csv"
-        rows = (",".join(map(str, row)) for row in zip(*columns, strict=True))
-        path.write_text("\n".join([header, *rows]))
-        return path
-
-    return save
-
-
-@pytest.fixture
-def rng():
-    return np.random.default_rng(0)
-
-
 def shows(result, effect):
     low, high = result.interval_ns
     close = result.effect_ns == pytest.approx(effect, rel=0.2)
@@ -135,6 +119,52 @@ def test_raw_measurements_give_the_same_result_again(tmp_path, rng, name):
     assert again.interval_ns == pytest.approx(first.interval_ns)
 
 
+def test_a_raw_array_from_a_coarse_timer_holds_no_classes(tmp_path, rng):
+    fixed = rng.choice([40.0, 80.0], 3000)
+    fixed[2000] = 920
+    np.save(tmp_path / "raw.npy", np.column_stack([fixed, 40.0 * rng.integers(100, 150, 3000)]))
+    assert shows(*analyze(tmp_path / "raw.npy"), -4920)
+
+
+def test_small_numbers_with_no_unit_do_not_pass_for_clean(save, rng):
+    """As nanoseconds they lie within the least tolerance, and as milliseconds far outside it."""
+    path = save("a,b", *rng.normal(5, 0.1, (2, 20_000)))
+    assert analyze(path, unit="ns")[0].verdict == "clean"
+    assert analyze(path)[0].verdict == analyze(path, unit="ms")[0].verdict == "inconclusive"
+
+
+def test_coarsely_rounded_times_are_not_clean(save, rng):
+    (result,) = analyze(save("class,time_ms", rng.choice(["a", "b"], 4000), 12))
+    assert result.verdict == "inconclusive"
+    assert "rounded" in result.summary
+
+
+def test_rare_delays_in_one_class_are_not_clean(save, rng):
+    times = rng.normal(3e6, 400, (2, 1200)).round()
+    assert analyze(save("a_ns,b_ns", *times))[0].verdict == "clean"
+    times[1, 30::60] += 8e5
+    assert analyze(save("a_ns,b_ns", *times))[0].verdict != "clean"
+
+
+def test_every_row_is_accounted_for(save, rng):
+    labels = rng.choice(["#1 zero", "plain"], 500)
+    path = save("Board 7\n\nclass,time_us,cpu", labels, rng.normal(90, 1, 500), 3)
+    with path.open("a") as file:
+        file.write("\n# paused\n#plain,90,3\n-,-,-\nclass,time_us,cpu\n")
+    (result,) = analyze(path)
+    used = result.measurements
+    assert result.notes[-2:] == (
+        "Read 500 rows: times from 'time_us', in us; classes from 'class'; did not use 'cpu'.",
+        f"Compared '#1 zero' with 'plain' on {used} of their 500 times. Left out: "
+        f"times that found no partner ({500 - used}); 1 line above the table (line 1); "
+        "2 lines of comment (line 504, 505); 1 line without values (line 506); "
+        "1 line repeating the header (line 507).",
+    )
+    read = result.to_json()["read"]
+    assert (read["times_used"], read["times_unmatched"]) == (used, 500 - used)
+    assert sum(read["lines_left_out"].values()) == 5
+
+
 @pytest.mark.parametrize("rows", [2, 3, 10])
 def test_a_few_rows_are_inconclusive(save, rng, rows):
     (result,) = analyze(save("class,ns", np.arange(rows) % 2, rng.normal(100, 1, rows)))
@@ -156,4 +186,4 @@ def test_a_few_rows_are_inconclusive(save, rng, rows):
 )
 def test_bad_input(save, rng, labels, options, message):
     with pytest.raises(InvalidInput, match=message):
-        analyze(save("class,ns", labels, rng.normal(100, 1, 60)), **options)
+        analyze(save("class,ns", list(labels), rng.normal(100, 1, 60)), **options)

@@ -7,7 +7,8 @@ from ctperf import InvalidInput
 from ctperf.leaks.recorded import analyze
 
 CELLS = ["class", "ns", "a", "b", "0", "1", "250", "1,234", "2.5", "1e300", "", "#", '"', "NA", "٣"]
-rows = st.lists(st.sampled_from(CELLS), max_size=4)
+CELLS += ["test", "unit", "fixed", "random", "time", "5µs", "#1", "1e999", "-7", "Total"]
+rows = st.lists(st.sampled_from(CELLS), max_size=5)
 tables = st.builds(
     lambda rows, delimiter, times: "\n".join(map(delimiter.join, rows * times)).encode(),
     st.lists(rows, max_size=6),

@@ -91,13 +91,12 @@ def from_columns(a: Times, b: Times, paired: bool | None, rng: np.random.Generat
     both = has_a & has_b
     lone = int(np.count_nonzero(has_a != has_b))
     left, right = (a, b) if both.all() else (a[both], b[both])
-    notes = [f"Rows with only one of the two times were left out: {lone:,}."] if lone else []
+    notes = (_AS_ROWS,) if paired is None else ()
     if paired is None:
         paired = 100 * lone <= len(left) and _could_be_pairs(left, right)
-        notes.append(_AS_ROWS)
     if not paired:
         return from_samples(a[has_a], b[has_b], rng)
-    return Pairs(left, right, "paired", tuple(notes))
+    return Pairs(left, right, "paired", notes)
 
 
 def from_samples(a: Times, b: Times, rng: np.random.Generator, *, mixed: bool = False) -> Pairs:
