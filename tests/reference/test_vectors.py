@@ -99,4 +99,5 @@ def test_crafted_signatures_have_the_verdict_that_their_note_implies():
     for case in cases("ours", "ed25519", "verify"):
         awkward = any(word in case.note for word in (" k", "k ", "quotient", "vector", "c0", "c1"))
         expected = case.note.startswith(valid) or (awkward and "wrong" not in case.note)
-        assert case.valid == expected, case.note
+        small = case.note.startswith(("edge S", *(f"A of order {n}," for n in (1, 2, 4, 8))))
+        assert (case.valid_any_order, case.valid) == (expected, expected and not small), case.note
