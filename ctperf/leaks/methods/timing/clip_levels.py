@@ -93,11 +93,11 @@ class ClipLevels:
         explained = total**2 / (self.count * squares) if squares else 0.0
         return -(self.count - 1) / 2 * math.log(max(1 - explained, 1e-4))
 
-    def estimate(self, alpha: float, *, widened: bool) -> Estimate:
+    def estimate(self, alpha: float, *, widened: bool, delay_ns: float = 0) -> Estimate:
         """The mean at the lowest clip that spares most differences.
 
-        A `widened` clip, for sizing a leak, also spares any delays that favour one class, and
-        rises further while that costs little precision.
+        A `widened` clip, for sizing a leak, also spares `delay_ns` and any delays that favour one
+        class, and rises further while that costs little precision.
         """
         means = self._means(alpha)
         level = self._sparing_level()
@@ -109,7 +109,8 @@ class ClipLevels:
             ]
             _, radii, *_ = means
             affordable = np.flatnonzero(radii <= 1.5 * radii[level])
-            level = min(max([level, *lopsided, int(affordable[-1])]), LEVELS - 1)
+            sparing = int(np.searchsorted(self._clips, delay_ns))
+            level = min(max([level, *lopsided, sparing, int(affordable[-1])]), LEVELS - 1)
         return Estimate(*means[:, level].tolist())
 
     def shifts(self, alpha: float) -> list[Estimate]:

@@ -80,7 +80,7 @@ class Look:
             return thorough and self.bounded and not doubtful
         if self.may_be_excused:
             return False
-        if self.strongest_test == REPLAY:  # which has sized it, and the mean may never show it
+        if self.strongest_test == REPLAY:  # which has sized it, and the mean may take far longer to
             return True
         sized = self.spread if self.spread and self.strongest_test == "spread" else self.effect
         precise = sized.radius <= _PRECISION * abs(sized.value)

@@ -105,11 +105,14 @@ class Replays:
         A row that is both extreme and an outlier is listed twice, which gives it a second chance.
         """
         fixed, random = self._recent.T
-        typical = float(np.median(fixed))
+        typical = _quantile(fixed, 0.5)
         # Against its own pair, for drift, and the typical call, for noise in the fixed one.
         scores = np.minimum(sign * (random - fixed), sign * (random - typical))
-        extreme, outlying = np.quantile(scores, [1 - _EXTREME_SHARE, 1 - _OUTLIER_SHARE])
-        noise = max(_OUTLIER_SCALE * float(np.median(np.abs(random - fixed))), step_ns)
+        extreme, outlying = (
+            _quantile(scores, 1 - _EXTREME_SHARE),
+            _quantile(scores, 1 - _OUTLIER_SHARE),
+        )
+        noise = max(_OUTLIER_SCALE * _quantile(np.abs(random - fixed), 0.5), step_ns)
         floor = self._excused_ns + _LEAST_DELAY_NS
         if len(scores) < _FEW_PAIRS:  # too few to tell what noise can do
             floor = max(floor, typical / 3)
@@ -120,7 +123,7 @@ class Replays:
         most = 2 + int(2 * _EXTREME_SHARE * count)  # a coarse timer makes many ties
         extremes = extremes[np.argsort(-scores[extremes])[:most]]
         rows = [*extremes.tolist(), *np.flatnonzero(scores > outlying).tolist()]
-        return rows, float(min(extreme, outlying))
+        return rows, min(extreme, outlying)
 
     def _screen(self, inputs: list[Any], costs: Floats, sign: int, least: float) -> int | None:
         """The index of the input that stands out most, of those that keep standing out."""
@@ -157,9 +160,14 @@ class Replays:
 
     def _delays(self, inputs: list[Any], costs: Floats) -> Floats:
         """How much longer than the fixed input each takes, timed in batches that stay short."""
-        batch = np.cumsum(np.maximum(costs / _BATCH_NS, 1 / self._lot)).round(6) // 1
-        ends = [*(np.flatnonzero(np.diff(batch)) + 1).tolist(), len(inputs)]
-        spans = zip([0, *ends], ends, strict=False)
-        pairs = np.vstack([self._sampler.replay(inputs[start:end]) for start, end in spans])
+        size = max(min(self._lot, int(_BATCH_NS / max(costs.max(), 1))), 1)
+        batches = (inputs[start : start + size] for start in range(0, len(inputs), size))
+        pairs = np.concatenate([self._sampler.replay(batch) for batch in batches])
         delays: Floats = pairs[:, 1] - pairs[:, 0]
         return delays
+
+
+def _quantile(values: Floats, share: float) -> float:
+    """The value at that rank. NumPy's own costs more than many a lot."""
+    rank = int(share * (len(values) - 1))
+    return float(np.partition(values, rank)[rank])

@@ -82,7 +82,8 @@ class SequentialTest:
 
         # A low clip sees less of a delay that only some inputs have, so it needs the replay.
         by_shifts = replays is not None and replays.is_possible and not differs
-        effect = self._effect(by_shifts=by_shifts)
+        suspect = replays.suspect if replays else None
+        effect = self._effect(abs(suspect.delay_ns) if suspect else 0, by_shifts=by_shifts)
         hidden = self._rounding_ns
         if math.isinf(self._step_ns):
             hidden = rounding.unseen_step(self.call_ns)
@@ -96,16 +97,17 @@ class SequentialTest:
             effect=effect._replace(radius=effect.radius + hidden),
             spread=self._spreads.estimate(alpha, widened=False) if differs else None,
             lean=self._lean(effect),
-            suspect=replays.suspect if replays else None,
+            suspect=suspect,
             tolerance_ns=self._tolerance_ns,
             rounding_ns=hidden,
             pairs_needed=self._pairs_needed(self._tolerance_ns - hidden, by_shifts=by_shifts),
         )
 
-    def _effect(self, *, by_shifts: bool) -> Estimate:
+    def _effect(self, replayed_ns: float, *, by_shifts: bool) -> Estimate:
         """The estimate at the highest clip that meets the tolerance, or else the tightest."""
         alpha = self._settings.alpha
-        usual = self._means.estimate(alpha, widened=self._detected_at is not None)
+        detected = self._detected_at is not None
+        usual = self._means.estimate(alpha, widened=detected, delay_ns=replayed_ns)
         if not by_shifts or usual.bound <= self._tolerance_ns:
             return usual
         estimates = [usual, *self._means.shifts(alpha)]

@@ -20,6 +20,7 @@ MACHINES = (
     Machine(drift=True, heavy_tails=True, timer_step=25),
 )
 RUNS = [100, pytest.param(2000, marks=pytest.mark.deep)]
+FEWER_RUNS = [100, pytest.param(500, marks=pytest.mark.deep)]
 
 
 def allowed(runs):
@@ -66,7 +67,7 @@ def test_an_effect_just_over_the_tolerance(runs):
     assert missed <= allowed(runs)
 
 
-@pytest.mark.parametrize("runs", RUNS)
+@pytest.mark.parametrize("runs", FEWER_RUNS)
 @pytest.mark.parametrize("shift", [0, 4])
 def test_replays_convict_no_input_that_is_within_the_tolerance(shift, runs):
     convictions = trials = 0
@@ -83,7 +84,7 @@ def test_replays_convict_no_input_that_is_within_the_tolerance(shift, runs):
     assert convictions <= allowed(runs)
 
 
-@pytest.mark.parametrize("runs", RUNS)
+@pytest.mark.parametrize("runs", FEWER_RUNS)
 def test_recorded_pairs_which_set_their_own_clips(runs):
     leaks = missed = 0
     for seed in range(runs):

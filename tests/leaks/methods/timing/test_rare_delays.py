@@ -24,6 +24,7 @@ def test_one_input_in_256_is_a_leak(delay, settings):
     result = audit(machine, **settings)
     assert result.verdict == "leak"
     assert result.to_json()["replayed_delay_ns"] == pytest.approx(delay, abs=4)
+    assert result.to_json()["clip_ns"] >= abs(delay)
     assert ("slower" if delay > 0 else "faster") + " than the fixed one" in result.summary
 
 
