@@ -20,13 +20,20 @@ from ctperf import Error, InvalidInput, limbs, toolchain
 from ctperf.limbs import Bounds, Element, Interval, delivery, witness
 from ctperf.limbs.builder import Builder
 from ctperf.limbs.cost.survey import Survey
+from ctperf.limbs.strategies import strategy
+from ctperf.limbs.study import exploration
 from support.arguments import strange_arguments
 
 P = 2**89 - 1
 FOLDED, MONTGOMERY = limbs.Folded(2**127 - 1), limbs.Montgomery(P)
 UNSATURATED, PRESHIFTED = limbs.Unsaturated(P, 2), limbs.Preshifted(P, 2)
 WORK = [(toolchain, "build"), (Survey, "start"), (witness, "solve")]
-WORK += [(limbs.Strategy, "_layouts"), (delivery, "prove_module"), (delivery, "improve")]
+WORK += [
+    (strategy, "attempts"),
+    (exploration, "attempts"),
+    (delivery, "prove_module"),
+    (delivery, "improve"),
+]
 
 huge = st.builds(lambda sign, bits: sign << bits, st.sampled_from((1, -1)), st.integers(62, 40000))
 atoms = st.one_of(
