@@ -111,7 +111,7 @@ gate-cross-quick: dev
 	$(BIN)/ctperf gate $(TRACED_IN_CI) --matrix --cc gcc --opt O2
 	$(BIN)/ctperf gate 25519,aes --matrix --small --cc clang --opt Os --target riscv64
 
-.PHONY: audit audit-full gate corpus-table
+.PHONY: audit audit-full gate corpus-table corpus-libraries
 
 audit: build
 	$(BIN)/ctperf audit --html audit.html --json audit.json
@@ -121,6 +121,9 @@ gate: build
 
 corpus-table: dev
 	@PYTHONPATH=tests $(BIN)/python -m corpus
+
+corpus-libraries: dev
+	@PYTHONPATH=tests $(BIN)/python -m corpus.libraries
 
 audit-full: build
 	$(INSTALL) --requirements pyproject.toml --extra cross
@@ -140,7 +143,7 @@ test-deep: dev
 LOWEST := $(CURDIR)/build/lowest
 LOWEST_TESTS := tests/cli/test_analyze.py tests/cli/test_exit_status.py \
 	tests/cli/test_audit.py::test_a_leak_in_every_format tests/crypto/test_key_files.py \
-	tests/leaks/trace/test_emulated.py::test_every_kind_is_located_and_declassifying_is_honoured \
+	tests/leaks/methods/trace/test_emulated.py::test_every_kind_is_located_and_declassifying_is_honoured \
 	tests/limbs/proof/test_assembly.py::test_planted_faults_are_caught \
 	tests/testing/test_check_field.py::test_c_functions tests/testing/test_constant_time.py
 

@@ -6,7 +6,6 @@
  */
 #include "trace.h"
 
-#include <stdbool.h>
 #include <stdlib.h>
 
 enum { MAX_DEPTH = 4096, CALLERS = 15, DISTINCT_CALLERS = 4 };
@@ -18,19 +17,22 @@ enum { MAX_NODES = 1 << 20, MAX_EDGES = 1 << 21, BUCKETS = 1 << 18 };
 
 typedef struct {
     uint64_t site;
-    uint32_t next_in_bucket, first_edge;
-    uint32_t meeting;               /* its post-dominator, once known */
-    uint32_t seen, before, on_path; /* scratch of one search */
+    uint32_t next_in_bucket, first_out, first_in;
+    uint32_t rank;
+    uint32_t meeting;    /* its immediate post-dominator, or NONE if it never reaches the exit */
+    uint32_t last_noted; /* the latest difference at this site, counting from 1 */
 } node;
 
 typedef struct {
-    uint32_t node_count, edge_count, search;
+    uint32_t from, to, next_out, next_in;
+} edge;
+
+typedef struct {
+    uint32_t node_count, edge_count;
     bool full;
-    uint32_t buckets[BUCKETS], queue[MAX_NODES], path[MAX_NODES];
+    uint32_t buckets[BUCKETS], ranked[MAX_NODES], path[MAX_NODES];
     node nodes[MAX_NODES];
-    struct {
-        uint32_t to, next;
-    } edges[MAX_EDGES];
+    edge edges[MAX_EDGES];
 } graph;
 
 typedef struct {
@@ -56,7 +58,7 @@ static void link_nodes(graph *g, uint32_t from, uint32_t to) {
     if (from == NONE) {
         return;
     }
-    for (uint32_t e = g->nodes[from].first_edge; e; e = g->edges[e].next) {
+    for (uint32_t e = g->nodes[from].first_out; e; e = g->edges[e].next_out) {
         if (g->edges[e].to == to) {
             return;
         }
@@ -66,9 +68,8 @@ static void link_nodes(graph *g, uint32_t from, uint32_t to) {
         return;
     }
     uint32_t e = ++g->edge_count;
-    g->edges[e].to = to;
-    g->edges[e].next = g->nodes[from].first_edge;
-    g->nodes[from].first_edge = e;
+    g->edges[e] = (edge){from, to, g->nodes[from].first_out, g->nodes[to].first_in};
+    g->nodes[from].first_out = g->nodes[to].first_in = e;
 }
 
 /* Depths wrap around, here and below: a trace may start or end in the middle of a call. */
@@ -93,52 +94,54 @@ static void learn(graph *g, reader r) {
     }
 }
 
-/* Search from `start`, but not through the path. Returns the lowest place on it that is reached. */
-static uint32_t explore(graph *g, uint32_t start) {
-    uint32_t lowest = UINT32_MAX, length = 0;
-    g->queue[length++] = start;
-    g->nodes[start].seen = g->search;
-    for (uint32_t i = 0; i < length; i++) {
-        for (uint32_t e = g->nodes[g->queue[i]].first_edge; e; e = g->edges[e].next) {
-            node *to = &g->nodes[g->edges[e].to];
-            if (to->on_path) {
-                lowest = to->on_path < lowest ? to->on_path : lowest;
-            } else if (to->seen != g->search) {
-                to->seen = g->search;
-                to->before = g->queue[i];
-                g->queue[length++] = g->edges[e].to;
-            }
+/* Number the nodes in postorder, searching backwards from the exit. Returns how many it reaches. */
+static uint32_t number_nodes(graph *g) {
+    uint32_t count = 0, depth = 0;
+    g->path[depth++] = EXIT;
+    g->nodes[EXIT].rank = UINT32_MAX;
+    while (depth > 0) {
+        node *top = &g->nodes[g->path[depth - 1]];
+        if (!top->first_in) {
+            g->ranked[top->rank = ++count] = g->path[--depth];
+            continue;
+        }
+        const edge *in = &g->edges[top->first_in];
+        top->first_in = in->next_in;
+        if (!g->nodes[in->from].rank) {
+            g->nodes[in->from].rank = UINT32_MAX;
+            g->path[depth++] = in->from;
         }
     }
-    return lowest;
+    return count;
 }
 
-/* Every post-dominator lies on any path to the exit: the first is the first that no detour skips.
- * Places on the path count from 1 at the exit. */
-static uint32_t meeting_point(graph *g, uint32_t fork) {
-    if (g->nodes[fork].meeting != NONE) {
-        return g->nodes[fork].meeting;
+static uint32_t common_post_dominator(const graph *g, uint32_t a, uint32_t b) {
+    while (a != b) {
+        uint32_t *further = g->nodes[a].rank < g->nodes[b].rank ? &a : &b;
+        *further = g->nodes[*further].meeting;
     }
-    g->search++;
-    explore(g, fork);
-    if (g->nodes[EXIT].seen != g->search) {
-        return g->nodes[fork].meeting = EXIT;
+    return a;
+}
+
+/* The iteration of Cooper, Harvey and Kennedy, "A Simple, Fast Dominance Algorithm", in reverse. */
+static void find_post_dominators(graph *g) {
+    const uint32_t count = number_nodes(g);
+    g->nodes[EXIT].meeting = EXIT;
+    for (bool changed = true; changed;) {
+        changed = false;
+        for (uint32_t rank = count - 1; rank > 0; rank--) {
+            node *n = &g->nodes[g->ranked[rank]];
+            uint32_t meeting = NONE;
+            for (uint32_t e = n->first_out; e; e = g->edges[e].next_out) {
+                const uint32_t to = g->edges[e].to;
+                if (g->nodes[to].meeting != NONE) {
+                    meeting = meeting == NONE ? to : common_post_dominator(g, meeting, to);
+                }
+            }
+            changed |= meeting != n->meeting;
+            n->meeting = meeting;
+        }
     }
-    uint32_t length = 0;
-    for (uint32_t n = EXIT; g->path[length] != fork || length == 0; n = g->nodes[n].before) {
-        g->path[++length] = n;
-        g->nodes[n].on_path = length;
-    }
-    g->search++;
-    uint32_t place = length, reached = length;
-    do {
-        uint32_t lowest = explore(g, g->path[place--]);
-        reached = lowest < reached ? lowest : reached;
-    } while (reached < place);
-    for (uint32_t i = 1; i <= length; i++) {
-        g->nodes[g->path[i]].on_path = 0;
-    }
-    return g->nodes[fork].meeting = g->path[place];
 }
 
 /* ---- Walking the two traces ---- */
@@ -146,6 +149,7 @@ static uint32_t meeting_point(graph *g, uint32_t fork) {
 typedef struct {
     uint64_t site;
     uint64_t callers[CALLERS]; /* addresses of calls, innermost first, then zeros */
+    uint64_t earlier;          /* the difference before it at this site, counting from 1 */
 } difference;
 
 typedef struct {
@@ -155,19 +159,21 @@ typedef struct {
     unsigned depth;
 } walk;
 
-static void note(walk *w, uint64_t site) {
-    difference fresh = {.site = site};
+static void note(walk *w, graph *g, uint64_t site) {
+    uint32_t *latest = &g->nodes[node_of(g, site)].last_noted;
+    difference fresh = {.site = site, .earlier = *latest};
     for (unsigned i = 0; i < CALLERS && i < w->depth; i++) {
         fresh.callers[i] = w->calls[(w->depth - 1 - i) % MAX_DEPTH];
     }
-    for (int i = w->count - 1; i >= 0; i--) {
-        if (w->found[i].site == site &&
-            memcmp(w->found[i].callers, fresh.callers, DISTINCT_CALLERS * sizeof(uint64_t)) == 0) {
+    for (uint64_t n = *latest; n; n = w->found[n - 1].earlier) {
+        if (memcmp(w->found[n - 1].callers, fresh.callers, DISTINCT_CALLERS * sizeof(uint64_t)) ==
+            0) {
             return;
         }
     }
     if (w->count < w->capacity) {
         w->found[w->count++] = fresh;
+        *latest = (uint32_t)w->count;
     }
 }
 
@@ -213,8 +219,8 @@ static void walk_traces(walk *w, graph *g, reader a, reader b) {
             if (same) {
                 continue;
             }
-            note(w, site);
-            if (kind_of(site) != EVENT_JUMP) {
+            note(w, g, site);
+            if (kind_of(site) > EVENT_BRANCH) {
                 continue;
             }
         } else if (common != NO_SITE && kind_of(common) == EVENT_CALL && w->count > 0) {
@@ -223,11 +229,11 @@ static void walk_traces(walk *w, graph *g, reader a, reader b) {
             /* A predicated access ran in one trace only: a branch over one instruction, which
              * comes before the other trace's next. */
             uint64_t first = site < b.next->site ? site : b.next->site;
-            note(w, site_of(first >> KIND_BITS, EVENT_JUMP));
+            note(w, g, site_of(first >> KIND_BITS, EVENT_JUMP));
         }
         bool forked = common != NO_SITE && kind_of(common) < EVENT_CALL;
-        uint32_t meeting = forked ? meeting_point(g, node_of(g, common)) : EXIT;
-        realign(w, &a, &b, g->nodes[meeting].site);
+        uint32_t meeting = forked ? g->nodes[node_of(g, common)].meeting : NONE;
+        realign(w, &a, &b, g->nodes[meeting == NONE ? EXIT : meeting].site);
         common = NO_SITE;
     }
 }
@@ -249,6 +255,7 @@ int trace_compare(const trace *a, const trace *b, difference *found, int capacit
     learn(g, read_trace(b));
     walk w = {.found = found, .capacity = capacity};
     if (!g->full) {
+        find_post_dominators(g);
         walk_traces(&w, g, read_trace(a), read_trace(b));
     }
     int count = g->full ? -1 : w.count;

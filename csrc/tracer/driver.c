@@ -1,17 +1,20 @@
 /* The process in which audited code runs, alone or under Valgrind.
  *
- *     driver LIBRARY CHANNEL JOB REPORT        (the last three are open file descriptors)
+ *     driver LIBRARY once|each CHANNEL JOB REPORT       (the last three are open file descriptors)
  *
- * It loads the library. Then, for each byte that arrives on CHANNEL, a child runs the steps in JOB
- * and writes REPORT, and the child's wait status goes back. Every child starts from the same
- * memory, so addresses repeat from one secret to the next, and a crash costs only its own job.
- * ctperf/leaks/driver.py is the other end.
+ * For each byte that arrives on CHANNEL, a child runs the steps in JOB and writes REPORT, and the
+ * child's wait status goes back. Every child starts from the same memory, so addresses repeat from
+ * one secret to the next, and a crash costs only its own job.
+ *
+ * The library is loaded once, before the children. If loading starts a thread or draws randomness,
+ * which children cannot share, the report says so, and the driver is started again to load it in
+ * each. ctperf/leaks/execution/driver.py is the other end.
  */
 #include "driver.h"
 
-#include <ctperf/declassify.h>
 #include <dlfcn.h>
 #include <fcntl.h>
+#include <link.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -22,28 +25,31 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-/* A job is 64-bit words. Each step yields a word, which later operands can name by its number. */
+/* A job is this header, its slots, and then steps, all in 64-bit words. It is shared memory, so
+ * what a child leaves in it is part of the answer. An operand is a constant or a slot. */
+typedef struct {
+    random_stream randomness;
+    uint64_t stack; /* filled in: an address within the child's stack */
+    uint64_t slot_count;
+    uint64_t slots[];
+} job_header;
+
 enum {
     STEP_END,
-    STEP_BUFFER, /* bytes: yields their address */
-    STEP_SECRET, /* the same, marked undefined for Valgrind */
-    STEP_STORE,  /* base, offset, value */
-    STEP_CALL,   /* symbol, arguments */
-    STEP_TAINT,  /* the same, with Valgrind's reports on */
-    STEP_TRACE,  /* descriptor of a trace, symbol, arguments */
+    STEP_ALLOCATE, /* slot, length */
+    STEP_FILL,     /* address, bytes */
+    STEP_MARK,     /* address, bytes: Valgrind takes the bits that they set for undefined */
+    STEP_STORE,    /* base, offset, value */
+    STEP_PEEK,     /* address, bytes: replaced by those at the address, if it can be read */
+    STEP_CALL,     /* slot, symbol, arguments */
+    STEP_TAINT,    /* the same, with Valgrind's reports on */
+    STEP_TRACE,    /* the descriptor of a trace, then the same */
 };
 
-/* Valgrind's client requests. */
-enum { IS_VALGRIND_RUNNING = 0x1001, SILENCE_REPORTS = 0x1801, MAKE_UNDEFINED = 0x4d430001 };
-
-#ifndef CTPERF_REQUEST_MARKER
-#define ctperf_request(code, first, second) ((size_t)0)
-#endif
-
 static void *library;
-static int report;
-static const uint64_t *job;
-static word *yields;
+static int jobs, report;
+static job_header *job;
+static uint64_t *next;
 
 /* A report is an outcome, a line of explanation, and the memory map. */
 static _Noreturn void finish(const char *outcome, const char *explanation) {
@@ -62,12 +68,19 @@ _Noreturn void give_up(const char *reason) {
     finish("cut", reason);
 }
 
+bool has_other_threads(void) {
+    struct stat tasks; /* A folder has two links, and one for each folder within it. */
+    return stat("/proc/self/task", &tasks) == 0 && tasks.st_nlink > 3;
+}
+
+/* Jobs of different sizes take the same room, so that what is mapped next lies in one place. */
 static void *map_file(int descriptor) {
+    const size_t room = 1 << 28;
     struct stat status;
     void *start = MAP_FAILED;
     if (fstat(descriptor, &status) == 0) {
-        start =
-            mmap(NULL, (size_t)status.st_size, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
+        size_t length = ((size_t)status.st_size / room + 1) * room;
+        start = mmap(NULL, length, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
     }
     if (start == MAP_FAILED) {
         finish("error", "the driver is out of memory");
@@ -75,44 +88,74 @@ static void *map_file(int descriptor) {
     return start;
 }
 
-static const char *take_bytes(size_t *length) {
-    *length = (size_t)*job++;
-    const char *bytes = (const char *)job;
-    job += *length / 8 + 1; /* At least one zero byte follows. */
+static uint8_t *take_bytes(size_t *length) {
+    *length = (size_t)*next++;
+    uint8_t *bytes = (uint8_t *)next;
+    next += *length / 8 + 1; /* At least one zero byte follows. */
     return bytes;
 }
 
 static word take_operand(void) {
-    job += 2;
-    return job[-2] ? yields[job[-1]] : (word)job[-1];
+    next += 2;
+    return (word)(next[-2] ? job->slots[next[-1]] : next[-1]);
 }
 
 /* A buffer ends within 64 bytes of a guard page, so that a wrong size shows. */
-static word take_buffer(int is_secret) {
-    size_t length, page = (size_t)getpagesize();
-    const char *content = take_bytes(&length);
+static void take_allocation(void) {
+    uint64_t *slot = &job->slots[*next++];
+    size_t length = (size_t)*next++, page = (size_t)getpagesize();
     size_t padded = (length + 63) / 64 * 64, usable = (padded + page - 1) / page * page;
     char *start = mmap(NULL, usable + 2 * page, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (start == MAP_FAILED || mprotect(start + page, usable, PROT_READ | PROT_WRITE) != 0) {
         finish("error", "the driver is out of memory");
     }
-    char *buffer = memcpy(start + page + usable - padded, content, length);
-    if (is_secret) {
-        ctperf_request(MAKE_UNDEFINED, (size_t)buffer, length);
-    }
-    return (word)buffer;
+    *slot = (word)(start + page + usable - padded);
 }
 
-static word take_store(void) {
+/* Memcheck tracks single bits through AND and OR. Whole bytes need not be writable. */
+static void mark(uint8_t *bytes, const uint8_t *bits, size_t length) {
+    for (size_t i = 0, end; i < length; i = end) {
+        end = i + 1;
+        if (bits[i] == 0xff) {
+            while (end < length && bits[end] == 0xff) {
+                end++;
+            }
+            ctperf_request(MAKE_UNDEFINED, (size_t)(bytes + i), end - i);
+        } else if (bits[i]) {
+            uint8_t undefined = bytes[i];
+            ctperf_request(MAKE_UNDEFINED, (size_t)&undefined, 1);
+            bytes[i] = (undefined & bits[i]) | (bytes[i] & ~bits[i]);
+        }
+    }
+}
+
+static void take_bytes_step(uint64_t step) {
+    size_t length;
+    uint8_t *address = (uint8_t *)take_operand(), *bytes = take_bytes(&length);
+    if (step == STEP_FILL) {
+        memcpy(address, bytes, length);
+    } else if (step == STEP_MARK) {
+        mark(address, bytes, length);
+    } else if (pwrite(jobs, address, length, bytes - (uint8_t *)job) < 0) {
+        memset(bytes, 0, length); /* The kernel refuses a bad address, where a load would crash. */
+    }
+}
+
+static void take_store(void) {
     word base = take_operand(), offset = take_operand(), value = take_operand();
     memcpy((char *)base + offset, &value, sizeof value);
-    return value;
 }
 
-static word take_call(uint64_t step) {
-    trace *into = step == STEP_TRACE ? map_file((int)*job++) : NULL;
+/* The callers of a finding end at this function, which locate.py knows by name. */
+__attribute__((noinline)) static void take_call(uint64_t step) {
+    static trace *into;
+    if (step == STEP_TRACE) {
+        into = into ? into : map_file((int)*next);
+        next++;
+    }
     size_t length;
-    const char *symbol = take_bytes(&length);
+    uint64_t *slot = &job->slots[*next++];
+    const char *symbol = (const char *)take_bytes(&length);
     audited_function *function = (audited_function *)dlsym(library, symbol);
     if (!function) {
         finish("missing", symbol);
@@ -121,7 +164,7 @@ static word take_call(uint64_t step) {
     for (int i = 0; i < MAX_ARGUMENTS; i++) {
         a[i] = take_operand();
     }
-    if (into) {
+    if (step == STEP_TRACE) {
 #ifdef __x86_64__
         function = follow(function, into);
 #else
@@ -134,29 +177,34 @@ static word take_call(uint64_t step) {
         }
         ctperf_request(SILENCE_REPORTS, (size_t)-1, 0);
     }
-    word result =
-        function(a[0], a[1], a[2], a[3], a[4], a[5], a[6], a[7], a[8], a[9], a[10], a[11]);
+    *slot = function(a[0], a[1], a[2], a[3], a[4], a[5], a[6], a[7], a[8], a[9], a[10], a[11]);
     if (step == STEP_TAINT) {
         ctperf_request(SILENCE_REPORTS, 1, 0);
     }
-    return result;
 }
 
-static _Noreturn void run_job(int descriptor) {
-    job = map_file(descriptor);
-    yields = calloc((size_t)*job++, sizeof *yields);
-    if (!yields) {
-        finish("error", "the driver is out of memory");
+static _Noreturn void run_job(const char *name) {
+    job = map_file(jobs);
+    job->stack = (word)__builtin_frame_address(0);
+    randomness = &job->randomness;
+    struct link_map *loaded;
+    library = library ? library : dlopen(name, RTLD_NOW);
+    if (!library || dlinfo(library, RTLD_DI_LINKMAP, (void *)&loaded) != 0) {
+        finish("unloadable", dlerror());
     }
-    for (word *next = yields; *job != STEP_END; next++) {
-        uint64_t step = *job++;
-        if (step == STEP_BUFFER || step == STEP_SECRET) {
-            *next = take_buffer(step == STEP_SECRET);
+    for (next = &job->slots[job->slot_count]; *next != STEP_END;) {
+        uint64_t step = *next++;
+        if (step == STEP_ALLOCATE) {
+            take_allocation();
+        } else if (step == STEP_STORE) {
+            take_store();
+        } else if (step < STEP_CALL) {
+            take_bytes_step(step);
         } else {
-            *next = step == STEP_STORE ? take_store() : take_call(step);
+            take_call(step);
         }
     }
-    finish("done", "");
+    finish("done", strchr(loaded->l_name, '\n') ? "" : loaded->l_name);
 }
 
 static void die_with(pid_t parent) {
@@ -167,16 +215,20 @@ static void die_with(pid_t parent) {
 }
 
 int main(int count, char **arguments) {
-    if (count != 5) {
+    if (count != 6) {
         return 2;
     }
-    int channel = (int)strtol(arguments[2], NULL, 10), jobs = (int)strtol(arguments[3], NULL, 10);
-    report = (int)strtol(arguments[4], NULL, 10);
+    int channel = (int)strtol(arguments[3], NULL, 10);
+    jobs = (int)strtol(arguments[4], NULL, 10);
+    report = (int)strtol(arguments[5], NULL, 10);
     die_with(getppid());
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0}); /* A core file would hold the secrets. */
     ctperf_request(SILENCE_REPORTS, 1, 0);
-    library = dlopen(arguments[1], RTLD_NOW);
-    const char *failure = library ? NULL : dlerror();
+    find_system_functions();
+    if (strcmp(arguments[2], "once") == 0) {
+        library = dlopen(arguments[1], RTLD_NOW);
+    }
+    const bool is_shared = !has_other_threads() && !randomness->drawn;
 
     pid_t self = getpid();
     for (char command; read(channel, &command, 1) == 1;) {
@@ -184,10 +236,10 @@ int main(int count, char **arguments) {
         if (child == 0) {
             die_with(self);
             close(channel);
-            if (failure) {
-                finish("unloadable", failure);
+            if (library && !is_shared) {
+                finish("unshared", "");
             }
-            run_job(jobs);
+            run_job(arguments[1]);
         }
         int status;
         if (child < 0 || waitpid(child, &status, 0) != child ||

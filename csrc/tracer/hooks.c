@@ -1,11 +1,25 @@
 /* Unicorn's hooks, which record an emulated call without entering Python for each instruction.
- * ctperf/leaks/trace/emulated.py mirrors these structures and installs the hooks.
+ * ctperf/leaks/execution/emulated.py mirrors these structures and installs the hooks.
  */
 #include "trace.h"
 
 #include <ctperf/declassify.h>
 
-typedef enum { UNSEEN, PLAIN, JUMP, INDIRECT_JUMP, CALL, DIVISION, REQUEST } role;
+typedef enum {
+    UNSEEN,
+    /* as in ctperf/toolchain/instructions.py */
+    PLAIN,
+    JUMP,
+    BRANCH,
+    INDIRECT_JUMP,
+    CALL,
+    DIVISION,
+    MASKED_BITS,
+    PREFETCH,
+    /* the recorder's own */
+    REQUEST,
+    DELEGATED,
+} role;
 
 enum { MAX_OPERANDS = 3, MAX_CALLS = 4096, MAX_REQUEST_BYTES = 4096 };
 
@@ -13,6 +27,7 @@ typedef struct {
     uint8_t role;
     uint8_t operand_bytes;
     uint16_t registers[MAX_OPERANDS]; /* by Unicorn's numbers, then zeros */
+    uint32_t exits;                   /* of a branch: the XOR of its two targets */
 } description;
 
 typedef struct {
@@ -24,8 +39,10 @@ typedef struct {
     int (*stop)(void *engine);
 
     void (*describe)(uint64_t address); /* fills in a description, once for each instruction */
+    void (*delegate)(uint64_t address); /* deals with an instruction that Unicorn must not run */
     description *descriptions;          /* one for each byte of code */
     uint64_t code_start, code_bytes, word_bytes;
+    uint64_t counter;    /* Unicorn's number for the program counter */
     uint64_t arm_status; /* Unicorn's number for CPSR, or 0 on other CPUs */
 
     trace *into;                                 /* NULL outside the audited call */
@@ -33,9 +50,14 @@ typedef struct {
     uint64_t returns[MAX_CALLS];
 } emulation;
 
+static const description *latest(const emulation *e) {
+    return &e->descriptions[e->address - e->code_start];
+}
+
 /* A jump's target is known only when the next instruction starts. */
 static void record_jump(emulation *e, uint64_t target) {
-    trace_record(e->into, site_of(e->address, EVENT_JUMP), target);
+    trace_record(e->into, site_of(e->address, e->role == BRANCH ? EVENT_BRANCH : EVENT_JUMP),
+                 target);
     if (e->role == CALL && target != e->next_address && e->depth < MAX_CALLS) {
         e->returns[e->depth++] = e->next_address;
         trace_record(e->into, site_of(e->address, EVENT_CALL), 0);
@@ -52,14 +74,15 @@ static void record_jump(emulation *e, uint64_t target) {
 }
 
 static void record_operand(emulation *e, const uint8_t *bytes, unsigned length) {
+    const event_kind kind = e->role == PREFETCH ? EVENT_ADDRESS : EVENT_OPERAND;
     for (unsigned done = 0; done < length; done += 8) {
         uint64_t value = 0;
         memcpy(&value, bytes + done, length - done < 8 ? length - done : 8);
-        trace_record(e->into, site_of(e->address, EVENT_OPERAND), value);
+        trace_record(e->into, site_of(e->address, kind), value);
     }
 }
 
-static void record_division(void *engine, emulation *e, const description *d) {
+static void record_registers(void *engine, emulation *e, const description *d) {
     for (int i = 0; i < MAX_OPERANDS && d->registers[i]; i++) {
         _Alignas(16) uint8_t value[64] = {0};
         e->read_register(engine, d->registers[i], value);
@@ -88,20 +111,43 @@ static void serve_request(void *engine, emulation *e, const description *d) {
     }
 }
 
+void on_start(emulation *e, trace *into) {
+    e->into = into;
+    e->role = PLAIN;
+    e->depth = 0;
+    trace_enter(into);
+}
+
 /* No instruction follows the last one, which may be a conditional return. */
 void on_finish(emulation *e) {
     record_jump(e, 0);
+    for (uint64_t open = 0; open <= e->depth; open++) {
+        trace_record(e->into, site_of(e->address, EVENT_RETURN), 0);
+    }
+}
+
+static void go_to(void *engine, const emulation *e, uint64_t address) {
+    uint32_t status = 0;
+    if (e->arm_status) {
+        e->read_register(engine, (int)e->arm_status, &status);
+    }
+    address |= status >> 5 & 1; /* Thumb */
+    e->write_register(engine, (int)e->counter, &address);
 }
 
 void on_instruction(void *engine, uint64_t address, uint32_t size, emulation *e) {
-    if (!e->into) {
-        return;
-    }
-    if (e->role == JUMP || e->role == INDIRECT_JUMP || e->role == CALL) {
-        record_jump(e, address);
+    if (e->into && e->role >= JUMP && e->role <= CALL) {
+        const uint64_t turn = e->role == BRANCH && trace_flips(e->into) ? latest(e)->exits : 0;
+        record_jump(e, address ^ turn);
+        e->role = PLAIN;
+        if (turn) {
+            go_to(engine, e, address ^ turn);
+            return;
+        }
     }
     e->role = PLAIN;
-    if (++e->into->instructions > e->into->limit || address - e->code_start >= e->code_bytes) {
+    if ((e->into && ++e->into->instructions > e->into->limit) ||
+        address - e->code_start >= e->code_bytes) {
         e->stop(engine);
         return;
     }
@@ -112,9 +158,11 @@ void on_instruction(void *engine, uint64_t address, uint32_t size, emulation *e)
     e->address = address;
     e->next_address = address + size;
     e->role = d->role;
-    if (d->role == DIVISION) {
-        record_division(engine, e, d);
-    } else if (d->role == REQUEST) {
+    if (d->role == DELEGATED) {
+        e->delegate(address);
+    } else if (e->into && d->role >= DIVISION && d->role <= PREFETCH) {
+        record_registers(engine, e, d);
+    } else if (e->into && d->role == REQUEST) {
         serve_request(engine, e, d);
     }
 }
@@ -132,7 +180,8 @@ static void forget_condition(void *engine, const emulation *e) {
 }
 
 void on_memory(void *engine, int access, uint64_t address, int size, int64_t value, emulation *e) {
-    (void)access, (void)value;
+    enum { WRITE = 17 }; /* UC_MEM_WRITE */
+    (void)value;
     if (e->arm_status) {
         forget_condition(engine, e);
     }
@@ -140,8 +189,9 @@ void on_memory(void *engine, int access, uint64_t address, int size, int64_t val
         return;
     }
     trace_record(e->into, site_of(e->address, EVENT_ADDRESS), address);
+    trace_access(e->into, e->address, address, (uint64_t)size, access == WRITE);
     uint8_t operand[8];
-    if (e->role == DIVISION && (size_t)size <= sizeof operand &&
+    if ((e->role == DIVISION || e->role == MASKED_BITS) && (size_t)size <= sizeof operand &&
         e->read_memory(engine, address, operand, (uint64_t)size) == 0) {
         record_operand(e, operand, (unsigned)size);
     }

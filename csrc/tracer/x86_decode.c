@@ -76,6 +76,7 @@ static const uint8_t *read_vector_opcode(instruction *in, const uint8_t *next) {
     in->vector_bytes = second & 4 ? 32 : 16;
     if (in->encoding == EVEX) {
         bool rounds = next[3] & 0x10 && next[5] >= 0xc0; /* The length field then holds a mode. */
+        in->broadcasts = next[3] & 0x10 && !rounds;
         map &= 15;
         in->reg = first & 0x10 ? 0 : 16;
         in->vvvv |= next[3] & 8 ? 0 : 16;

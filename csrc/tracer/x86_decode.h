@@ -19,12 +19,18 @@ typedef struct {
     uint8_t repeat;  /* 0xf2, 0xf3 or 0 */
     uint8_t segment; /* 0x64, 0x65 or 0 */
     bool operand16, address32;
+    bool broadcasts; /* one element from memory */
     unsigned vector_bytes;
     unsigned reg, vvvv; /* register numbers, with their extension bits */
 } instruction;
 
 /* Returns the length, or 0 for what is invalid or leaves 64-bit user code. */
 int x86_decode(instruction *out, const uint8_t *code);
+
+/* What the instruction does to its memory operand, as a set of these, and to how many bytes. */
+enum { READS = 1, WRITES = 2 };
+unsigned x86_access(const instruction *in);
+unsigned x86_access_bytes(const instruction *in);
 
 static inline bool has_memory_operand(const instruction *in) {
     return in->modrm && *in->modrm < 0xc0;

@@ -4,9 +4,9 @@
  * them around whatever else it calls.
  */
 #include "driver.h"
+#include "x86_decode.h"
 #include "x86_translate.h"
 
-#include <ctperf/declassify.h>
 #include <stdlib.h>
 #include <sys/syscall.h>
 
@@ -15,6 +15,7 @@ enum { BUCKETS = 1 << 16 };
 static trace *recording;
 static block *buckets[BUCKETS];
 static const block *running;
+static bool is_threaded;
 
 /* Shared with the assembly below. */
 uint64_t follow_entry, follow_exit;
@@ -28,6 +29,7 @@ __asm__(".pushsection .text\n"
         ".lcomm guest_rsp, 8\n"
         ".lcomm resume, 8\n"
         ".globl follow_enter, follow_dispatch\n"
+        ".hidden follow_enter, follow_dispatch\n"
         "follow_enter:\n"
         "    mov (%rsp), %rax\n"
         "    mov %rax, follow_exit(%rip)\n"
@@ -76,20 +78,74 @@ static void serve_request(uint64_t address) {
     }
 }
 
-static void record_block(const block *ran, uint64_t next_address) {
+/* How many arguments each system call of Linux always reads, by its number, twenty to a row.
+ * The other registers may hold anything, secrets too. */
+static const char system_call_arguments[] = "33212223363214402443"
+                                            "32150433333312022130"
+                                            "43336633232334552003"
+                                            "14213331245322112232"
+                                            "11221221232233312221"
+                                            "14030110020002222333"
+                                            "31111222432223112221"
+                                            "23223111222100321121"
+                                            "21012522132213032004"
+                                            "00000003555444333222"
+                                            "21333121533131005310"
+                                            "44342112224144320635"
+                                            "21552345541320324334"
+                                            "53434534336512364446"
+                                            "46321442442132144455"
+                                            "25453214226653345332"
+                                            "5351236444215";
+
+static unsigned probes_used(const block *ran) {
+    if (ran->ending != ENDS_SYSTEM_CALL) {
+        return ran->probe_count;
+    }
+    const uint64_t number = guest.probed[0];
+    return number < sizeof system_call_arguments - 1 ? system_call_arguments[number] - '0' + 1U : 1;
+}
+
+static void record_probe(const probe *p, const uint64_t *probed) {
+    const uint64_t value = (*probed & p->mask) + p->offset;
+    trace_record(recording, p->site, value);
+    if (recording->notes_lines) {
+        /* A count is only a limit for a comparison, and may be the largest there is. */
+        const uint64_t most = (uint64_t)64 * MAX_LINES / 2,
+                       count = p->repeats ? probed[p->repeats] : 1;
+        const uint64_t length = (count < most ? count : 1) * p->bytes;
+        if (p->access & READS) {
+            trace_access(recording, p->site >> KIND_BITS, value, length, false);
+        }
+        if (p->access & WRITES) {
+            trace_access(recording, p->site >> KIND_BITS, value, length, true);
+        }
+    }
+}
+
+/* Returns where to go on, which is `target` unless a branch is flipped. */
+static uint64_t record_block(const block *ran, uint64_t target) {
     recording->instructions += ran->instructions;
-    for (unsigned i = 0; i < ran->probe_count; i++) {
-        trace_record(recording, ran->probes[i].site, guest.probed[i] & ran->probes[i].mask);
+    for (unsigned i = 0, used = probes_used(ran); i < used; i++) {
+        record_probe(&ran->probes[i], &guest.probed[i]);
     }
     if (ran->ending == ENDS_REQUEST) {
         serve_request(ran->last_address);
+    } else if (ran->ending == ENDS_SYSTEM_CALL) {
+        save_vectors();
+        replay_system_call(guest.probed[0], &guest.probed[1], (long)guest.rax);
+        restore_vectors();
+    } else if (ran->ending == ENDS_BRANCH) {
+        target ^= trace_flips(recording) ? ran->exits : 0;
+        trace_record(recording, site_of(ran->last_address, EVENT_BRANCH), target);
     } else if (ran->ending != ENDS_FULL) {
-        trace_record(recording, site_of(ran->last_address, EVENT_JUMP), next_address);
+        trace_record(recording, site_of(ran->last_address, EVENT_JUMP), target);
     }
     if (ran->ending == ENDS_CALL || ran->ending == ENDS_RETURN) {
         event_kind kind = ran->ending == ENDS_CALL ? EVENT_CALL : EVENT_RETURN;
         trace_record(recording, site_of(ran->last_address, kind), 0);
     }
+    return target;
 }
 
 static const block *find_block(uint64_t address) {
@@ -114,7 +170,7 @@ static bool starts_task(uint64_t number) {
 /* A block has run and wants to go on at `address`. Returns where the CPU should really go. */
 const uint8_t *follow_advance(uint64_t address) {
     if (running) {
-        record_block(running, address);
+        address = record_block(running, address);
     }
     if (address == follow_exit || address == (uintptr_t)exit) {
         return (const uint8_t *)address;
@@ -123,14 +179,20 @@ const uint8_t *follow_advance(uint64_t address) {
         give_up("it ran far longer than it did for another secret");
     }
     running = find_block(address);
-    if (running->is_system_call && starts_task(guest.rax)) {
+    if (running->ending == ENDS_SYSTEM_CALL && starts_task(guest.rax)) {
         give_up("it starts a thread or a process, which cannot be followed");
+    }
+    if (running->ending == ENDS_SYSTEM_CALL && is_threaded) {
+        give_up("it may hand work to another thread, which cannot be followed");
     }
     return running->copy;
 }
 
 audited_function *follow(audited_function *function, trace *into) {
     recording = into;
+    running = NULL;
+    is_threaded = has_other_threads();
+    trace_enter(into);
     follow_entry = (uintptr_t)function;
     return follow_enter;
 }

@@ -6,9 +6,9 @@
 #include <stddef.h>
 #include <sys/mman.h>
 
-enum { RAX, RCX, RDX, RBX, RSP, RBP, RSI, RDI };
+enum { RAX, RCX, RDX, RBX, RSP, RBP, RSI, RDI, R8, R9, R10 };
 enum { LEA = 0x8d, MOV = 0x8b, MOVZX8 = MAP_0F | 0xb6, MOVZX16 = MAP_0F | 0xb7 };
-enum { SYSCALL = MAP_0F | 0x05 };
+enum { SYSCALL = MAP_0F | 0x05, PDEP_OR_PEXT = MAP_0F38 | 0xf5 };
 enum {
     ARENA_BYTES = 1 << 28,
     BLOCK_BYTES = 1 << 16,
@@ -95,8 +95,17 @@ static void emit_on_operand(const instruction *in, unsigned opcode, uint8_t rex)
 /* ---- Probes: each finds rax saved in `guest`, and leaves it restored ---- */
 
 static uint64_t *add_probe(const instruction *in, event_kind kind, uint64_t mask) {
-    current->probes[current->probe_count] = (probe){site_of((uintptr_t)in->start, kind), mask};
+    current->probes[current->probe_count] =
+        (probe){.site = site_of((uintptr_t)in->start, kind), .mask = mask};
     return &guest.probed[current->probe_count++];
+}
+
+/* Say what happens at the address of the latest probe. */
+static probe *describe_access(unsigned access, unsigned bytes) {
+    probe *latest = &current->probes[current->probe_count - 1];
+    latest->access = (uint8_t)access;
+    latest->bytes = (uint8_t)bytes;
+    return latest;
 }
 
 static void probe_rax(const instruction *in, event_kind kind, uint64_t mask) {
@@ -188,12 +197,16 @@ static bool is_string(unsigned opcode) {
 }
 
 static void probe_string(const instruction *in) {
+    enum { CMPS = 0xa6, STOS = 0xaa, LODS = 0xac, SCAS = 0xae };
     unsigned family = in->opcode & ~1U;
-    if (family != 0xaa && family != 0xae) { /* STOS and SCAS have no source. */
+    const bool has_destination = family != LODS, compares = family == CMPS || family == SCAS;
+    if (family != STOS && family != SCAS) {
         probe_register(in, EVENT_ADDRESS, RSI, ALL_BITS);
+        describe_access(READS, operand_bytes(in))->repeats = in->repeat ? 1 + has_destination : 0;
     }
-    if (family != 0xac) { /* LODS has no destination. */
+    if (has_destination) {
         probe_register(in, EVENT_ADDRESS, RDI, ALL_BITS);
+        describe_access(compares ? READS : WRITES, operand_bytes(in))->repeats = in->repeat != 0;
     }
     if (in->repeat) {
         probe_register(in, EVENT_JUMP, RCX, ALL_BITS);
@@ -204,15 +217,35 @@ static bool is_hint(const instruction *in) {
     return in->encoding == LEGACY && in->opcode >= (MAP_0F | 0x19) && in->opcode <= (MAP_0F | 0x1f);
 }
 
+static void probe_address(const instruction *in) {
+    uint64_t offset = 0;
+    if (is_rip_relative(in)) {
+        int32_t distance;
+        memcpy(&distance, in->modrm + 1, sizeof distance);
+        offset = (uintptr_t)in->end + (uint64_t)distance;
+        add_probe(in, EVENT_ADDRESS, 0);
+    } else {
+        probe_operand(in, EVENT_ADDRESS, LEA, REX_W);
+    }
+    if (in->encoding == EVEX && *in->modrm >> 6 == 1) { /* This displacement counts operands. */
+        offset = (uint64_t)(int8_t)in->immediate[-1] * (x86_access_bytes(in) - 1);
+    }
+    if (in->segment == 0x64) {
+        uint64_t thread;
+        __asm__("mov %%fs:0, %0" : "=r"(thread));
+        offset += thread;
+    }
+    describe_access(x86_access(in), x86_access_bytes(in))->offset = offset;
+}
+
 static void probe_memory_operand(const instruction *in) {
     unsigned family = in->opcode & ~3U;
     if (in->encoding != LEGACY && (family == (MAP_0F38 | 0x90) || family == (MAP_0F38 | 0xa0))) {
         probe_gather(in);
         return;
     }
-    /* An EVEX displacement comes out unscaled, but equally so for every secret. */
-    if (!is_rip_relative(in) && in->opcode != LEA && !is_hint(in)) {
-        probe_operand(in, EVENT_ADDRESS, LEA, REX_W);
+    if (in->opcode != LEA && !is_hint(in)) {
+        probe_address(in);
     }
     if (in->encoding == LEGACY && (in->opcode & ~0x18U) == (MAP_0F | 0xa3)) {
         /* BT and its kin reach beyond their operand, by a count of bits. */
@@ -229,6 +262,14 @@ static void probe_instruction(const instruction *in) {
         probe_integer_division(in);
     } else if (in->opcode == (MAP_0F | 0x5e) || in->opcode == (MAP_0F | 0x51)) {
         probe_float_division(in, in->opcode == (MAP_0F | 0x5e));
+    } else if (in->opcode == PDEP_OR_PEXT && in->repeat) {
+        /* Before Zen 3, AMD's CPUs loop over the set bits of the mask. */
+        probe_operand(in, EVENT_OPERAND, MOV, in->rex & REX_W);
+    } else if (in->opcode == SYSCALL) {
+        const unsigned registers[] = {RAX, RDI, RSI, RDX, R10, R8, R9};
+        for (unsigned i = 0; i < sizeof registers / sizeof *registers; i++) {
+            probe_register(in, EVENT_SYSCALL, registers[i], ALL_BITS);
+        }
     } else if (is_string(in->opcode)) {
         probe_string(in);
     } else if (in->opcode == 0xd7) { /* XLAT */
@@ -265,6 +306,7 @@ static void emit_conditional(const instruction *in, uint8_t short_opcode) {
     if (in->address32) {
         EMIT(0x67);
     }
+    current->exits = (uintptr_t)in->end ^ relative_target(in);
     EMIT(short_opcode, 0);
     uint8_t *not_taken = code;
     emit_exit((uintptr_t)in->end);
@@ -309,11 +351,11 @@ static block_ending emit_instruction(const instruction *in) {
     probe_instruction(in);
     if (in->encoding == LEGACY && (opcode >> 4 == 0x7 || opcode >> 4 == (MAP_0F | 0x80) >> 4)) {
         emit_conditional(in, 0x70 | (opcode & 15));
-        return ENDS_JUMP;
+        return ENDS_BRANCH;
     }
     if (opcode >= 0xe0 && opcode <= 0xe3) { /* LOOP and JRCXZ */
         emit_conditional(in, (uint8_t)opcode);
-        return ENDS_JUMP;
+        return ENDS_BRANCH;
     }
     if (opcode == 0xe9 || opcode == 0xeb || extension == 4) {
         emit_transfer(in, false);
@@ -332,6 +374,10 @@ static block_ending emit_instruction(const instruction *in) {
         return ENDS_REQUEST;
     }
     emit_copy(in);
+    if (opcode == SYSCALL) {
+        emit_exit((uintptr_t)in->end);
+        return ENDS_SYSTEM_CALL;
+    }
     if (is_string(opcode) && in->repeat) { /* A comparison may stop early. */
         probe_register(in, EVENT_JUMP, RCX, ALL_BITS);
     }
@@ -340,45 +386,45 @@ static block_ending emit_instruction(const instruction *in) {
 
 /* ---- Blocks ---- */
 
-/* The kernel maps this beside the libraries, within reach of their 32-bit displacements. Copies
- * fill its first half and their descriptions the second. */
-static void start_block(uint64_t address) {
-    static uint8_t *arena, *descriptions;
-    if (!arena) {
-        arena = mmap(NULL, ARENA_BYTES, PROT_READ | PROT_WRITE | PROT_EXEC,
-                     MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-        if (arena == MAP_FAILED) {
+typedef struct {
+    uint8_t *next, *end;
+} arena;
+
+static arena descriptions;
+
+/* A copy must lie within reach of its original's 32-bit displacements. */
+static arena *arena_for(uint64_t address) {
+    extern const uint8_t driver_start[] __asm__("__executable_start"), etext[];
+    static _Alignas(4096) uint8_t in_driver[4 * BLOCK_BYTES];
+    static arena by_driver, by_libraries;
+    const int access = PROT_READ | PROT_WRITE | PROT_EXEC;
+    if (!current) {
+        /* The kernel maps this beside the libraries. Its second half describes the blocks. */
+        uint8_t *mapped =
+            mmap(NULL, ARENA_BYTES, access, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+        if (mapped == MAP_FAILED || mprotect(in_driver, sizeof in_driver, access) != 0) {
             give_up("this system refuses memory for generated code");
         }
-        code = arena;
-        descriptions = arena + ARENA_BYTES / 2;
-    } else {
-        descriptions = (uint8_t *)&current->probes[current->probe_count];
+        by_driver = (arena){in_driver, in_driver + sizeof in_driver};
+        by_libraries = (arena){mapped, mapped + ARENA_BYTES / 2};
+        descriptions = (arena){by_libraries.end, mapped + ARENA_BYTES};
     }
-    if (code > arena + ARENA_BYTES / 2 - BLOCK_BYTES ||
-        descriptions > arena + ARENA_BYTES - BLOCK_BYTES) {
-        give_up("it runs too much distinct code to be followed");
-    }
-    current = (block *)descriptions;
-    *current = (block){.address = address, .copy = code};
+    const bool is_own = address >= (uintptr_t)driver_start && address < (uintptr_t)etext;
+    return is_own ? &by_driver : &by_libraries;
 }
 
-block *x86_translate(uint64_t address) {
-    start_block(address);
+static void emit_block(uint64_t address) {
     const uint8_t *next = (const uint8_t *)address;
     instruction in;
     while (x86_decode(&in, next)) {
-        if (in.opcode == SYSCALL) {
-            if (current->instructions) {
-                break;
-            }
-            current->is_system_call = true;
+        if (in.opcode == SYSCALL && current->instructions) {
+            break;
         }
         current->instructions++;
         current->last_address = (uintptr_t)in.start;
         current->ending = emit_instruction(&in);
         if (current->ending != ENDS_FULL) {
-            return current;
+            return;
         }
         next = in.end;
         if (current->instructions == MAX_INSTRUCTIONS ||
@@ -390,5 +436,19 @@ block *x86_translate(uint64_t address) {
         give_up("it reaches an instruction that is invalid or cannot be followed");
     }
     emit_exit((uintptr_t)next);
+}
+
+block *x86_translate(uint64_t address) {
+    arena *copies = arena_for(address);
+    if (copies->end - copies->next < BLOCK_BYTES ||
+        descriptions.end - descriptions.next < BLOCK_BYTES) {
+        give_up("it runs too much distinct code to be followed");
+    }
+    code = copies->next;
+    current = (block *)descriptions.next;
+    *current = (block){.address = address, .copy = code};
+    emit_block(address);
+    copies->next = code;
+    descriptions.next = (uint8_t *)&current->probes[current->probe_count];
     return current;
 }

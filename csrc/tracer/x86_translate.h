@@ -10,8 +10,6 @@
 
 #include "trace.h"
 
-#include <stdbool.h>
-
 enum { MAX_PROBES = 256 };
 
 typedef struct {
@@ -24,22 +22,27 @@ extern guest_state guest;
 
 typedef struct {
     uint64_t site;
-    uint64_t mask; /* the bits of the probed word that the instruction uses */
+    uint64_t mask;   /* the bits of the probed word that the instruction uses */
+    uint64_t offset; /* what an address has beyond those */
+    uint8_t access, bytes;
+    uint8_t repeats; /* for a string instruction, how many probes further on its count is */
 } probe;
 
 typedef enum {
     ENDS_FULL, /* for lack of room */
     ENDS_JUMP,
+    ENDS_BRANCH,
     ENDS_CALL,
     ENDS_RETURN,
-    ENDS_REQUEST, /* see <ctperf/declassify.h> */
+    ENDS_REQUEST,     /* see <ctperf/declassify.h> */
+    ENDS_SYSTEM_CALL, /* alone in its block, with probes of its number and six arguments */
 } block_ending;
 
 typedef struct block {
     struct block *next; /* in its bucket */
     uint64_t address, last_address;
+    uint64_t exits; /* of a branch: the XOR of its two targets */
     const uint8_t *copy;
-    bool is_system_call; /* such a block starts with it, so that it can be vetted */
     block_ending ending;
     unsigned instructions, probe_count;
     probe probes[];

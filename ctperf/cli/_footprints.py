@@ -9,7 +9,7 @@ from ..catalogue import Operation
 from ..catalogue.builds import Build, curves_of
 from ..catalogue.footprint import Footprint, measure
 from ..errors import InvalidInput
-from ..leaks.matrix import Cell
+from ..leaks.targets.source import Cell
 from ._tables import table
 
 _PROFILES = ("fast", "small")

@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from ..errors import InvalidInput
-from ..leaks.arguments import Argument, Buffer
+from ..leaks.targets.arguments import Argument, Buffer
 
 
 def names_python(place: str) -> bool:

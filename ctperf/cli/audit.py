@@ -1,7 +1,6 @@
 """`ctperf audit`."""
 
 import shlex
-from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -10,8 +9,7 @@ import typer
 from ..errors import InvalidInput
 
 if TYPE_CHECKING:
-    from ..leaks.jobs import Job
-    from ..leaks.request import Request
+    from ..leaks.case import Audit, Request
     from ..leaks.result import Result
 
 
@@ -33,7 +31,7 @@ def command(
     ] = None,
     method: Annotated[str | None, _option("method", "NAME", "timing, taint, trace or all.")] = None,
     seconds: Annotated[
-        float | None, _option("seconds", "S", "The budget of each method; 10 for timing.")
+        float | None, _option("seconds", "S", "The budget of each method; 10 to 60 for timing.")
     ] = None,
     alpha: Annotated[float, _option("alpha", "P", "The error rate of timing; 1e-6.")] = 1e-6,
     tolerance_ns: Annotated[
@@ -53,6 +51,9 @@ def command(
         typer.Option("--include", "-I", metavar="DIR", help="A header folder; may be repeated."),
     ] = None,
     flags: Annotated[str, _option("flags", "TEXT", 'Compiler flags: "-DFAST -lgmp".')] = "",
+    randomness: Annotated[
+        str, _option("randomness", "KIND", "What the system's random bytes are: secret or public.")
+    ] = "secret",
     suppressions: Annotated[
         Path | None, _option("suppressions", "FILE", "Intended leaks, each with its reason.")
     ] = None,
@@ -68,10 +69,11 @@ def command(
 ) -> None:
     """Audit a function for leaks, or ctperf's own library.
 
-    Exit status: 1 leak, 2 bad input or a missing tool, 3 inconclusive, 0 clean.
+    Exit status: 1 leak, 2 bad input, a missing tool or an error, 3 inconclusive, 0 clean.
     """
-    from ..leaks import jobs, runner
     from ..leaks import request as requests
+    from ..leaks import scheduler
+    from ..leaks import suppressions as suppression_files
     from ._results import Outputs
 
     request = requests.make(method, seconds, alpha, tolerance_ns, seed)
@@ -85,40 +87,46 @@ def command(
 
     is_library = target is None or ":" not in target
     if is_library:
-        from ..leaks import self_audit
+        from ..catalogue import self_audit
 
         if args is not None or any(cells) or any(files.values()) or _is_file_name(target or ""):
             raise InvalidInput("name the function after a colon, as in ./libfoo.so:check")
-        work: Iterable[Job] = self_audit.work(target, request, full=full)
+        audits = self_audit.audits(target, request, full=full)
         tolerance = self_audit.describe_tolerance(request, full=full)
         outputs.say(f"Auditing ctperf's library. The timing tolerance is {tolerance}.")
     elif full:
         raise InvalidInput("--full is for ctperf's own library; for your code, try --method all")
     else:
-        work = _user_work(str(target), args, request, cells, files)
+        audits = _user_audits(str(target), args, request, cells, files, randomness)
 
-    results = []
-    try:
-        with outputs.progress() as progress:
-            for result in runner.perform(work, suppressions, progress):
-                results.append(result if raw else result.lightened())
-                outputs.show(result, brief=is_library or any(cells))
-    except KeyboardInterrupt:  # between two rows; within one, that row says so
-        results.append(jobs.interrupted(target or "ctperf", "audit"))
+    intended, results = suppression_files.load(suppressions), list["Result"]()
+    with outputs.progress() as progress:
+        for result in scheduler.run(audits, intended, progress=progress):
+            results.append(result if raw else result.lightened())
+            outputs.show(result, brief=is_library or any(cells))
+    results = scheduler.in_report_order(results)
+    noted = intended.note_unmatched(results)
+    for note in noted[-1].notes[len(results[-1].notes) :]:
+        outputs.say(f"Note: {note}")
+    results = noted
     if raw:
         for path, result in _raw_files(raw, results).items():
             outputs.write(path, result.save)
     outputs.finish(results)
 
 
-def _user_work(
+def _user_audits(
     target: str,
     args: str | None,
     request: "Request",
     cells: list[str | None],
     files: dict[str, Any],
-) -> "Iterable[Job]":
-    from ..leaks import arguments, native, runner
+    randomness: str,
+) -> "list[Audit]":
+    from ..leaks import native, runner
+    from ..leaks.case import Audit
+    from ..leaks.targets import arguments
+    from ..leaks.targets.python import PythonTarget
     from . import _python_target
 
     place, _, name = target.rpartition(":")
@@ -131,12 +139,12 @@ def _user_work(
     except InvalidInput as error:
         raise InvalidInput(f"--args: {error}") from None
     if not _python_target.names_python(place):
-        cc, opt, arch = cells
-        return runner.native_work(native(place, name, parsed, **files), request, cc, opt, arch)
+        described = native(place, name, parsed, randomness=randomness, **files)
+        return runner.native_audits(described, request, *cells)
     if any(cells) or any(files.values()):
         raise InvalidInput(f"compiler options are for C source, and {place} is Python")
     function = _python_target.load(place, name)
-    return runner.python_work(function, target, _python_target.classes(parsed), None, request)
+    return [Audit(PythonTarget(target, function, _python_target.classes(parsed)), request)]
 
 
 def _is_file_name(text: str) -> bool:

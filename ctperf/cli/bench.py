@@ -53,13 +53,13 @@ def command(
     if json:
         output.check_writable(json)
     if emulated:
-        from ..leaks import matrix
+        from ..leaks.targets import source
         from . import _footprints
 
         profiles, compilers, levels, targets = (
             None if names is None else names.split(",") for names in (profile, cc, opt, target)
         )
-        cells = matrix.cells(compilers, levels, targets or ["armv7"])
+        cells = source.cells(compilers, levels, targets or ["armv7"])
         builds = _footprints.builds(checkout, cells, profiles, operations, size=size)
         _footprints.run(builds, operations, json=json, markdown=markdown)
     else:

@@ -18,7 +18,7 @@ def command(
     opt: Annotated[str | None, typer.Option(metavar="LIST", help="By default a release.")] = None,
     target: Annotated[str | None, typer.Option(metavar="LIST", help="Architectures.")] = None,
     full: Annotated[
-        bool, typer.Option("--full", help="More levels and architectures, and trace for all.")
+        bool, typer.Option("--full", help="More levels and architectures, and longer traces.")
     ] = False,
     matrix: Annotated[
         bool, typer.Option("--matrix", help="Short traces on four other CPUs, at O2 and Os.")
@@ -29,11 +29,11 @@ def command(
 ) -> None:
     """Build ctperf's C library with each compiler, and audit it without a clock.
 
-    Exit status: 1 leak, 2 bad input or a missing tool, 3 inconclusive, 0 clean.
+    Exit status: 1 leak, 2 bad input, a missing tool or an error, 3 inconclusive, 0 clean.
     """
     from .. import catalogue
+    from ..catalogue import gate
     from ..errors import InvalidInput
-    from ..leaks import gate
     from ._results import Outputs
 
     if matrix and full:
@@ -49,9 +49,8 @@ def command(
             checkout,
             cells,
             operations,
-            trace_all=full,
             small=small,
-            effort=gate.MATRIX_EFFORT if matrix else None,
+            effort=None if full else gate.EFFORT,
             progress=progress,
         )
     outputs.finish(gate.condense(results))

@@ -3,9 +3,9 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from .arguments import call, out, public, secret, struct
 from .result import Finding, Result
-from .target import NativeTarget, native
+from .targets.arguments import call, out, public, secret, struct
+from .targets.native import NativeTarget, native
 
 if TYPE_CHECKING:
     from .recorded import analyze

@@ -1,28 +1,26 @@
 """From an instruction and its callers to a finding that names the line to mend."""
 
-import os
 import re
-from collections.abc import Iterable, Sequence
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from itertools import islice
 from pathlib import Path
-from typing import Literal, NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from ..errors import InvalidInput
-from ..toolchain.binaries import Binary
+from ..toolchain.binaries import Binary, Symbol
 from ..toolchain.debuginfo import Place
-from ..toolchain.instructions import DIVISION_HELPER, Instruction
-from .result import Finding, Frame
-
-Kind: TypeAlias = Literal["branch", "address", "division"]
+from ..toolchain.instructions import DIVISION_HELPER, Instruction, Role
+from .result import Finding, Frame, Kind, distinct
 
 _CONTEXT = 4  # instructions shown before the one at fault
 _LONGEST_INSTRUCTION = 15
 
 # Code that the author of the audited function did not write, and cannot mend.
-_SYSTEM_MODULE = re.compile(r"(libc\.so|libc-|libm\.so|libgcc_s|ld-linux|vgpreload_).*")
+_SYSTEM_MODULE = re.compile(r"(lib[cm]\.so|libc-|libgcc_s|ld-linux|vgpreload_|ctperf-driver).*")
 _SYSTEM_SOURCE = re.compile(r"^/usr/include/|/lib/(gcc|gcc-cross|clang)/|/ziglang/lib/")
+_DRIVER_CALLER = "take_call"  # in csrc/tracer/driver.c
 _VALGRIND_STAND_IN = re.compile(r"_vgr\d+Z[UZ]_[^_]+_")
 
 
@@ -40,6 +38,13 @@ class Site(NamedTuple):
 
     kind: Kind
     addresses: tuple[int, ...]
+
+
+class Position(NamedTuple):
+    """An address as a binary names it, which is the same in every process."""
+
+    path: Path
+    address: int
 
 
 class _Frame(NamedTuple):
@@ -64,6 +69,8 @@ class _Frame(NamedTuple):
         module = self.binary.path.name if self.binary else "code outside any file"
         if module.startswith("vgpreload_"):
             module = "Valgrind's stand-in for the C library"
+        elif module == "ctperf-driver":
+            module = "the C library"
         return f"{self.place.function} ({module})" if self.place.function else module
 
 
@@ -85,19 +92,45 @@ def whole_file(binary: Binary) -> list[Mapping]:
 class Locator:
     """Reads each binary once. `originals` maps the path of a copy to the file that it copies."""
 
-    def __init__(self, originals: dict[str, str] | None = None) -> None:
-        self._originals = originals or {}
+    def __init__(self) -> None:
+        self.originals: dict[str, str] = {}
+        self.audited: tuple[Binary, Symbol] | None = None
         self._binaries: dict[str, Binary | None] = {}
-        self._places: dict[tuple[Path, int], list[Place]] = {}
+        self._places: dict[Position, list[Place]] = {}
+        self._code: dict[Position, list[Instruction]] = {}
+        self._sources = SourceLines()
 
     def findings(self, sites: Iterable[Site], maps: Sequence[Mapping]) -> tuple[Finding, ...]:
         """Return one finding for each kind and line, in the order first seen."""
-        distinct: dict[object, Finding] = {}
-        for site in dict.fromkeys(sites):
-            found = self._finding(site, maps)
-            where = (found.file, found.line) if found.file else (found.module, found.offset)
-            distinct.setdefault((found.kind, found.function, where), found)
-        return tuple(distinct.values())
+        return distinct(self.finding(site, maps) for site in dict.fromkeys(sites))
+
+    def finding(self, site: Site, maps: Sequence[Mapping]) -> Finding:
+        frames = self._frames(site.addresses, maps)
+        if self.audited and all(frame.is_system for frame in frames):
+            frames += (frame for frame in self._tail_call(*self.audited) if not frame.is_system)
+        own = [index for index, frame in enumerate(frames) if not frame.is_system]
+        with_source = [index for index in own if frames[index].place.file]
+        chosen = (with_source or own or [0])[0]
+        (function, file, line), binary, address = frames[chosen]
+        helper = next((frame for frame in reversed(frames[:chosen]) if frame.divides), None)
+        inner = helper or frames[max(chosen - 1, 0)]
+        kind: Kind = "division" if helper else site.kind
+        at_fault = self.instruction(site.addresses[0], maps) if site.kind == "division" else None
+        found = Finding(
+            kind="operand" if at_fault and at_fault.role is Role.MASKED_BITS else kind,
+            function=function,
+            file=file,
+            line=line,
+            source="".join(self._sources.between(file, line or 0, line or 0)).strip() or None,
+            stack=tuple(Frame(*frame.place) for frame in frames[chosen + 1 :]),
+            detail=f"inside {inner}" if chosen or inner.is_system else None,
+        )
+        if binary is None:
+            return found
+        symbol = binary.function_at(address)
+        address, listing = self._listing(binary, address)
+        offset = address - symbol.address if symbol else address
+        return replace(found, module=binary.path.name, offset=offset, disassembly=listing)
 
     def instruction(self, address: int, maps: Sequence[Mapping]) -> Instruction | None:
         binary, inside = self._resolve(address, maps)
@@ -105,38 +138,66 @@ class Locator:
             return None
         return next(binary.disassemble(inside, inside + _LONGEST_INSTRUCTION), None)
 
-    def _finding(self, site: Site, maps: Sequence[Mapping]) -> Finding:
-        frames = self._frames(site.addresses, maps)
-        own = [index for index, frame in enumerate(frames) if not frame.is_system]
-        with_source = [index for index in own if frames[index].place.file]
-        chosen = (with_source or own or [0])[0]
-        (function, file, line), binary, address = frames[chosen]
-        helper = next((frame for frame in reversed(frames[:chosen]) if frame.divides), None)
-        inner = helper or frames[max(chosen - 1, 0)]
-        found = Finding(
-            kind="division" if helper else site.kind,
-            function=function,
-            file=file,
-            line=line,
-            source=_source_line(file, line),
-            stack=tuple(Frame(*frame.place) for frame in frames[chosen + 1 :]),
-            detail=f"inside {inner}" if chosen or inner.is_system else None,
-        )
-        if binary is None:
-            return found
-        symbol = binary.function_at(address)
-        address, listing = _listing(binary, address, symbol.address if symbol else None)
-        offset = address - symbol.address if symbol else address
-        return replace(found, module=binary.path.name, offset=offset, disassembly=listing)
+    def is_system(self, address: int, maps: Sequence[Mapping]) -> bool:
+        """Whether the instruction belongs to the C library, the loader or the driver."""
+        binary, _ = self._resolve(address, maps)
+        return binary is None or bool(_SYSTEM_MODULE.fullmatch(binary.path.name))
+
+    def translate(
+        self, address: int, source: Sequence[Mapping], destination: Sequence[Mapping]
+    ) -> int | None:
+        """Return where a binary's code or data, at `address` in one process, lies in another."""
+        for binary, base in self._bases(source):
+            if any(0 <= address - base - each.address < each.size for each in binary.segments):
+                others = (other for same, other in self._bases(destination) if same is binary)
+                return next((address - base + other for other in others), None)
+        return None
+
+    def _bases(self, maps: Sequence[Mapping]) -> Iterator[tuple[Binary, int]]:
+        """Yield each binary, and how far the loader moved it."""
+        for mapping in maps:
+            binary, inside = self._resolve(mapping.start, [mapping])
+            if binary:
+                yield binary, mapping.start - inside
+
+    def _listing(self, binary: Binary, address: int) -> tuple[int, tuple[str, ...]]:
+        """Return the start of the instruction that holds `address`, and the code around it."""
+        symbol, end = binary.function_at(address), address + 2 * _LONGEST_INSTRUCTION
+        # With no symbol to start from, x86 falls into step after a few instructions.
+        whole = (symbol.address, symbol.address + symbol.size) if symbol else None
+        for origin, stop in (whole or (max(address - 64, 0), end), (address, end)):
+            if (start := Position(binary.path, origin)) not in self._code or not symbol:
+                self._code[start] = list(binary.disassemble(origin, stop))
+            code = self._code[start]
+            index = bisect_right(code, address, key=lambda each: each.address) - 1
+            if index >= 0 and code[index].mnemonic != ".byte":
+                return code[index].address, tuple(
+                    f"{'=>' if each is code[index] else '  '} {each.address:x}: {each}"
+                    for each in code[max(index - _CONTEXT, 0) : index + 2]
+                )
+        return address, ()
 
     def _frames(self, addresses: Sequence[int], maps: Sequence[Mapping]) -> list[_Frame]:
         frames: list[_Frame] = []
         for address in addresses:
             binary, inside = self._resolve(address, maps)
-            if binary and binary.path.name == "ctperf-driver" and frames:
+            places = self._look_up(binary, inside)
+            is_driver = binary and binary.path.name == "ctperf-driver"
+            if is_driver and frames and (places[0].function or "").startswith(_DRIVER_CALLER):
                 break
-            frames += (_Frame(place, binary, inside) for place in self._look_up(binary, inside))
+            frames += (_Frame(place, binary, inside) for place in places)
         return frames
+
+    def _tail_call(self, binary: Binary, function: Symbol) -> list[_Frame]:
+        """Return the frames of the audited function, which it gave up by jumping out of itself."""
+        body = range(function.address, function.address + function.size)
+        exits = [
+            each.address
+            for each in binary.disassemble(body.start, body.stop)
+            if each.role is Role.JUMP and each.target not in body
+        ]
+        address = exits[0] if len(exits) == 1 else body.start
+        return [_Frame(place, binary, address) for place in self._look_up(binary, address)]
 
     def _look_up(self, binary: Binary | None, address: int) -> list[Place]:
         if binary is None:
@@ -144,14 +205,14 @@ class Locator:
         if _SYSTEM_MODULE.fullmatch(binary.path.name):
             symbol = binary.function_at(address)
             return [Place(_VALGRIND_STAND_IN.sub("", symbol.name) if symbol else None)]
-        if (binary.path, address) not in self._places:
-            self._places[binary.path, address] = binary.places(address)
-        return self._places[binary.path, address]
+        if (position := Position(binary.path, address)) not in self._places:
+            self._places[position] = binary.places(address)
+        return self._places[position]
 
     def _resolve(self, address: int, maps: Sequence[Mapping]) -> tuple[Binary | None, int]:
         for start, end, offset, mapped in maps:
             if start <= address < end:
-                binary = self._binary(self._originals.get(mapped, mapped))
+                binary = self._binary(self.originals.get(mapped, mapped))
                 inside = binary.address_of_offset(address - start + offset) if binary else None
                 if inside is not None:
                     return binary, inside
@@ -165,35 +226,20 @@ class Locator:
         return self._binaries[path]
 
 
-def count_findings(findings: Sequence[Finding]) -> str:
-    """Return "1 secret-dependent branch, 2 addresses" or the like."""
-    parts: list[str] = []
-    for kind, plural in (("branch", "es"), ("address", "es"), ("division", "s")):
-        if count := sum(finding.kind == kind for finding in findings):
-            adjective = "" if parts else "secret-dependent "
-            parts.append(f"{count} {adjective}{kind}{plural if count > 1 else ''}")
-    return ", ".join(parts)
+class SourceLines:
+    """Reads each source file once."""
 
+    def __init__(self) -> None:
+        self._files: dict[str, list[str]] = {}
 
-def _listing(binary: Binary, address: int, start: int | None) -> tuple[int, tuple[str, ...]]:
-    """Return the start of the instruction that holds `address`, and the code around it."""
-    end = address + 2 * _LONGEST_INSTRUCTION
-    # With no symbol to start from, x86 falls into step after a few instructions.
-    for origin in (max(address - 64, 0) if start is None else start, address):
-        code = list(binary.disassemble(origin, end))
-        before = [instruction for instruction in code if instruction.address <= address]
-        if before and before[-1].mnemonic != ".byte":
-            shown = code[max(len(before) - 1 - _CONTEXT, 0) : len(before) + 1]
-            return before[-1].address, tuple(
-                f"{'=>' if instruction is before[-1] else '  '} {instruction.address:x}: "
-                f"{instruction}"
-                for instruction in shown
-            )
-    return address, ()
-
-
-def _source_line(file: str | None, line: int | None) -> str | None:
-    if file and line and os.access(file, os.R_OK) and Path(file).is_file():
-        with Path(file).open(encoding="utf-8", errors="replace") as text:
-            return next(islice(text, line - 1, None), "").strip() or None
-    return None
+    def between(self, file: str | None, first: int, last: int) -> list[str]:
+        """Return those lines, numbered from 1, or none if the file is not here."""
+        if not file or last < 1:
+            return []
+        if file not in self._files:
+            self._files[file] = []
+            with suppress(OSError):
+                if Path(file).is_file():
+                    text = Path(file).read_text(encoding="utf-8", errors="replace")
+                    self._files[file] = text.removesuffix("\n").split("\n")
+        return self._files[file][max(first, 1) - 1 : last]

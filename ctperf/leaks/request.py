@@ -2,35 +2,20 @@
 
 import secrets
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
 
 from .. import _checks as checks
 from ..errors import InvalidInput
-from .methods.timing.settings import DEFAULT_SECONDS, Settings
-
-METHODS = ("timing", "taint", "trace")
-
-
-@dataclass(frozen=True)
-class Request:
-    """`methods` and `seconds` are None where each target and method should use its default."""
-
-    methods: tuple[str, ...] | None
-    seconds: float | None
-    seed: int
-    settings: Settings
-
-    def shared_by(self, count: int) -> Settings:
-        """Settings for one of several timing audits, which together keep to alpha."""
-        return replace(self.settings, alpha=self.settings.alpha / max(count, 1))
+from .case import Request
+from .methods.registry import METHODS
+from .methods.timing.settings import DEFAULT_ALPHA, DEFAULT_SECONDS, Settings
 
 
 def make(
-    method: str | Iterable[str] | None,
-    seconds: float | None,
-    alpha: float,
-    tolerance_ns: float | None,
-    seed: int | None,
+    method: str | Iterable[str] | None = None,
+    seconds: float | None = None,
+    alpha: float = DEFAULT_ALPHA,
+    tolerance_ns: float | None = None,
+    seed: int | None = None,
 ) -> Request:
     budget = DEFAULT_SECONDS if seconds is None else seconds
     settings = Settings(alpha=alpha, tolerance_ns=tolerance_ns, seconds=budget)

@@ -1,6 +1,7 @@
 """What an audit found, whichever method found it."""
 
 import os
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
@@ -15,6 +16,18 @@ if TYPE_CHECKING:
     from .methods.timing.summary import Timing
 
 Verdict: TypeAlias = Literal["leak", "clean", "inconclusive"]
+Kind: TypeAlias = Literal["branch", "address", "division", "operand", "syscall"]
+
+# Each kind of finding, in the singular and the plural.
+KINDS: dict[Kind, tuple[str, str]] = {
+    "branch": ("branch", "branches"),
+    "address": ("address", "addresses"),
+    "division": ("division", "divisions"),
+    "operand": ("operand", "operands"),
+    "syscall": ("system call", "system calls"),
+}
+
+WORK = ("returned", "instructions", "secret_bytes_read")
 
 _PLOTTED_PAIRS = 20_000
 
@@ -37,7 +50,7 @@ class Frame:
 class Finding:
     """An instruction whose behaviour depends on a secret."""
 
-    kind: Literal["branch", "address", "division"]
+    kind: Kind
     function: str | None
     file: str | None = None
     line: int | None = None
@@ -48,6 +61,13 @@ class Finding:
     stack: tuple[Frame, ...] = ()  # the callers, innermost first
     detail: str | None = None
     suppressed: str | None = None  # the reason given in the suppression file
+    confirmed: bool = False  # two secrets were seen to differ there
+
+    @property
+    def identity(self) -> tuple[object, ...]:
+        """What two reports of one leak have in common: its kind and line, or its instruction."""
+        where = (self.file, self.line) if self.file else (self.module, self.offset)
+        return self.kind, self.function, *where
 
     @property
     def location(self) -> str:
@@ -58,7 +78,7 @@ class Finding:
         return f"{self.function or self.module or '?'}{offset}"
 
     def __str__(self) -> str:
-        return f"secret-dependent {self.kind} in {self.location}"
+        return f"secret-dependent {KINDS[self.kind][0]} in {self.location}"
 
 
 class Progress(NamedTuple):
@@ -69,6 +89,13 @@ class Progress(NamedTuple):
 
 
 Reporter: TypeAlias = Callable[[Progress], None]
+
+
+class Interrupted(KeyboardInterrupt):
+    """Ctrl-C in a method that has made these findings so far."""
+
+    def __init__(self, findings: tuple[Finding, ...]) -> None:
+        self.findings = findings
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -84,6 +111,12 @@ class Result:
     blind_spots: tuple[str, ...] = ()  # what the method cannot see, each a short sentence
     notes: tuple[str, ...] = ()
     error: str | None = None  # why the method could not run; the verdict is then inconclusive
+    cause: Exception | None = field(default=None, compare=False)  # the exception behind `error`
+    shortfall: str | None = None  # why a deterministic method did not run to its end
+    is_unsupported: bool = False  # the method cannot run this code, or not on this machine
+    returned: int | None = None  # by a native function, on a random secret
+    instructions: int | None = None  # of that call
+    secret_bytes_read: int | None = None  # by it, counting what the set-up derived from them
     control: bool = False  # the target is meant to leak
     interrupted: bool = False
     cc: str | None = None
@@ -107,6 +140,11 @@ class Result:
     @property
     def measurements(self) -> int | None:
         return self.timing.measurements if self.timing else None
+
+    @property
+    def is_excused(self) -> bool:
+        """Whether timing detected a difference, and is clean only thanks to its tolerance."""
+        return bool(self.verdict == "clean" and self.timing and self.timing.last.detected_at)
 
     @property
     def build(self) -> str:
@@ -159,12 +197,18 @@ class Result:
             "summary": self.summary,
         }
         if self.timing:
-            entry |= self.timing.to_json()
+            entry |= {**self.timing.to_json(), "excused": self.is_excused}
         elif self.method == "timing":  # it could not run, but readers still look for these keys
             entry |= dict.fromkeys(("effect_ns", "interval_ns", "measurements"))
         if self.method != "timing":
             entry["findings"] = [asdict(finding) for finding in self.findings]
             entry["suppressed"] = [asdict(finding) for finding in self.suppressed]
+        entry |= {key: getattr(self, key) for key in WORK}
+        if isinstance(self.cause, MissingTool):
+            entry["missing_tool"] = True
+        if self.method != "timing":
+            entry["complete"] = not (self.shortfall or self.error or self.interrupted)
+            entry["unsupported"] = self.is_unsupported
         for key in ("cc", "opt", "arch", "seed", "seconds", "error"):
             if (value := getattr(self, key)) is not None:
                 entry[key] = value
@@ -172,16 +216,54 @@ class Result:
         return {**entry, **self.extra, "blind_spots": self.blind_spots, "notes": self.notes}
 
 
-def failure(target: str, method: str, error: Error) -> Result:
-    """The result of a method that could not run."""
+def located(
+    target: str,
+    method: str,
+    findings: tuple[Finding, ...],
+    shortfall: str | None,
+    *,
+    clean: str = "",
+    scope: str = "",
+    notes: tuple[str, ...] = (),
+    **fields: Any,
+) -> Result:
+    """Return the result of a deterministic method. `clean` is its summary if all is well."""
+    if findings and shortfall:
+        notes += (f"There may be more: {shortfall}.",)
     return Result(
         target=target,
         method=method,
-        verdict="inconclusive",
-        summary=str(error),
-        error=str(error),
-        extra={"missing_tool": True} if isinstance(error, MissingTool) else {},
+        verdict="leak" if findings else "inconclusive" if shortfall else "clean",
+        summary=count_findings(findings) + scope if findings else shortfall or clean,
+        findings=findings,
+        shortfall=shortfall,
+        notes=notes,
+        **fields,
     )
+
+
+def failure(target: str, method: str, error: Exception) -> Result:
+    """Return the result of a method that could not run."""
+    text = str(error) if isinstance(error, Error) else f"{type(error).__name__}: {error}"
+    return Result(
+        target=target, method=method, verdict="inconclusive", summary=text, error=text, cause=error
+    )
+
+
+def interrupted(target: str, method: str, interrupt: KeyboardInterrupt) -> Result:
+    """Return the result of a method that Ctrl-C ended, with any findings that it had made."""
+    findings = interrupt.findings if isinstance(interrupt, Interrupted) else ()
+    shortfall = "it was interrupted" if findings else "interrupted before any result"
+    return located(target, method, findings, shortfall, interrupted=True)
+
+
+def count_findings(findings: Sequence[Finding]) -> str:
+    """Return "1 secret-dependent branch, 2 addresses" or the like."""
+    counts, parts = Counter(finding.kind for finding in findings), list[str]()
+    for kind, names in KINDS.items():
+        if count := counts[kind]:
+            parts.append(f"{count} {'' if parts else 'secret-dependent '}{names[count > 1]}")
+    return ", ".join(parts)
 
 
 def worst(verdicts: Iterable[Verdict]) -> Verdict:
@@ -201,8 +283,8 @@ def combine(parts: Sequence[Result]) -> Result:
         method="+".join(dict.fromkeys(part.method for part in parts)),
         verdict=verdict,
         summary="; ".join(dict.fromkeys(f"{part.method}: {part.summary}" for part in deciding)),
-        findings=_distinct(found for part in parts for found in part.findings),
-        suppressed=_distinct(found for part in parts for found in part.suppressed),
+        findings=distinct(found for part in parts for found in part.findings),
+        suppressed=distinct(found for part in parts for found in part.suppressed),
         blind_spots=tuple(dict.fromkeys(spot for part in parts for spot in part.blind_spots)),
         notes=tuple(dict.fromkeys(note for part in parts for note in part.notes)),
         error=next((part.error for part in parts if part.error), None),
@@ -210,11 +292,17 @@ def combine(parts: Sequence[Result]) -> Result:
         seed=next((part.seed for part in parts if part.seed is not None), None),
         timing=next((part.timing for part in (*deciding, *parts) if part.timing), None),
         parts=tuple(parts),
+        **{key: getattr(deciding[0], key) for key in WORK},
     )
 
 
-def _distinct(findings: Iterable[Finding]) -> tuple[Finding, ...]:
-    return tuple({str(finding): finding for finding in findings}.values())
+def distinct(findings: Iterable[Finding]) -> tuple[Finding, ...]:
+    """Return the first report of each leak, or the first that is confirmed."""
+    firsts: dict[object, Finding] = {}
+    for finding in findings:
+        if finding.confirmed > firsts.setdefault(finding.identity, finding).confirmed:
+            firsts[finding.identity] = finding
+    return tuple(firsts.values())
 
 
 def exit_status(results: Sequence[Result], *, failed: bool = False) -> int:

@@ -1,24 +1,21 @@
 """`audit`: from a target and options to a verdict."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from concurrent.futures import Executor
-from dataclasses import replace
 from typing import Any
-
-import numpy as np
 
 from .. import _checks as checks
 from .._checks import PathLike
-from ..errors import InvalidInput, MissingTool
-from . import jobs
+from ..errors import InvalidInput
 from . import request as requests
-from .jobs import Job
-from .methods.timing import live
-from .methods.timing.python_sampler import PythonSampler, crashes_reported
+from . import scheduler
+from . import suppressions as suppression_files
+from .case import Audit, Request
 from .methods.timing.settings import DEFAULT_ALPHA
-from .request import METHODS, Request
 from .result import Reporter, Result, combine
-from .target import NativeTarget
+from .targets.native import NativeTarget
+from .targets.python import PythonTarget
+from .targets.source import cells
 
 _MISSING: Any = object()
 
@@ -48,9 +45,8 @@ def audit(
         fixed, random: a callable's two classes of input. Each is a value, or a function of a
             NumPy Generator that returns one. A tuple is spread as arguments.
         prepare: turns each value into the real arguments, untimed and alike for both classes.
-        method: "timing", "taint", "trace", "all" or a list. By default a callable gets timing,
-            native code timing and taint (trace without Valgrind), and another CPU trace.
-        seconds: the budget of each method; 10 for timing by default.
+        method: "timing", "taint", "trace", "all" or a list. By default, all that can run.
+        seconds: the budget of each method; for timing 10 by default, or 60 if that decides it.
         alpha: the most that timing may risk of a false leak, and of a false clean.
         tolerance_ns: a timing effect proved smaller than this counts as clean.
         seed: fixes the inputs and their order.
@@ -75,7 +71,7 @@ def audit(
     if isinstance(target, NativeTarget):
         if fixed is not _MISSING or random is not _MISSING or prepare is not None:
             raise InvalidInput("a native target takes its classes from args, not fixed or random")
-        work = native_work(target, request, cc, opt, arch, executor)
+        audits = native_audits(target, request, cc, opt, arch)
     elif callable(target):
         if cc or opt or arch:
             raise InvalidInput("cc, opt and arch are for C source, not for a Python callable")
@@ -85,64 +81,31 @@ def audit(
             if callable(source):
                 checks.function(side, source, of="a NumPy Generator")
         name = getattr(target, "__qualname__", type(target).__name__)
-        work = python_work(target, name, (fixed, random), prepare, request)
+        audits = [Audit(PythonTarget(name, target, (fixed, random), prepare), request)]
     else:
         raise checks.wrong_type("target", "a function or leaks.native(...)", target)
 
-    results = list(perform(work, suppressions, progress))
-    if results[0].error and len({result.build for result in results}) == 1:
-        kind = MissingTool if results[0].extra.get("missing_tool") else InvalidInput
-        raise kind(results[0].error)
-    return combine(results)
+    intended = suppression_files.load(suppressions)
+    executor = executor if audits[0].cell else None
+    results = scheduler.run(audits, intended, executor=executor, progress=progress)
+    result = combine(ordered := intended.note_unmatched(scheduler.in_report_order(results)))
+    if len(audits) == 1 and ordered[0].error and result.verdict != "leak":
+        raise ordered[0].cause or InvalidInput(ordered[0].error)
+    return result
 
 
-def perform(
-    work: Iterable[Job], suppressions: PathLike | None, progress: Reporter | None
-) -> Iterator[Result]:
-    if suppressions is None:
-        return jobs.run(work, progress)
-    from .suppressions import load
-
-    intended = load(checks.path("suppressions", suppressions))
-    return map(intended.apply, jobs.run(work, progress))
-
-
-def native_work(
+def native_audits(
     target: NativeTarget,
     request: Request,
     cc: Iterable[str] | None,
     opt: Iterable[str] | None,
     arch: Iterable[str] | None,
-    executor: Executor | None = None,
-) -> Iterable[Job]:
-    from . import matrix, native_jobs
-
+) -> list[Audit]:
+    """Return the audit of a built library, or one for each way to build source."""
     if target.is_source:
-        return native_jobs.for_source(target, request, matrix.cells(cc, opt, arch), executor)
+        return [Audit(target, request, cell) for cell in cells(cc, opt, arch)]
     if cc or opt or arch:
         raise InvalidInput(
             f"compilers, levels and architectures are for C source; {target.library} is built"
         )
-    return native_jobs.for_library(target, request)
-
-
-def python_work(
-    function: Callable[..., object],
-    name: str,
-    classes: tuple[object, object],
-    prepare: Callable[..., object] | None,
-    request: Request,
-) -> Iterable[Job]:
-    if request.methods not in (None, METHODS, ("timing",)):
-        raise InvalidInput("taint and trace need native code; a Python callable can only be timed")
-
-    def work(progress: Reporter) -> Result:
-        rng = np.random.default_rng(request.seed)
-        sampler = PythonSampler(
-            function, name, classes, prepare, rng, request.settings.hang_seconds
-        )
-        with crashes_reported():
-            result = live.run(sampler, request.settings, target=name, progress=progress)
-        return replace(result, seed=request.seed)
-
-    return [Job(name, "timing", work, essential=True)]
+    return [Audit(target, request)]

@@ -8,21 +8,24 @@ kind = "branch"
 reason = "Rejected candidates for a prime are thrown away."
 """
 
-import os
+import re
 import tomllib
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, fields, replace
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
 
-from .._checks import shown
+from .. import _checks as checks
 from ..errors import InvalidInput
-from .locate import count_findings
-from .result import Finding, Result
+from .result import KINDS, Finding, Result, count_findings
 
 FORMAT = 1
 
-_KINDS = ("branch", "address", "division")
+MAX_FILE_BYTES = 1 << 22
+
+_MOST_NAMED = 10
+_PATTERNS = ("function", "file", "module")
 
 
 @dataclass(frozen=True)
@@ -37,6 +40,10 @@ class Entry:
     module: str | None = None
     kind: str | None = None
 
+    def __str__(self) -> str:
+        place = self.function or self.file or self.module
+        return f"{place}, line {self.line}" if self.line else str(place)
+
     def matches(self, finding: Finding) -> bool:
         path = finding.file or ""
         return (
@@ -49,63 +56,113 @@ class Entry:
         )
 
 
-@dataclass(frozen=True)
 class Suppressions:
-    entries: tuple[Entry, ...] = ()
+    """Entries are filed by their line and by a literal part of a name, so that a finding is held
+    against only the few that could match it."""
+
+    def __init__(self, entries: Iterable[Entry] = ()) -> None:
+        self.entries = tuple(entries)
+        self._filed: dict[tuple[str, int | None], dict[str, list[int]]] = {}
+        for number, entry in enumerate(self.entries):
+            key, literal = _longest_literal(entry)
+            self._filed.setdefault((key, entry.line), {}).setdefault(literal, []).append(number)
+        self._lengths = {place: {*map(len, literals)} for place, literals in self._filed.items()}
+
+    def reason(self, finding: Finding) -> str | None:
+        """Return that of the first entry that matches, if any does."""
+        first = min(self._matching(finding), default=None)
+        return None if first is None else self.entries[first].reason
+
+    def note_unmatched(self, results: Sequence[Result]) -> list[Result]:
+        """Name, in the last result, the entries that matched no finding of any."""
+        findings = {finding for result in results for finding in result.suppressed}
+        matched = {number for finding in findings for number in self._matching(finding)}
+        unmatched = [number for number in range(len(self.entries)) if number not in matched]
+        if not unmatched or not results:
+            return list(results)
+        named = (f"{number + 1} ({self.entries[number]})" for number in unmatched[:_MOST_NAMED])
+        more = f", and {len(unmatched) - _MOST_NAMED} more" if unmatched[_MOST_NAMED:] else ""
+        subject = "Suppressions" if len(unmatched) > 1 else "Suppression"
+        last = results[-1]
+        note = f"{subject} {', '.join(named)}{more} matched nothing."
+        extra = {**last.extra, "unmatched_suppressions": [number + 1 for number in unmatched]}
+        return [*results[:-1], replace(last, notes=(*last.notes, note), extra=extra)]
 
     def apply(self, result: Result) -> Result:
         """Move the findings that match to `suppressed`, and judge by the rest."""
-        marked = [replace(found, suppressed=self._reason(found)) for found in result.findings]
+        marked = [replace(found, suppressed=self.reason(found)) for found in result.findings]
         hidden = tuple(found for found in marked if found.suppressed)
         if not hidden:
             return result
         kept = tuple(found for found in marked if not found.suppressed)
-        complete = result.extra.get("complete", True)
-        rest = count_findings(kept) or ("nothing else" if complete else "the search was cut short")
+        rest = count_findings(kept) or result.shortfall or "nothing else"
         return replace(
             result,
-            verdict="leak" if kept else "clean" if complete else "inconclusive",
+            verdict="leak" if kept else "inconclusive" if result.shortfall else "clean",
             summary=f"{len(hidden)} suppressed, and {rest}",
             findings=kept,
             suppressed=result.suppressed + hidden,
         )
 
-    def _reason(self, finding: Finding) -> str | None:
-        return next((entry.reason for entry in self.entries if entry.matches(finding)), None)
+    def _matching(self, finding: Finding) -> Iterator[int]:
+        near: set[int] = set()
+        for key in (*_PATTERNS, "source"):
+            name = getattr(finding, key) or ""
+            for place in {(key, None), (key, finding.line)} & self._filed.keys():
+                for length in self._lengths[place]:
+                    for start in range(len(name) - length + 1):
+                        near.update(self._filed[place].get(name[start : start + length], ()))
+        return (number for number in near if self.entries[number].matches(finding))
 
 
-def load(path: str | os.PathLike[str]) -> Suppressions:
-    """Read a suppression file.
+def _longest_literal(entry: Entry) -> tuple[str, str]:
+    """Return a key, and text that the name under it must contain for the entry to match."""
+    if entry.source and not entry.line:
+        return "source", entry.source
+    key = next(key for key in _PATTERNS if getattr(entry, key))
+    return key, max(re.split(r"[*?]|\[.*\]", getattr(entry, key)), key=len)
+
+
+def load(path: checks.PathLike | None) -> Suppressions:
+    """Read a suppression file, if there is one.
 
     Raises:
         InvalidInput: it cannot be read, or an entry is malformed or gives no reason.
     """
+    if path is None:
+        return Suppressions()
+    path = checks.path("suppressions", path)
     try:
-        document = tomllib.loads(Path(path).read_text(encoding="utf-8-sig"))
+        with Path(path).open("rb") as file:
+            content = file.read(MAX_FILE_BYTES + 1)
+        if len(content) <= MAX_FILE_BYTES:
+            document = tomllib.loads(content.decode("utf-8-sig"))
     except OSError as error:
-        raise InvalidInput(f"cannot read {os.fspath(path)}: {error.strerror}") from None
+        raise InvalidInput(f"cannot read {path}: {error.strerror}") from None
     except ValueError as error:
-        raise InvalidInput(f"{os.fspath(path)} is not TOML in UTF-8: {error}") from None
+        raise InvalidInput(f"{path} is not TOML in UTF-8: {error}") from None
     except RecursionError:
-        raise InvalidInput(f"{os.fspath(path)} is nested too deeply") from None
+        raise InvalidInput(f"{path} is nested too deeply") from None
+    if len(content) > MAX_FILE_BYTES:
+        raise InvalidInput(f"{path} is larger than {MAX_FILE_BYTES >> 20} MiB")
     try:
         return _parse(document)
     except InvalidInput as error:
-        raise InvalidInput(f"{os.fspath(path)}: {error}") from None
+        raise InvalidInput(f"{path}: {error}") from None
 
 
 def _parse(document: dict[str, Any]) -> Suppressions:
     if unknown := document.keys() - {"format", "suppress"}:
         raise InvalidInput(f"unknown key {min(unknown)!r}; each entry starts with [[suppress]]")
     if (version := document.get("format", FORMAT)) != FORMAT:
-        raise InvalidInput(f"format {shown(version)} is unknown; this ctperf reads {FORMAT}")
+        raise InvalidInput(f"format {checks.shown(version)} is unknown; this ctperf reads {FORMAT}")
     tables = document.get("suppress", [])
     if not isinstance(tables, list) or not all(isinstance(table, dict) for table in tables):
         raise InvalidInput("each entry starts with [[suppress]], in double brackets")
     for number, table in enumerate(tables, 1):
         if fault := _fault(table):
             raise InvalidInput(f"entry {number} {fault}")
-    return Suppressions(tuple(Entry(**table) for table in tables))
+    return Suppressions(Entry(**table) for table in tables)
 
 
 def _fault(table: dict[str, Any]) -> str | None:
@@ -119,8 +176,8 @@ def _fault(table: dict[str, Any]) -> str | None:
             return f"needs some text as its {key}"
     if "reason" not in table:
         return "needs a reason"
-    if not table.keys() & {"function", "file", "module"}:
+    if not table.keys() & set(_PATTERNS):
         return "needs a function, a file or a module, or it would match everything"
-    if table.get("kind", "branch") not in _KINDS:
-        return f"has an unknown kind; choose from {', '.join(_KINDS)}"
+    if table.get("kind", "branch") not in KINDS:
+        return f"has an unknown kind; choose from {', '.join(KINDS)}"
     return None

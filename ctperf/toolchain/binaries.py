@@ -14,7 +14,7 @@ from elftools.elf.constants import P_FLAGS, SH_FLAGS
 from elftools.elf.elffile import ELFFile
 
 from ..errors import InvalidInput
-from .debuginfo import DebugInfo, Parameter, Place
+from .debuginfo import DebugInfo, Place, Prototype
 from .instructions import Disassembler, Instruction
 
 _MACHINES = {
@@ -153,12 +153,21 @@ class Binary:
             return [Place(name)]
         return [*places[:-1], places[-1]._replace(function=places[-1].function or name)]
 
-    def parameters(self, function: str) -> list[Parameter]:
-        """Return those of an external function, or nothing if they are not recorded."""
+    @cached_property
+    def exports(self) -> dict[str, Symbol]:
+        """What can be called by name. In an image, that includes static functions."""
+        ranked = sorted(self.symbols, key=lambda symbol: symbol.is_global)
+        return {symbol.name: symbol for symbol in ranked if symbol.is_global or self.is_fixed}
+
+    def prototype(self, function: str) -> Prototype | None:
+        """Return that of an external function, if it is recorded."""
+        if function not in self.exports:
+            return None
         try:
-            return self._debug_info.parameters(function) if self._debug_info else []
+            address = self.exports[function].address
+            return self._debug_info.prototype(function, address) if self._debug_info else None
         except Exception:  # as in `places`
-            return []
+            return None
 
     def disassemble(self, start: int, end: int) -> Iterator[Instruction]:
         """Yield the instructions from `start`, which must be the start of one, up to `end`."""

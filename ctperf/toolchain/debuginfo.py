@@ -1,4 +1,4 @@
-"""What DWARF records: the source lines of an address, and the parameters of a function."""
+"""What DWARF records: the source lines of an address, and the prototype of a function."""
 
 import os
 from bisect import bisect_right
@@ -7,8 +7,13 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
-_ALIASES = ("DW_TAG_typedef", "DW_TAG_const_type", "DW_TAG_volatile_type", "DW_TAG_restrict_type")
-_INTEGER_ENCODINGS = (2, 5, 6, 7, 8)  # DW_ATE_boolean, and signed or unsigned int or char
+_ALIASES = (
+    "DW_TAG_typedef",
+    *(f"DW_TAG_{name}_type" for name in ("const", "volatile", "restrict", "atomic", "array")),
+)
+_POINTERS = ("DW_TAG_pointer_type", "DW_TAG_reference_type", "DW_TAG_rvalue_reference_type")
+_FLOAT, _SIGNED, _UNSIGNED = 4, (5, 6), (2, 7, 8, 16)  # values of DW_AT_encoding
+_ASSEMBLY = 0x8001  # DW_LANG_Mips_Assembler, whatever the CPU
 
 
 class Place(NamedTuple):
@@ -18,9 +23,18 @@ class Place(NamedTuple):
 
 
 class Parameter(NamedTuple):
+    """The name and type of a parameter, or the type that a function returns."""
+
     name: str | None
-    kind: Literal["pointer", "integer", "other"]
-    size: int = 0  # of an integer, in bytes
+    kind: Literal["void", "pointer", "integer", "float", "aggregate"]
+    size: int = 0  # in bytes, except of a pointer
+    is_signed: bool = False
+    points_to_const: bool = False
+
+
+class Prototype(NamedTuple):
+    returns: Parameter
+    parameters: tuple[Parameter, ...]
 
 
 class DebugInfo:
@@ -32,25 +46,28 @@ class DebugInfo:
     def places(self, address: int) -> list[Place]:
         """Return the line of `address`, then the lines into which it was inlined, or nothing."""
         for unit in self._units:
-            if unit.holds(unit.top, address) and (places := unit.places(address)):
+            if unit.holds(address) and (places := unit.places(address)):
                 return places
         return []
 
-    def parameters(self, function: str) -> list[Parameter]:
-        """Return those of an external function, or nothing if they are not recorded."""
+    def prototype(self, function: str, address: int) -> Prototype | None:
+        """Return that of the external function at `address`, if it is recorded."""
         for unit in self._units:
-            for entry in unit.top.iter_children():
+            for entry in _members(unit.top) if unit.holds(address) else ():
                 defines = _value(entry, "DW_AT_external") and not _value(entry, "DW_AT_declaration")
                 if entry.tag == "DW_TAG_subprogram" and defines and _name(entry) == function:
-                    return _parameters(entry)
-        return []
+                    # Assemblers record a function's name alone.
+                    is_assembly = _value(unit.top, "DW_AT_language") == _ASSEMBLY
+                    return None if is_assembly else _prototype(entry)
+        return None
 
 
 class _Unit:
     def __init__(self, dwarf: Any, unit: Any) -> None:
         self._dwarf, self._unit = dwarf, unit
         self.top = unit.get_top_DIE()
-        self._spans: dict[int, list[range]] = {}
+        self._spans = list(self._read_spans(self.top))
+        self._scopes: dict[int, list[tuple[range, Any]]] = {}
 
     def places(self, address: int) -> list[Place]:
         starts, rows = self._rows
@@ -64,10 +81,8 @@ class _Unit:
             file, line = _value(scope, "DW_AT_call_file"), _value(scope, "DW_AT_call_line")
         return places or [Place(None, self._file(file), line or None)]
 
-    def holds(self, entry: Any, address: int) -> bool:
-        if entry.offset not in self._spans:
-            self._spans[entry.offset] = list(self._read_spans(entry))
-        return any(address in span for span in self._spans[entry.offset])
+    def holds(self, address: int) -> bool:
+        return any(address in span for span in self._spans)
 
     def _read_spans(self, entry: Any) -> Iterator[range]:
         if high := entry.attributes.get("DW_AT_high_pc"):
@@ -84,14 +99,18 @@ class _Unit:
 
     def _functions(self, parent: Any, address: int) -> Iterator[Any]:
         """Yield the function that holds `address`, then each one inlined there."""
-        for child in parent.iter_children():
-            if child.tag == "DW_TAG_namespace":
-                yield from self._functions(child, address)
-            elif self.holds(child, address):
-                if child.tag in ("DW_TAG_subprogram", "DW_TAG_inlined_subroutine"):
-                    yield child
-                yield from self._functions(child, address)
-                return
+        if parent.offset not in self._scopes:
+            scopes = ((span, each) for each in _members(parent) for span in self._read_spans(each))
+            self._scopes[parent.offset] = sorted(
+                (scope for scope in scopes if scope[0]), key=lambda scope: scope[0].start
+            )
+        inner = self._scopes[parent.offset]
+        index = bisect_right(inner, address, key=lambda scope: scope[0].start) - 1
+        if index >= 0 and address in inner[index][0]:
+            child = inner[index][1]
+            if child.tag in ("DW_TAG_subprogram", "DW_TAG_inlined_subroutine"):
+                yield child
+            yield from self._functions(child, address)
 
     @cached_property
     def _program(self) -> Any:
@@ -127,25 +146,39 @@ class _Unit:
         return os.path.normpath(Path(*map(os.fsdecode, parts)))
 
 
-def _parameters(function: Any) -> list[Parameter]:
+def _members(parent: Any) -> Iterator[Any]:
+    for child in parent.iter_children():
+        yield from _members(child) if child.tag == "DW_TAG_namespace" else [child]
+
+
+def _prototype(function: Any) -> Prototype:
     declared = (each for each in function.iter_children() if each.tag == "DW_TAG_formal_parameter")
-    # A structure may be returned through a pointer that comes before all the rest.
-    hidden = "DW_AT_type" in function.attributes and _typed(function).kind == "other"
-    return [Parameter(None, "other")] * hidden + list(map(_typed, declared))
+    return Prototype(_typed(function), tuple(map(_typed, declared)))
 
 
 def _typed(entry: Any) -> Parameter:
-    name = _name(entry)
+    name, types = _name(entry), list(_aliases(entry))
+    if not types or ("DW_AT_type" not in types[-1].attributes and types[-1].tag in _ALIASES):
+        return Parameter(name, "void")
+    final, size = types[-1], _value(types[-1], "DW_AT_byte_size") or 0
+    if final.tag in _POINTERS:
+        is_const = any(each.tag == "DW_TAG_const_type" for each in _aliases(final))
+        return Parameter(name, "pointer", points_to_const=is_const)
+    if any(_name(each) in ("intptr_t", "uintptr_t") for each in types):
+        return Parameter(name, "pointer")
+    encoding = _value(final, "DW_AT_encoding")
+    if final.tag == "DW_TAG_enumeration_type" or encoding in (*_SIGNED, *_UNSIGNED):
+        return Parameter(name, "integer", size, is_signed=encoding not in _UNSIGNED)
+    return Parameter(name, "float" if encoding == _FLOAT else "aggregate", size)
+
+
+def _aliases(entry: Any) -> Iterator[Any]:
+    """Yield an entry's type, and each type that it merely renames, qualifies or repeats."""
     while "DW_AT_type" in entry.attributes:
         entry = entry.get_DIE_from_attribute("DW_AT_type")
-        if entry.tag == "DW_TAG_pointer_type" or _name(entry) in ("intptr_t", "uintptr_t"):
-            return Parameter(name, "pointer")
-        if entry.tag not in _ALIASES:
-            break
-    is_enum = entry.tag == "DW_TAG_enumeration_type"
-    if is_enum or _value(entry, "DW_AT_encoding") in _INTEGER_ENCODINGS:
-        return Parameter(name, "integer", _value(entry, "DW_AT_byte_size"))
-    return Parameter(name, "other")
+        yield entry
+        if entry.tag not in _ALIASES or _value(entry, "DW_AT_GNU_vector"):
+            return
 
 
 def _value(entry: Any, attribute: str) -> Any:

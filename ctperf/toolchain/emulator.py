@@ -101,11 +101,16 @@ class Emulator:
         return getattr(self._constants, f"UC_{self._cpu.family}_REG_{name}".upper(), 0)
 
     @property
+    def counter(self) -> str:
+        """The name of the program counter."""
+        return self._cpu.counter
+
+    @property
     def instruction_set(self) -> str:
         """What the CPU is executing now, as instructions.Disassembler names it."""
         if self.image.arch != "armv7":
             return self.image.arch
-        return "thumb" if self._read("cpsr") & 0x20 else "arm"
+        return "thumb" if self.read_register("cpsr") & 0x20 else "arm"
 
     def add_hook(self, event: Literal["code", "memory"], function: Any, state: Any) -> None:
         """Have a C function called for each instruction or access, with a pointer to `state`."""
@@ -155,21 +160,26 @@ class Emulator:
             raise InvalidInput(f"{self.image.path.name} has no function {symbol!r}")
         cpu = self._cpu
         for name, value in zip(cpu.arguments, arguments, strict=False):
-            self._write(name, value)
+            self.write_register(name, value)
         stack, spilled = self.free_stack.stop, list(arguments[len(cpu.arguments) :])
         if cpu.link:
-            self._write(cpu.link, _FINISH)
+            self.write_register(cpu.link, _FINISH)
         else:
             stack, spilled = stack - self.image.word_bytes, [_FINISH, *spilled]
         self.write_words(stack, spilled)
-        self._write(cpu.stack, stack)
+        self.write_register(cpu.stack, stack)
         try:
             self.engine.emu_start(self._symbols[symbol], _FINISH)
         except self._unicorn.UcError as error:
             raise EmulationStopped(str(error).partition(" (")[0].lower()) from None
-        if self._read(cpu.counter) != _FINISH:
+        if self.read_register(cpu.counter) != _FINISH:
             raise EmulationStopped("it stopped before returning")
-        return self._read(cpu.result)
+        return self.read_register(cpu.result)
+
+    @property
+    def upper_result(self) -> int:
+        """On a 32-bit CPU, the upper half of the 64-bit integer that the last call returned."""
+        return self.read_register("edx" if self.image.arch == "i386" else "r1")
 
     def stop(self) -> None:
         """Make a `call` in another thread raise EmulationStopped."""
@@ -186,9 +196,9 @@ class Emulator:
         for segment in segments:
             self.engine.mem_write(segment.address, segment.content)
         for name, bits in self._cpu.switches.items():
-            self._write(name, self._read(name) | bits)
+            self.write_register(name, self.read_register(name) | bits)
         if "__global_pointer$" in self._symbols:
-            self._write("gp", self._symbols["__global_pointer$"])
+            self.write_register("gp", self._symbols["__global_pointer$"])
 
     def _clear(self, start: int, length: int) -> None:
         """Put zeros there. Unicorn is slow to map, so a region is kept while it still fits."""
@@ -203,10 +213,10 @@ class Emulator:
         access = self._unicorn.UC_PROT_READ | self._unicorn.UC_PROT_WRITE
         self.engine.mem_map_ptr(start, length, access, ctypes.addressof(memory))
 
-    def _read(self, register: str) -> int:
+    def read_register(self, register: str) -> int:
         return int(self.engine.reg_read(self.register(register)))
 
-    def _write(self, register: str, value: int) -> None:
+    def write_register(self, register: str, value: int) -> None:
         self.engine.reg_write(self.register(register), value)
 
 

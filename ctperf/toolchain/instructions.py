@@ -1,4 +1,4 @@
-"""What an instruction does, as far as timing is concerned: jump, call, divide or none of these."""
+"""What an instruction does, as far as timing is concerned: jump, call, divide and so on."""
 
 import re
 from collections.abc import Iterator
@@ -12,9 +12,12 @@ import capstone
 class Role(Enum):
     PLAIN = auto()
     JUMP = auto()
+    BRANCH = auto()  # a conditional jump
     INDIRECT_JUMP = auto()  # returns among them
     CALL = auto()
     DIVISION = auto()  # and floating-point square roots, which share the divider
+    MASKED_BITS = auto()  # PDEP and PEXT, whose time on some CPUs depends on their mask
+    PREFETCH = auto()  # and whatever else moves a line of the cache without a load or store
 
 
 class Instruction(NamedTuple):
@@ -23,9 +26,18 @@ class Instruction(NamedTuple):
     mnemonic: str
     operands: str
     role: Role
+    is_relative: bool = False  # Capstone shows RISC-V's targets as distances
 
     def __str__(self) -> str:
         return f"{self.mnemonic} {self.operands}".strip()
+
+    @property
+    def target(self) -> int | None:
+        """Where a direct jump, branch or call goes."""
+        last = re.search(r"(?:^|, )#?(-?(?:0x[0-9a-f]+|\d+))$", self.operands)
+        if not last or self.role not in (Role.JUMP, Role.BRANCH, Role.CALL):
+            return None
+        return int(last[1], 0) + (self.address if self.is_relative else 0)
 
 
 # What compilers call where the CPU cannot divide: __udivti3, __aeabi_uidivmod and so on.
@@ -43,14 +55,19 @@ class _InstructionSet:
 _X86 = {
     Role.CALL: r"(\w+ )?call ",
     Role.INDIRECT_JUMP: r"(\w+ )?(ret|jmp (?!0x))",
-    Role.JUMP: r"(bnd )?j|loop",
+    Role.JUMP: r"(bnd )?jmp",
+    Role.BRANCH: r"(bnd )?j|loop",
     Role.DIVISION: r"f?i?div|vdiv|[fv]?sqrt",
+    Role.MASKED_BITS: r"pdep |pext ",
+    Role.PREFETCH: r"prefetch|clflush|clwb",
 }
 _IF = r"(eq|ne|hs|lo|mi|pl|vs|vc|hi|ls|ge|lt|gt|le)?(\.w)?"
 _ARM = {
     Role.CALL: rf"blx?{_IF} ",
     Role.INDIRECT_JUMP: rf"bx|tb[bh] |(pop|ldm).*\bpc\}}|(ldr|mov|add){_IF} pc,",
-    Role.JUMP: rf"b{_IF} |cbn?z ",
+    Role.JUMP: r"b(\.w)? ",
+    Role.BRANCH: rf"b{_IF} |cbn?z ",
+    Role.PREFETCH: r"pl[di]",
     Role.DIVISION: r"[usv]div|vsqrt",
 }
 _SETS = {
@@ -63,7 +80,9 @@ _SETS = {
         {
             Role.CALL: r"bl |blr",
             Role.INDIRECT_JUMP: r"ret|br(a[ab]z?)? ",
-            Role.JUMP: r"b[ .]|[ct]bn?z ",
+            Role.JUMP: r"b ",
+            Role.BRANCH: r"b\.|[ct]bn?z ",
+            Role.PREFETCH: r"prfu?m |[di]c ",
             Role.DIVISION: r"[usf]div|fsqrt",
         },
     ),
@@ -72,7 +91,9 @@ _SETS = {
         {
             Role.INDIRECT_JUMP: r"ret|(c\.)?jr |jalr zero,",
             Role.CALL: r"(c\.)?jalr? ",
-            Role.JUMP: r"(c\.)?(j|b(eq|ne|lt|ge|gt|le)[uz]?) ",
+            Role.JUMP: r"(c\.)?j ",
+            Role.BRANCH: r"(c\.)?b(eq|ne|lt|ge|gt|le)[uz]? ",
+            Role.PREFETCH: r"ori zero, ",
             Role.DIVISION: r"f?div|rem|fsqrt",
         },
     ),
@@ -86,6 +107,7 @@ class Disassembler:
         chosen = _SETS[instruction_set]
         self._engine = capstone.Cs(*chosen.capstone)
         self._engine.skipdata = True
+        self._is_relative = instruction_set == "riscv64"
         self._roles = re.compile(
             "|".join(f"(?P<{role.name}>{pattern})" for role, pattern in chosen.roles.items())
         )
@@ -95,4 +117,4 @@ class Disassembler:
         for start, size, mnemonic, operands in self._engine.disasm_lite(code, address, count):
             match = self._roles.match(f"{mnemonic} {operands}")
             role = Role[match.lastgroup] if match and match.lastgroup else Role.PLAIN
-            yield Instruction(start, size, mnemonic, operands, role)
+            yield Instruction(start, size, mnemonic, operands, role, self._is_relative)

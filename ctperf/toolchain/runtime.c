@@ -160,6 +160,25 @@ WEAK void free(void *block) {
     (void)block;
 }
 
+/* A trace sets the seed for each secret, as it does for the system's randomness on a real CPU.
+ * The generator is Marsaglia's xorshift, which needs no multiplier. */
+WEAK unsigned ctperf_random_state = 1;
+
+WEAK long getrandom(void *bytes, size_t length) {
+    for (size_t i = 0; i < length; i++) {
+        ctperf_random_state ^= ctperf_random_state << 13;
+        ctperf_random_state ^= ctperf_random_state >> 17;
+        ctperf_random_state ^= ctperf_random_state << 5;
+        ((unsigned char *)bytes)[i] = (unsigned char)(ctperf_random_state >> 8);
+    }
+    return (long)length;
+}
+
+WEAK int getentropy(void *bytes, size_t length) {
+    getrandom(bytes, length);
+    return 0;
+}
+
 WEAK void abort(void) {
     __builtin_trap();
 }

@@ -2,9 +2,9 @@
 
 import pytest
 
-from ctperf import catalogue, leaks
+from ctperf import catalogue
 from ctperf.catalogue import rsa
-from ctperf.leaks import trace
+from support.entries import traced_entry
 
 pytestmark = pytest.mark.deep
 
@@ -17,7 +17,4 @@ ON_IFMA = [
 
 @pytest.mark.parametrize("operation", ON_IFMA, ids=lambda operation: operation.name)
 def test_the_default_back_end_leaves_one_trace(operation):
-    backend = catalogue.backends()[catalogue.default_backend()]
-    target = leaks.native(catalogue.library(), operation.symbol, operation.args(backend))
-    result = trace.run(target, seed=0, seconds=600, edge_cases=operation.fixed.values())
-    assert result.verdict == "clean", str(result)
+    assert traced_entry(operation, catalogue.default_backend()).verdict == "clean"

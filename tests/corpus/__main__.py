@@ -2,7 +2,7 @@
 
 import ctperf
 from ctperf import toolchain
-from ctperf.leaks import matrix
+from ctperf.leaks.targets.source import Cell, build
 
 from . import ARGS, COMPILER_MADE, KNOWN, MADE_BY, WRITTEN
 
@@ -14,7 +14,7 @@ def caught(case, method):
     """Timing needs a telling fixed class, so it gets two: zeros, and the public argument."""
     timed = method == "timing"
     for args in (ARGS, ARGS.replace("secret:32", f"secret:32={KNOWN.hex()}"))[: 1 + timed]:
-        built = matrix.build(case.target(args=args), matrix.Cell("gcc", "O2", toolchain.host()))
+        built = build(case.target(args=args), Cell("gcc", "O2", toolchain.host()))
         result = ctperf.audit(built, method=method, seed=1, seconds=SECONDS if timed else None)
         if result.verdict == "leak":
             return "yes"
@@ -37,6 +37,9 @@ for case in WRITTEN:
 print()
 header("Source", "Becomes a", "With")
 for name, case in COMPILER_MADE.items():
-    results = matrix.run(case.target(), [matrix.Cell(*cell) for cell in MADE_BY[name]], ["trace"])
+    results = [
+        ctperf.audit(case.target(), method="trace", cc=cc, opt=opt, arch=arch)
+        for cc, opt, arch in MADE_BY[name]
+    ]
     leaking = (f"{r.extra['compiler']} -{r.opt} {r.arch}" for r in results if r.verdict == "leak")
     row(case.description, case.kind, "; ".join(leaking))

@@ -1,15 +1,15 @@
 """Each leak of the corpus is found at its line, and no twin is flagged."""
 
 import ctypes
-from contextlib import ExitStack, closing
+from dataclasses import asdict
 from random import Random
 
 import pytest
 
 import corpus
-from ctperf.leaks import matrix, taint, trace
-from ctperf.leaks.matrix import Cell
+from ctperf.leaks.targets.source import Cell, build
 from support import ROOT
+from support.snippets import tainted, traced
 
 GCC, CLANG = Cell("gcc", "O2", "x86_64"), Cell("clang", "O2", "x86_64")
 ALL = [*corpus.WRITTEN, *corpus.COMPILER_MADE.values()]
@@ -23,21 +23,6 @@ def assert_located(result, case):
     assert places == {(str(case.file), case.line)}
     assert case.kind in {finding.kind for finding in result.findings}
     assert "leak:" in result.findings[0].source
-
-
-@pytest.fixture(scope="module")
-def tainted():
-    with ExitStack() as stack:
-        sessions = {}
-
-        def audit(target):
-            if target.library not in sessions:
-                sessions[target.library] = stack.enter_context(
-                    closing(taint.Session(target.library))
-                )
-            return sessions[target.library].audit(target)
-
-        yield audit
 
 
 def test_some_method_is_expected_to_catch_each():
@@ -60,7 +45,7 @@ def test_the_manual_has_what_the_tests_expect():
 
 @pytest.mark.parametrize("case", ALL, ids=str)
 def test_a_twin_computes_the_same(case):
-    library = ctypes.CDLL(matrix.build(case.target(), GCC).library)
+    library = ctypes.CDLL(build(case.target(), GCC).library)
     rng = Random(0)
     edges = [bytes([byte]) * 32 for byte in (0, 0xA7, 0xFF)] + [b"\xde\xc0\xad\x1b" * 8]
     for secret in [*edges, corpus.KNOWN, *(rng.randbytes(32) for _ in range(200))]:
@@ -72,32 +57,32 @@ def test_a_twin_computes_the_same(case):
 
 @pytest.mark.needs("valgrind")
 @pytest.mark.parametrize("case", corpus.WRITTEN, ids=str)
-def test_taint(case, tainted):
-    result = tainted(matrix.build(case.target(), GCC))
+def test_taint(case):
+    result = tainted(build(case.target(), GCC))
     if case.name in TAINT_MISSES:
         assert result.verdict == "clean"
     else:
         assert_located(result, case)
-    assert tainted(matrix.build(case.target("_fixed"), GCC)).verdict == "clean"
+    assert tainted(build(case.target("_fixed"), GCC)).verdict == "clean"
 
 
 @pytest.mark.deep
 @pytest.mark.parametrize("case", corpus.WRITTEN, ids=str)
 def test_trace(case):
-    result = trace.run(matrix.build(case.target(), GCC), seed=1)
+    result = traced(build(case.target(), GCC))
     if case.name in TRACE_MISSES:
         assert result.verdict == "clean"
     else:
         assert_located(result, case)
-    assert trace.run(matrix.build(case.target("_fixed"), GCC), seed=1).verdict == "clean"
+    assert traced(build(case.target("_fixed"), GCC)).verdict == "clean"
 
 
 @pytest.mark.deep
 @pytest.mark.needs("valgrind", "clang-19")
 @pytest.mark.parametrize("case", corpus.WRITTEN, ids=str)
-def test_twins_stay_clean_under_clang(case, tainted):
-    twin = matrix.build(case.target("_fixed"), CLANG)
-    assert (tainted(twin).verdict, trace.run(twin, seed=1).verdict) == ("clean", "clean")
+def test_twins_stay_clean_under_clang(case):
+    twin = build(case.target("_fixed"), CLANG)
+    assert (tainted(twin).verdict, traced(twin).verdict) == ("clean", "clean")
 
 
 @pytest.mark.deep
@@ -105,13 +90,13 @@ def test_twins_stay_clean_under_clang(case, tainted):
 @pytest.mark.parametrize("case", corpus.COMPILER_MADE.values(), ids=str)
 def test_leaks_that_compilers_make(case):
     cells = [Cell(*cell) for cell in corpus.MADE_BY[case.name]]
-    for result in matrix.run(case.target(), cells, ["trace"], seed=1):
+    for result in [traced(case.target(), **asdict(cell)) for cell in cells]:
         (finding,) = (finding for finding in result.findings if finding.kind == case.kind)
         if case.name == "add_back":  # Clang puts the branch where the borrow is computed.
             assert [finding.function, finding.stack[0].function] == ["subtract", "add_back"]
         else:
             assert_located(result, case)
-    twins = matrix.run(case.target("_fixed"), cells, ["trace"], seed=1)
+    twins = [traced(case.target("_fixed"), **asdict(cell)) for cell in cells]
     assert {result.verdict for result in twins} == {"clean"}
     # The source is not at fault: GCC at -O2 for x86-64 keeps it as written.
-    assert matrix.run(case.target(), [GCC], ["trace"], seed=1)[0].verdict == "clean"
+    assert traced(build(case.target(), GCC)).verdict == "clean"

@@ -45,7 +45,7 @@ def test_bad_args_name_the_cause_and_not_the_secret(args, cause):
 def test_args_are_forgiving_of_case_and_spaces():
     target = leaks.native("libfoo.so", "f", " Secret:2=0xABCD , secret:0x1, INT:-1, null")
     assert target.fixed_secret == b"\xab\xcd\0"
-    assert [operand.value for operand in target.plan(4).call.operands[2:]] == [2**32 - 1, 0]
+    assert [operand.value for operand in target.plan(4).call.operands[2:]] == [2**64 - 1, 0]
     assert "xab" not in repr(target) + repr(target.plan())
 
 
@@ -82,7 +82,7 @@ def test_set_up_is_not_audited(method):
     [
         ("crash", "crashed with SIGSEGV"),
         ("overrun", "crashed with SIGSEGV"),
-        ("quit", "status 7"),
+        ("quit", r"exit\(7\)"),
         ("hang", "hangs"),
         ("absent", "exports no function 'absent'"),
     ],
@@ -110,10 +110,10 @@ def test_files_that_cannot_be_loaded(tmp_path):
             ctperf.audit(leaks.native(name, "f", "secret:1"))
 
 
-def test_the_default_is_timing_and_a_method_that_finds_the_line(tmp_path):
+def test_the_default_is_timing_and_the_methods_that_find_the_line(tmp_path):
     awkward = shutil.copy(library(), tmp_path / "-lib 'a:b'.so")
     result = ctperf.audit(leaks.native(awkward, "gross", "secret:1"), seconds=120)
-    assert [part.verdict for part in result.parts] == ["leak", "leak"]
+    assert [part.verdict for part in result.parts] == ["leak"] * 3
     assert result.effect_ns < -500
     assert result.findings[0].line == LEAK_LINE
 

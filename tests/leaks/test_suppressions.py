@@ -12,7 +12,7 @@ ADDRESS = Finding("address", "aes_round", "/src/aes.c", 7, "sbox[x]", "b.so")
 def applied(tmp_path, text, findings=(BRANCH, ADDRESS), **extra):
     (tmp_path / "s.toml").write_text(text, encoding="utf-8-sig")
     result = Result(
-        target="t", method="trace", verdict="leak", summary="", findings=findings, extra=extra
+        target="t", method="trace", verdict="leak", summary="", findings=findings, **extra
     )
     return suppressions.load(tmp_path / "s.toml").apply(result)
 
@@ -36,10 +36,10 @@ def test_an_entry_matches_by_all_its_keys(tmp_path, keys, matches):
     assert [finding.suppressed for finding in result.suppressed] == ["why"] * matches
 
 
-@pytest.mark.parametrize(("complete", "verdict"), [(True, "clean"), (False, "inconclusive")])
-def test_with_nothing_left_only_a_complete_search_is_clean(tmp_path, complete, verdict):
+@pytest.mark.parametrize(("shortfall", "verdict"), [(None, "clean"), ("late", "inconclusive")])
+def test_with_nothing_left_only_a_complete_search_is_clean(tmp_path, shortfall, verdict):
     text = '[[suppress]]\nfile = "*.c"\nreason = "why"'
-    result = applied(tmp_path, text, complete=complete)
+    result = applied(tmp_path, text, shortfall=shortfall)
     assert (result.verdict, len(result.to_json()["suppressed"])) == (verdict, 2)
 
 

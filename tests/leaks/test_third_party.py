@@ -6,6 +6,7 @@ import struct
 import pytest
 
 import ctperf
+from corpus import libraries
 from ctperf import leaks
 
 # Both twins trim leading zeros from their result. With this modulus, no result tried has any.
@@ -73,3 +74,12 @@ def test_timing_tells_the_pair_apart(name):
     options = {"method": "timing", "tolerance_ns": 1000, "seconds": 300}
     assert ctperf.audit(leaky, **options).verdict == "leak"
     assert ctperf.audit(twin, **options).verdict == "clean"
+
+
+@pytest.mark.deep
+@pytest.mark.needs("valgrind")
+@pytest.mark.parametrize("target", libraries.TARGETS, ids=lambda target: target.name)
+def test_constant_time_operations_pass(target):
+    result = ctperf.audit(target, method="taint,trace", suppressions=libraries.SUPPRESSIONS, seed=1)
+    assert result.verdict == "clean", str(result)
+    assert len(result.suppressed) == (2 if target.symbol == "secp256k1_ecdsa_sign" else 0)

@@ -3,7 +3,11 @@
 import re
 
 from ctperf import leaks, toolchain
-from ctperf.leaks import matrix
+from ctperf.leaks import request, scheduler
+from ctperf.leaks.case import Audit
+from ctperf.leaks.result import combine
+from ctperf.leaks.suppressions import Entry, Suppressions
+from ctperf.leaks.targets.source import build, cells
 
 _PRELUDE = """\
 #include <ctperf/declassify.h>
@@ -22,14 +26,31 @@ def source(code, args="secret:16", symbol="f", **options):
 
 
 def built(code, args="secret:16", *, cc="gcc", opt="O1", arch=None, **options):
-    return matrix.build(source(code, args, **options), matrix.cells([cc], [opt], arch)[0])
+    return build(source(code, args, **options), cells([cc], [opt], arch)[0])
+
+
+def tainted(target, **options):
+    return leaks.audit(target, method="taint", seed=1, **options)
+
+
+def traced(target, **options):
+    return leaks.audit(target, method="trace", seed=1, **options)
+
+
+def untimed(target, suppress=None, **options):
+    """The default audit of a built target, less its timing. `suppress` has one entry's keys."""
+    asked = request.make(seed=1, **options)
+    intended = Suppressions([Entry("intended", **suppress)] if suppress else [])
+    return combine(list(scheduler.run([Audit(target, asked, is_timed=False)], intended)))
 
 
 def marked(code):
     """The kinds and lines that comments such as `// branch` mark."""
     lines = enumerate(code.splitlines(), 1)
     return {
-        (m[1], n) for n, line in lines if (m := re.search(r"// (branch|address|division)$", line))
+        (m[1], n)
+        for n, line in lines
+        if (m := re.search(r"// (branch|address|division|operand|syscall)$", line))
     }
 
 

@@ -2,13 +2,13 @@
 
 import base64
 from collections.abc import Sequence
+from functools import partial
 from importlib import resources
-from itertools import islice
-from pathlib import Path
 
 import jinja2
 
 from ... import machine
+from ..locate import SourceLines
 from ..result import Finding, Result
 from . import layout
 
@@ -27,7 +27,7 @@ def render(results: Sequence[Result]) -> str:
         tally=tally,
         machine=machine.describe(),
         layout=layout,
-        excerpt=_excerpt,
+        excerpt=partial(_excerpt, SourceLines()),
         plot=_plot,
     )
 
@@ -38,14 +38,10 @@ def _plot(result: Result) -> str:
     return base64.b64encode(png(result.plot())).decode()
 
 
-def _excerpt(finding: Finding) -> list[tuple[int | None, str]]:
+def _excerpt(sources: SourceLines, finding: Finding) -> list[tuple[int | None, str]]:
     """Numbered lines around a finding, or its own line if the file is not here."""
-    if finding.file and finding.line and finding.source and Path(finding.file).is_file():
-        first, last = max(finding.line - 1 - _CONTEXT_LINES, 0), finding.line + _CONTEXT_LINES
-        try:
-            with Path(finding.file).open(encoding="utf-8", errors="replace") as file:
-                lines = islice(enumerate(file, 1), first, last)
-                return [(number, line.rstrip()) for number, line in lines]
-        except OSError:
-            pass
+    if finding.line and finding.source:
+        first = max(finding.line - _CONTEXT_LINES, 1)
+        if lines := sources.between(finding.file, first, finding.line + _CONTEXT_LINES):
+            return [(number, line.rstrip()) for number, line in enumerate(lines, first)]
     return [(finding.line, finding.source)] if finding.source else []

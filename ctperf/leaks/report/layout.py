@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from ..._units import duration, rough
-from ..result import Result, Verdict, combine, worst
+from ..result import Finding, Result, Verdict, combine, worst
 
 
 class Grid(NamedTuple):
@@ -21,7 +21,7 @@ def label(result: Result) -> str:
         return "error"
     if result.control:
         return "caught" if result.verdict == "leak" else "missed"
-    return result.verdict
+    return "differs" if result.is_excused else result.verdict
 
 
 def title(result: Result) -> str:
@@ -31,7 +31,11 @@ def title(result: Result) -> str:
 def overall(results: Sequence[Result]) -> tuple[Verdict, str]:
     """The verdict of a whole run, and a count of its rows."""
     counts = Counter(map(label, results))
-    names = {"caught": "caught as a control", "missed": "missed as a control"}
+    names = {
+        "caught": "caught as a control",
+        "missed": "missed as a control",
+        "differs": "differing by less than the tolerance",
+    }
     tally = ", ".join(f"{count} {names.get(name, name)}" for name, count in counts.items())
     return worst(result.outcome for result in results), tally
 
@@ -50,6 +54,23 @@ def figures(result: Result) -> dict[str, str]:
         "evidence": f"10^{rough(timing.last.evidence / math.log(10))}",
     }
     return shown if timing.dudect_t is None else shown | {"dudect t": rough(timing.dudect_t)}
+
+
+def work(result: Result) -> str:
+    """The evidence that the call did something."""
+    if result.instructions is None:
+        return ""
+    parts = [] if result.returned is None else [f"returned {result.returned}"]
+    parts.append(f"ran {result.instructions:,} instruction{'s' * (result.instructions != 1)}")
+    if (read := result.secret_bytes_read) is not None:
+        parts.append(f"read {read:,} secret byte{'s' * (read != 1)}")
+    return f"one call {', '.join(parts)}"
+
+
+def standing(finding: Finding) -> str:
+    if finding.suppressed:
+        return f"suppressed: {finding.suppressed}"
+    return "two secrets differ there" if finding.confirmed else "no two secrets were seen to differ"
 
 
 def grid(results: Sequence[Result]) -> Grid | None:

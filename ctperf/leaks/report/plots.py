@@ -10,7 +10,6 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter
 
 from ..methods.timing.summary import Timing
-from .text import printable
 
 _COLOURS = ("#d55e00", "#0072b2", "#009e73", "#cc79a7")
 _BINS = 60

@@ -106,7 +106,7 @@ def _alert(sightings: Sequence[_Sighting], fingerprint: str) -> dict[str, Any]:
         text = f"A {finding}{f', {finding.detail}' if finding.detail else ''}."
         text += f" Found in {_listed(seen.result.target for seen in sightings)}"
         text += f" by {_listed(_audit(seen.result) for seen in sightings)}."
-        if any(getattr(seen.finding, "confirmed", False) for seen in sightings):
+        if any(seen.finding and seen.finding.confirmed for seen in sightings):
             text += " Two secrets were seen to differ there."
     else:
         text = f"{result.target}."

@@ -5,17 +5,14 @@ from collections.abc import Iterator, Sequence
 from rich.table import Table
 from rich.text import Text
 
+from ...output import printable
+from ..methods.timing import wording
 from ..result import Finding, Result
 from . import layout
 
 _STYLES = {"leak": "bold red", "clean": "green", "caught": "green"}
 _MOST_FINDINGS = 12
 _MOST_FRAMES = 3
-
-
-def printable(text: str) -> str:
-    """Show control characters, which could otherwise drive the terminal."""
-    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
 
 
 def badge(name: str, width: int = 0) -> Text:
@@ -51,14 +48,22 @@ def closing(results: Sequence[Result]) -> Iterator[Text | Table]:
     if spots := layout.blind_spots(results):
         yield Text("\nWhat a clean verdict cannot see:", "bold")
         yield from (Text(f"  - {printable(spot)}") for spot in spots)
+    if len(results) > 1 and (excused := [result for result in results if result.is_excused]):
+        yield Text("\nTiming tells the classes apart here, within the tolerance:", "bold yellow")
+        for result in excused:
+            effect = wording.average(result.timing) if result.timing else ""
+            yield Text(printable(f"  - {layout.title(result)}: {effect}"))
     verdict, tally = layout.overall(results)
-    yield Text.assemble("\nVerdict: ", badge(verdict), f" ({tally})" if len(results) > 1 else "")
+    is_mixed = len(results) > 1 or any(result.is_excused for result in results)
+    yield Text.assemble("\nVerdict: ", badge(verdict), f" ({tally})" if is_mixed else "")
 
 
 def _details(result: Result, *, full: bool) -> Iterator[str]:
     if full and (figures := layout.figures(result)):
         seed = [] if result.seed is None else [f"seed {result.seed}"]
         yield ", ".join([*(f"{name} {value}" for name, value in figures.items()), *seed])
+    if full and (work := layout.work(result)):
+        yield work
     for findings in (result.findings, result.suppressed):
         for finding in findings[:_MOST_FINDINGS]:
             yield from _finding(finding)
@@ -68,7 +73,7 @@ def _details(result: Result, *, full: bool) -> Iterator[str]:
 
 
 def _finding(finding: Finding) -> Iterator[str]:
-    yield f"{finding} (suppressed: {finding.suppressed})" if finding.suppressed else str(finding)
+    yield f"{finding} ({layout.standing(finding)})"
     code = [finding.source] if finding.source else finding.disassembly
     yield from (f"  | {line.expandtabs(4).rstrip()}" for line in code)
     yield from (f"  called from {frame}" for frame in finding.stack[:_MOST_FRAMES])

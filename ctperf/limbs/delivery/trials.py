@@ -3,7 +3,6 @@
 import ctypes
 import os
 from collections.abc import Iterator, Sequence
-from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from string import Template
@@ -11,13 +10,17 @@ from string import Template
 from ... import leaks, toolchain
 from ..._threads import Pool
 from ...errors import Error, MissingTool
-from ...leaks import matrix, taint, trace
+from ...leaks import request, scheduler
+from ...leaks.case import Audit
+from ...leaks.result import combine
+from ...leaks.targets import source
 from ..cost import cpus
 from ..cost.kernels import can_run
 from ..snapshot import Snapshot
 from .vectors import Case
 
 _EMULATED_SECONDS = 20.0
+_TRACE_EFFORT = 3_000_000  # instructions
 
 # Every function once, on secret inputs.
 _ENTRY = Template("""\
@@ -109,10 +112,10 @@ class Trials:
         """Say what each audit found. Raises Error for a leak, or if this machine's is unsure."""
         lines = []
         for variant, built in self._built.items():
-            result = _audit_here(built.result())
+            result = _audit(built.result())
             if result.verdict != "clean":
                 raise _refusal(variant, result)
-            lines.append(f"Audited by {result.method}, and clean: {variant}.")
+            lines.append(f"Audited by {result.method.replace('+', ' and ')}, and clean: {variant}.")
         return [*lines, *self._audit_elsewhere()]
 
     def _audit_elsewhere(self) -> Iterator[str]:
@@ -123,7 +126,7 @@ class Trials:
             yield f"Not audited for {self._arch}: there is no compiler for it."
         for variant in map(_Variant, compilers):
             try:
-                result = trace.run(self._build(variant), seed=0, seconds=_EMULATED_SECONDS)
+                result = _audit(self._build(variant), _EMULATED_SECONDS)
             except MissingTool as error:
                 yield f"Not audited for {self._arch}: {error}."
                 continue
@@ -142,17 +145,19 @@ class Trials:
             yield _Variant(compilers[-1], ("-madx", "-mbmi2"), "assembly")
 
     def _build(self, variant: _Variant) -> leaks.NativeTarget:
-        cell = matrix.Cell(variant.compiler.name, "O2", variant.compiler.arch)
-        return matrix.build(replace(self._target, flags=variant.flags), cell)
+        cell = source.Cell(variant.compiler.name, "O2", variant.compiler.arch)
+        return source.build(replace(self._target, flags=variant.flags), cell)
 
 
-def _audit_here(target: leaks.NativeTarget) -> leaks.Result:
-    if taint.available():
-        with suppress(MissingTool), closing(taint.Session(target.library)) as session:
-            result = session.audit(target)
-            if result.verdict != "inconclusive" or not trace.available():
-                return result
-    return trace.run(target, seed=0)
+def _audit(target: leaks.NativeTarget, seconds: float | None = None) -> leaks.Result:
+    asked = request.make(seconds=seconds, seed=0)
+    audit = Audit(target, asked, is_timed=False, is_vetted=True, effort=_TRACE_EFFORT)
+    results = list(scheduler.run([audit]))
+    if any(result.interrupted for result in results):
+        raise KeyboardInterrupt
+    if results[0].cause:
+        raise results[0].cause
+    return combine(results)
 
 
 def _refusal(variant: _Variant, result: leaks.Result) -> Error:

@@ -6,13 +6,13 @@ from random import Random
 import pytest
 from Crypto.Cipher import AES, ARC4, Salsa20
 
-from ctperf import catalogue, leaks, toolchain
+from ctperf import catalogue, toolchain
 from ctperf.catalogue import ciphers, hashes
 from ctperf.catalogue.builds import Build
 from ctperf.catalogue.footprint import measure
 from ctperf.crypto.ciphers import umac
-from ctperf.leaks import trace
 from support import ROOT
+from support.entries import traced_entry
 
 ENTRIES = {
     each.name: each for each in (*hashes.OPERATIONS, *ciphers.OPERATIONS, *catalogue.CONTROLS)
@@ -54,10 +54,7 @@ def test_the_entries_of_umac_fit_together():
 @pytest.mark.parametrize("backend", sorted({"adx", "avx2"} & set(catalogue.backends())))
 @pytest.mark.parametrize("operation", WITH_SECRETS, ids=lambda operation: operation.name)
 def test_the_paths_that_valgrind_hides_leave_one_trace(operation, backend):
-    arguments = operation.args(catalogue.backends()[backend])
-    target = leaks.native(catalogue.library(), operation.symbol, arguments)
-    result = trace.run(target, seed=0, seconds=600, edge_cases=operation.fixed.values())
-    assert result.verdict == "clean", str(result)
+    assert traced_entry(operation, backend).verdict == "clean"
 
 
 def instructions(arch):

@@ -16,7 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ....errors import InvalidInput
-from ...target import NativeTarget
+from ...targets.native import NativeTarget
 from . import clock, hangs
 from .martingales import Floats
 

@@ -26,7 +26,6 @@ class Settings:
     tolerance_share: float = 0.0  # of the call, where that is more than `tolerance_ns`
     seconds: float = DEFAULT_SECONDS
     patience: float | None = None  # seconds after which a slow call may settle for a small sample
-    strict: bool = False  # a detected difference is a leak, even under a tolerance that was set
     must_decide: bool = True  # if not, a budget spent with no sign of a leak gives clean
     most_seconds: float | None = None  # the run may go on this long, if that would decide it
 
@@ -43,7 +42,7 @@ class Settings:
     @property
     def forgiving(self) -> bool:
         """Only a tolerance that was chosen excuses a detected difference."""
-        return self.tolerance_ns is not None and not self.strict
+        return self.tolerance_ns is not None
 
     @property
     def hang_seconds(self) -> float:

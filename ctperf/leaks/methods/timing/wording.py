@@ -48,7 +48,7 @@ def notes(timing: "Timing", verdict: Verdict) -> list[str]:
         return []
     remarks = []
     if look.detected_at:
-        remarks.append(f"A difference under the tolerance was detected: {_average(timing)}.")
+        remarks.append(f"A difference under the tolerance was detected: {average(timing)}.")
     elif look.suspicious:
         remarks.append("The evidence of a difference was raised, though short of alpha.")
     if look.lean.slight and verdict == "clean":
@@ -99,7 +99,7 @@ def _sign(timing: "Timing") -> str:
         return _replayed(look.suspect)
     if look.lean.slight and look.lean.late < look.pairs / 4:
         return _lean(timing)
-    return f"the classes may differ: {_average(timing)}"
+    return f"the classes may differ: {average(timing)}"
 
 
 def _difference(timing: "Timing") -> str:
@@ -110,10 +110,11 @@ def _difference(timing: "Timing") -> str:
         return _replayed(look.suspect)
     if by_delays and look.has_long_delays:
         return _lean(timing)
-    return _average(timing)
+    return average(timing)
 
 
-def _average(timing: "Timing") -> str:
+def average(timing: "Timing") -> str:
+    """Say how the classes differ on average, and in what else if that is what stood out."""
     look = timing.last
     first, second = timing.classes
     low, high = timing.interval_ns
@@ -127,6 +128,8 @@ def _average(timing: "Timing") -> str:
         return f"the {wider} class spreads {spread} wider; on average {first} is {size}"
     if look.strongest_test == "rare delays" and look.detected_at:
         return f"rare delays favour one class; on average {first} is {size}"
+    if look.detected_at and low < 0:  # The test saw it at a tighter clip than that of the interval.
+        return f"the classes differ by too little to size; on average the {first} class is {size}"
     return f"the {first} class is {size}"
 
 

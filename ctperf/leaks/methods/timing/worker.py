@@ -16,9 +16,10 @@ from typing import Any
 
 from ....errors import InvalidInput
 from ..._measure import ffi, lib
-from ...plan import Invoke, Operand, Plan
+from ...targets.plan import Invoke, Operand, Plan
 
 _ALIGNMENT = 64
+_WORDS = 1 << 8 * ffi.sizeof("uintptr_t")
 _MOST_INSTANCES = 64
 _MOST_INSTANCE_BYTES = 1 << 26
 
@@ -108,7 +109,7 @@ class Harness:
     def _word(self, operand: Operand, memory: Any, results: list[int]) -> int:
         if operand.kind == "buffer":
             return int(ffi.cast("uintptr_t", memory + self._offsets[operand.value]))
-        return results[operand.value] if operand.kind == "result" else operand.value
+        return results[operand.value] if operand.kind == "result" else operand.value % _WORDS
 
 
 def _look_up(library: str, plan: Plan) -> dict[str, Any]:

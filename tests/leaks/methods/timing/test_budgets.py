@@ -5,21 +5,23 @@ import pytest
 import ctperf
 from ctperf._units import duration
 from ctperf.leaks.methods.timing.settings import Settings
+from ctperf.leaks.report import text, write_report
 from support.timings import Machine, audit
 
 NOISY = Machine(drift=True, heavy_tails=True, timer_step=10)
 SEED = 1  # whose first pairs show no sign of a leak
 
 
-def test_strict_excuses_no_detected_difference():
-    small = Machine(shift=0.5)
-    assert audit(small, tolerance_ns=5, patience=1).verdict == "clean"
-    assert audit(small, tolerance_ns=5, patience=1, strict=True).verdict == "leak"
-
-
-def test_strict_still_bounds_by_the_tolerance():
-    result = audit(NOISY, SEED, tolerance_ns=5, seconds=0.03, strict=True)
-    assert (result.verdict, result.to_json()["tolerance_ns"]) == ("clean", 5)
+def test_an_excused_difference_stands_out_in_every_report(tmp_path):
+    excused, plain = (audit(Machine(shift=n), tolerance_ns=5, patience=1) for n in (0.5, 0))
+    assert (excused.verdict, plain.verdict) == ("clean", "clean")
+    assert (excused.to_json()["excused"], plain.to_json()["excused"]) == (True, False)
+    assert str(excused).startswith("differs")
+    closing = "\n".join(part.plain for part in text.closing([plain, excused]))
+    assert closing.count("the fixed class is") == 1
+    assert closing.endswith("(1 clean, 1 differing by less than the tolerance)")
+    write_report(tmp_path / "a.html", [excused])
+    assert "1 differing by less than the tolerance" in (tmp_path / "a.html").read_text()
 
 
 def test_a_run_that_need_not_decide_states_the_bound_that_it_reached():

@@ -1,0 +1,113 @@
+"""The catalogue, built from a checkout in each of the ways that the gate audits."""
+
+import ctypes
+from collections.abc import Callable, Sequence
+from itertools import count
+from pathlib import Path
+from typing import NamedTuple
+
+from ... import catalogue, toolchain
+from ...errors import InvalidInput
+from ...leaks.targets.source import Cell
+from ...leaks.targets.source import cells as combinations
+from ...toolchain.binaries import Binary
+from ...toolchain.emulator import Emulator
+from ..builds import QUERIES, RELEASE, Build, curves_of, emulated_backends
+from ..operation import Operation
+
+_INSTALLED = "installed"  # as a compiler: the library that this Python has loaded
+_COMPILERS = ("gcc", "clang")
+_FULL_LEVELS = ("O0", "O1", "O3", "Os")
+_FOREIGN, _FOREIGN_LEVELS = ("aarch64", "armv7", "riscv64", "i386"), ("O2", "Os")
+
+# The matrix takes one curve for each body of C, and leaves RSA's long operations to the shorter
+# ones that run the same kernels.
+_MATRIX_CURVES = {"p256", "bn254", "bandersnatch"}
+_TOO_LONG = ("rsa2048_", "rfc9474_", "pbrsa_blind", "rsa_key_from_exponents", "rsa_search_prime")
+
+
+class Backend(NamedTuple):
+    name: str
+    number: int
+    runs_here: bool
+
+
+def cells(
+    cc: Sequence[str] | None = None,
+    opt: Sequence[str] | None = None,
+    arch: Sequence[str] | None = None,
+    *,
+    full: bool = False,
+) -> list[Cell]:
+    """Return the builds to audit: by default a release by GCC and by Clang, for this machine."""
+    chosen = combinations(cc or _COMPILERS, opt, arch)
+    if not opt:
+        chosen = [Cell(cell.cc, RELEASE, cell.arch) for cell in chosen]
+    if full:
+        chosen += combinations(cc or _COMPILERS, opt or _FULL_LEVELS, arch)
+        chosen += [] if arch else matrix_cells(cc, opt)
+    return list(dict.fromkeys(chosen))
+
+
+def matrix_cells(
+    cc: Sequence[str] | None = None,
+    opt: Sequence[str] | None = None,
+    arch: Sequence[str] | None = None,
+) -> list[Cell]:
+    """Return the builds for other CPUs: by default both compilers at O2 and Os, on all four."""
+    return combinations(cc or _COMPILERS, opt or _FOREIGN_LEVELS, arch or _FOREIGN)
+
+
+def matrix_operations(operations: Sequence[Operation]) -> list[Operation]:
+    """Return those that the matrix traces unless others are named."""
+    return [
+        operation
+        for operation in operations
+        if _MATRIX_CURVES.issuperset(curves_of([operation]))
+        and not operation.name.startswith(_TOO_LONG)
+    ]
+
+
+def build(source: Path, cell: Cell, operations: Sequence[Operation], *, small: bool) -> Path:
+    """Return the catalogue's shared library, or for another CPU an image of these entries."""
+    if cell.cc == _INSTALLED:
+        if cell.opt != RELEASE or not cell.is_host or small:
+            raise InvalidInput("the installed library is built already: name a compiler to vary it")
+        return catalogue.library()
+    compiler = toolchain.find_compiler(cell.cc, cell.arch)
+    made = Build(
+        source,
+        compiler,
+        cell.opt,
+        small,
+        alone=small and not cell.is_host,
+        curves=curves_of(operations),
+    )
+    if cell.is_host:
+        return made.shared_library()
+    symbols = [*(operation.symbol for operation in operations), *QUERIES]
+    return made.image(symbols, made.archives(), debug=True)
+
+
+def backends(library: Path) -> list[Backend]:
+    """Return each back end that the build holds, whether or not this CPU can run it."""
+    binary = Binary(library)
+    if binary.is_fixed:
+        return [Backend(*each, True) for each in emulated_backends(Emulator(binary)).items()]
+    call, found = _loaded(binary), []
+    for number in count():
+        if not (name := call("ctp_backend_name", number)):
+            break
+        if call("ctp_backend_force", number) & 1:
+            runs = bool(call("ctp_backend_available", number) & 1)
+            found.append(Backend(ctypes.string_at(name).decode(), number, runs))
+    return found
+
+
+def _loaded(binary: Binary) -> Callable[[str, int], int]:
+    """The catalogue hides the library's functions, so find them from one that it exports."""
+    anchor = "catalogue_backend_name"
+    addresses = {symbol.name: symbol.address for symbol in binary.symbols}
+    loaded = ctypes.cast(ctypes.CDLL(str(binary.path))[anchor], ctypes.c_void_p).value or 0
+    query = ctypes.CFUNCTYPE(ctypes.c_size_t, ctypes.c_int)
+    return lambda symbol, number: int(query(loaded - addresses[anchor] + addresses[symbol])(number))

@@ -1,0 +1,135 @@
+"""What the scheduler is asked to audit, and what it hands to each method."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from random import Random
+from typing import Any, NamedTuple
+
+from ..errors import Error, InvalidInput
+from .execution.runs import Budget, Run, seed_of
+from .execution.session import Session, Sessions
+from .methods.timing.settings import Settings
+from .result import Progress, Reporter
+from .suppressions import Suppressions
+from .targets import prototypes
+from .targets.native import NativeTarget
+from .targets.plan import Plan
+from .targets.python import PythonTarget
+from .targets.source import Cell
+
+_MOST_ROUNDS = 520  # enough to pass a counter's 256th and 512th call
+
+
+class Unsupported(Error):
+    """A method would give no meaningful verdict on this code."""
+
+
+class Request(NamedTuple):
+    """The user's options. `methods` and `seconds` are None where the defaults apply."""
+
+    methods: tuple[str, ...] | None
+    seconds: float | None
+    seed: int
+    settings: Settings
+
+
+@dataclass(frozen=True)
+class Audit:
+    """One target, and for source code one way to build it."""
+
+    target: NativeTarget | PythonTarget
+    request: Request
+    cell: Cell | None = None
+    is_timed: bool = True  # or else the default is the deterministic methods alone
+    # Its arguments are known to be right and it keeps no state, as in ctperf's own code. Then
+    # calls are not repeated, public bytes are not varied, and no check is forced.
+    is_vetted: bool = False
+    edge_cases: tuple[bytes, ...] = field(default=(), repr=False)
+    effort: int | None = None  # about how many instructions trace may run, on three secrets or more
+    labels: Mapping[str, Any] = field(default_factory=dict)  # fields to set on each result
+
+
+@dataclass
+class Facts:
+    """What one traced call showed, before any method ran. None stands for unknown."""
+
+    returned: int | None = None
+    instructions: int | None = None
+    secret_bytes_read: int | None = None
+    setup_instructions: int = 0
+    has_drawn: bool = False  # randomness from the system
+    keeps_state: bool = True  # it overwrites memory that it has read, outside its stack
+    has_global_key: bool = False  # the set-up of one input changes what the call of another reads
+    doubt: str | None = None  # why no verdict may be clean
+    notes: tuple[str, ...] = ()
+
+
+@dataclass
+class Case:
+    """A built target under audit, and what the methods have learnt of it so far."""
+
+    audit: Audit
+    target: NativeTarget | PythonTarget
+    settings: Settings
+    suppressions: Suppressions
+    sessions: Sessions
+    reporter: Reporter
+    activity: str = "survey"
+    facts: Facts = field(default_factory=Facts)
+    # Secrets that take different paths, each with the number of instructions on its path.
+    paths: dict[bytes, int] = field(default_factory=dict, repr=False)
+    # The identities of the findings at which two secrets were seen to differ, once any were tried.
+    confirmed: set[object] | None = None
+    # Those of all the places that the secret reaches, once taint has run to its end.
+    tainted: set[object] | None = None
+
+    @property
+    def native(self) -> NativeTarget:
+        if not isinstance(self.target, NativeTarget):
+            raise InvalidInput(
+                "taint and trace need native code; a Python callable can only be timed"
+            )
+        return self.target
+
+    @property
+    def session(self) -> Session:
+        return self.sessions.of(self.native.library)
+
+    def progress(self, news: Progress) -> None:
+        self.reporter(news._replace(message=f"{self.target.name}, {self.activity}: {news.message}"))
+
+    def plan(self) -> Plan:
+        """Return the target's steps, with each argument where the binary's ABI expects it."""
+        if binary := self.session.binary:
+            return prototypes.lay_out(self.native.plan(binary.word_bytes), binary)
+        return self.native.plan()
+
+    def rng(self, purpose: str) -> Random:
+        """Return a generator that the audit's seed fixes, whichever other methods run."""
+        return Random(f"{purpose} {self.audit.request.seed}")
+
+    def random_secret(self, rng: Random) -> bytes:
+        return self.native.shape(rng.randbytes(len(self.native.fixed_secret)))
+
+    def run(self, *secrets: bytes, **options: Any) -> Run:
+        """Describe a process for these secrets. Secret randomness varies with them."""
+        seed = seed_of(secrets) if self.native.randomness == "secret" else 0
+        return Run(secrets, seed, **options)
+
+    def budget(self, default_seconds: float, activity: str) -> Budget:
+        """Start the clock of one method."""
+        return self.clock(self.audit.request.seconds or default_seconds, activity)
+
+    def clock(self, seconds: float, activity: str) -> Budget:
+        """Start a budget that reports its progress."""
+        budget = Budget(seconds)
+        budget.tick = lambda: self.progress(Progress(activity, min(budget.spent / seconds, 1)))
+        return budget
+
+    def rounds(self, instructions: int, *, with_setup: bool = True) -> int:
+        """Return how often to repeat the call in one process, for about that many instructions."""
+        if self.audit.is_vetted or self.facts.instructions is None:
+            return 1
+        cost = self.facts.instructions + with_setup * self.facts.setup_instructions
+        copied = sum(buffer.size for buffer in self.native.plan().buffers)
+        return max(min(instructions // (cost + copied), _MOST_ROUNDS), 1)

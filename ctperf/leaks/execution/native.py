@@ -1,0 +1,56 @@
+"""Recording a run on this machine's own CPU."""
+
+import sys
+from collections.abc import Iterable, Sequence
+
+from ...toolchain import host
+from ..locate import Mapping
+from ..targets.plan import Plan
+from .driver import Driver
+from .recording import Recording
+from .runs import Budget, Outcome, Run
+from .script import Script
+
+_STACK_REACH = 1 << 26  # Linux maps nothing else this near to the stack
+
+
+def available() -> bool:
+    """Whether code for this machine can be traced on its own CPU."""
+    return sys.platform == "linux" and host() == "x86_64"
+
+
+class NativeRecorder:
+    is_emulated = has_asked_cpu = False
+    slowdown = 1
+
+    def __init__(self, library: str, recordings: Iterable[Recording]) -> None:
+        self.driver = Driver(library, shared=[each.descriptor for each in recordings])
+        self.stack = range(0)
+        self.buffers: list[int] = []
+
+    @property
+    def maps(self) -> list[Mapping]:
+        return self.driver.maps
+
+    def hangs(self, plan: Plan, run: Run, budget: Budget) -> bool:
+        return self.driver.run(Script(plan, run).calling(), budget).status == "late"
+
+    def record(self, plan: Plan, run: Run, into: Recording, budget: Budget) -> Outcome:
+        script = Script(plan, run).tracing(into.descriptor)
+        outcome = self.driver.run(script, budget)
+        if outcome.status != "late":
+            address = script.stack_address(self.driver.job)
+            self.stack = range(address - _STACK_REACH, address + (1 << 12))
+            self.buffers = script.buffers(self.driver.job)
+        return outcome
+
+    def peek(
+        self, plan: Plan, run: Run, lines: Sequence[int], budget: Budget
+    ) -> tuple[list[int], bytes] | None:
+        script = Script(plan, run).peeking(lines)
+        if self.driver.run(script, budget).status != "done":
+            return None
+        return script.results(self.driver.job), script.peeked(self.driver.job)
+
+    def close(self) -> None:
+        self.driver.close()

@@ -1,0 +1,160 @@
+"""A job for the driver (csrc/tracer/driver.c), encoded as 64-bit words."""
+
+import struct
+from collections.abc import Iterable
+from enum import IntEnum
+from typing import NamedTuple, Self
+
+from ..targets.arguments import MAX_ARGUMENTS
+from ..targets.plan import Invoke, Operand, Plan, Store
+from .runs import Run
+
+LINE_BYTES = 64
+
+_HEADER = struct.Struct("=5Q")  # the seed, whether it is marked, bytes drawn, stack, slots
+
+
+class _Step(IntEnum):
+    END = 0
+    ALLOCATE = 1
+    FILL = 2
+    MARK = 3
+    STORE = 4
+    PEEK = 5
+    CALL = 6
+    TAINT = 7
+    TRACE = 8
+
+
+class Marks(NamedTuple):
+    """What Valgrind is to take for secret. Each mask has a bit for each bit."""
+
+    bits: bytes  # of each secret
+    randomness: bool
+    memory: dict[int, bytearray]  # by address
+    buffers: dict[int, bytearray]  # by their number in the plan
+
+
+class Script:
+    """Each buffer, each step of the set-up, the call and the clean-up has a slot for its word."""
+
+    def __init__(self, plan: Plan, run: Run) -> None:
+        self._plan, self._run = plan, run
+        self._first_slot = {"buffer": 0, "result": len(plan.buffers)}
+        self._call_slot = len(plan.buffers) + len(plan.setup)
+        self._marks = Marks(b"", False, {}, {})
+        self._steps = bytearray()
+        self._peeks: list[int] = []  # where each lies among the steps
+        for slot, buffer in enumerate(plan.buffers):
+            self._steps += _words(_Step.ALLOCATE, slot, buffer.size)
+
+    def calling(self) -> Self:
+        return self._rounds(_words(_Step.CALL))
+
+    def tracing(self, descriptor: int) -> Self:
+        return self._rounds(_words(_Step.TRACE, descriptor))
+
+    def tainting(self, marks: Marks) -> Self:
+        self._marks = marks
+        for address, mask in marks.memory.items():
+            self._steps += _words(_Step.MARK, False, address) + _sized(mask)
+        return self._rounds(_words(_Step.TAINT))
+
+    def peeking(self, lines: Iterable[int]) -> Self:
+        """Set up, and then copy these lines of memory in place of making the call."""
+        self._fill(self._run.secrets[0])
+        self._steps += self._set_up(_words(_Step.CALL))
+        for address in lines:
+            self._steps += _words(_Step.PEEK, False, address)
+            self._peeks.append(len(self._steps) + 8)
+            self._steps += _sized(bytes(LINE_BYTES))
+        return self
+
+    def __bytes__(self) -> bytes:
+        slots = self._call_slot + 2
+        header = _HEADER.pack(self._run.seed, self._marks.randomness, 0, 0, slots)
+        return header + bytes(8 * slots) + self._steps + _words(_Step.END)
+
+    # What follows reads the job as a child of the driver left it.
+
+    def returned(self, job: bytes) -> int:
+        return self._slots(job)[self._call_slot]
+
+    def has_drawn(self, job: bytes) -> bool:
+        return bool(_HEADER.unpack_from(job)[2])
+
+    def stack_address(self, job: bytes) -> int:
+        return int(_HEADER.unpack_from(job)[3])
+
+    def buffers(self, job: bytes) -> list[int]:
+        return list(self._slots(job)[: self._first_slot["result"]])
+
+    def results(self, job: bytes) -> list[int]:
+        """Return the word of each step of the set-up."""
+        return list(self._slots(job)[self._first_slot["result"] : self._call_slot])
+
+    def peeked(self, job: bytes) -> bytes:
+        steps = job[_HEADER.size + 8 * (self._call_slot + 2) :]
+        return b"".join(steps[start : start + LINE_BYTES] for start in self._peeks)
+
+    def _slots(self, job: bytes) -> tuple[int, ...]:
+        return struct.unpack_from(f"={self._call_slot + 1}Q", job, _HEADER.size)
+
+    def _rounds(self, observing: bytes) -> Self:
+        plan, run, plain = self._plan, self._run, _words(_Step.CALL)
+        set_up = self._set_up(plain if run.observed == "call" else observing)
+        call = self._invoke(plan.call, self._call_slot)
+        clean_up = b"".join(plain + self._invoke(s, self._call_slot + 1) for s in plan.cleanup)
+        kept = plan.prepared
+        for secret in run.secrets:
+            self._fill(secret)
+            self._steps += set_up
+            for turn in range(run.calls):
+                if turn:
+                    self._fill(secret, kept)
+                self._steps += (plain if run.observed == "setup" else observing) + call
+            self._steps += clean_up
+        return self
+
+    def _fill(self, secret: bytes, kept: Iterable[int] = ()) -> None:
+        plan, marks = self._plan, self._marks
+        masks = plan.contents(marks.bits) if marks.bits else []
+        for slot, content in enumerate(plan.contents(secret)):
+            if slot not in kept:
+                self._steps += _words(_Step.FILL, True, slot) + _sized(content)
+                if masks and plan.buffers[slot].kind == "secret":
+                    self._steps += _words(_Step.MARK, True, slot) + _sized(masks[slot])
+                if slot in marks.buffers:
+                    self._steps += _words(_Step.MARK, True, slot) + _sized(marks.buffers[slot])
+
+    def _set_up(self, calling: bytes) -> bytes:
+        steps = []
+        for slot, step in enumerate(self._plan.setup, self._first_slot["result"]):
+            if isinstance(step, Store):
+                place = Operand("buffer", step.buffer), Operand("int", step.offset)
+                steps.append(_words(_Step.STORE) + self._operands(*place, step.operand))
+            else:
+                steps.append(calling + self._invoke(step, slot))
+        return b"".join(steps)
+
+    def _invoke(self, call: Invoke, slot: int) -> bytes:
+        padding = [Operand("int", 0)] * (MAX_ARGUMENTS - len(call.operands))
+        return (
+            _words(slot) + _sized(call.symbol.encode()) + self._operands(*call.operands, *padding)
+        )
+
+    def _operands(self, *operands: Operand) -> bytes:
+        first = self._first_slot
+        return b"".join(_words(kind != "int", first.get(kind, 0) + n) for kind, n in operands)
+
+
+# A job that only loads the library.
+NOTHING = _HEADER.pack(0, 0, 0, 0, 0) + struct.pack("=Q", _Step.END)
+
+
+def _words(*values: int) -> bytes:
+    return struct.pack(f"={len(values)}Q", *values)
+
+
+def _sized(content: bytes | bytearray) -> bytes:
+    return _words(len(content)) + content + bytes(8 - len(content) % 8)

@@ -1,0 +1,124 @@
+"""All that is slow to start for one built library, kept for any number of its targets."""
+
+import threading
+from collections.abc import Sequence
+from contextlib import ExitStack, closing, suppress
+from functools import cached_property
+from pathlib import Path
+from typing import Protocol
+
+from ...toolchain import host
+from ...toolchain.binaries import Binary
+from ..locate import Locator, Mapping
+from ..targets.plan import Plan
+from . import native
+from .emulated import EmulatedRecorder
+from .recording import Recording
+from .runs import Budget, Outcome, Run
+from .valgrind import Valgrind
+
+_RECORDINGS = 4
+_KEPT_SESSIONS = 2  # One source may be built both as a library and as an image.
+_LOAD_SECONDS = 60.0
+
+
+class Recorder(Protocol):
+    is_emulated: bool
+    has_asked_cpu: bool  # an emulated x86 was asked for its features, so they may matter
+    slowdown: int  # about how many natively traced instructions one of its own is worth
+    stack: range
+    buffers: list[int]  # their addresses in the latest run
+
+    @property
+    def maps(self) -> list[Mapping]: ...
+
+    def hangs(self, plan: Plan, run: Run, budget: Budget) -> bool:
+        """Whether the run outlasts the budget even when it is not observed."""
+
+    def record(self, plan: Plan, run: Run, into: Recording, budget: Budget) -> Outcome: ...
+
+    def peek(
+        self, plan: Plan, run: Run, lines: Sequence[int], budget: Budget
+    ) -> tuple[list[int], bytes] | None:
+        """Set up, and return the word of each step and these lines of memory, unless it fails."""
+
+    def close(self) -> None: ...
+
+
+class Session:
+    """Each part starts when it is first used. One thread at a time may use a session."""
+
+    def __init__(self, library: str) -> None:
+        self.library = library
+        self.locator = Locator()
+        self._resources = ExitStack()
+
+    def close(self) -> None:
+        self._resources.close()
+
+    @cached_property
+    def binary(self) -> Binary | None:
+        """None for a file that is not ELF, or a bare name where there is no driver to find it."""
+        path = self.library
+        if not Path(path).is_absolute():
+            if not native.available():
+                return None
+            self._native.driver.load(Budget(_LOAD_SECONDS))
+            path = self._native.driver.path
+        with suppress(Exception):  # It is damaged, and the loader will say how.
+            binary = Binary(path)
+            return binary if binary.exports else None
+        return None
+
+    @property
+    def arch(self) -> str:
+        return self.binary.arch if self.binary else host()
+
+    @property
+    def is_emulated(self) -> bool:
+        """Whether the library is an image, or for another CPU, so that no loader here takes it."""
+        return bool(self.binary and (self.binary.is_fixed or self.binary.arch != host()))
+
+    @property
+    def can_record(self) -> bool:
+        return self.is_emulated or native.available()
+
+    @cached_property
+    def recordings(self) -> list[Recording]:
+        return [self._resources.enter_context(closing(Recording())) for _ in range(_RECORDINGS)]
+
+    @cached_property
+    def recorder(self) -> Recorder:
+        if self.binary and self.is_emulated:
+            return self._resources.enter_context(closing(EmulatedRecorder(self.binary)))
+        return self._native
+
+    @cached_property
+    def valgrind(self) -> Valgrind:
+        return self._resources.enter_context(closing(Valgrind(self.library, self.locator)))
+
+    @cached_property
+    def _native(self) -> native.NativeRecorder:
+        recorder = native.NativeRecorder(self.library, self.recordings)
+        return self._resources.enter_context(closing(recorder))
+
+
+class Sessions:
+    """Keeps each thread's latest sessions, since the targets of one library come together."""
+
+    def __init__(self) -> None:
+        self._latest: dict[int, dict[str, Session]] = {}
+
+    def close(self) -> None:
+        while self._latest:
+            for session in self._latest.popitem()[1].values():
+                session.close()
+
+    def of(self, library: str) -> Session:
+        thread = threading.get_ident()
+        kept = self._latest.setdefault(thread, {})
+        if library not in kept:
+            if len(kept) == _KEPT_SESSIONS:
+                kept.pop(next(iter(kept))).close()
+            kept[library] = Session(library)
+        return kept[library]

@@ -1,0 +1,33 @@
+"""What an audit method is, and all that there are."""
+
+from typing import Protocol
+
+from ..case import Case
+from ..result import Result
+from .taint import Taint
+from .timing.method import Timing
+from .trace import Trace
+
+
+class Method(Protocol):
+    name: str
+    # It reads no clock, so it can share the machine, and it names the instruction at fault.
+    is_deterministic: bool
+
+    def check(self, case: Case) -> None:
+        """Refuse, without running it, a case that this method cannot take.
+
+        Raises:
+            InvalidInput: the method is not for this kind of target.
+            MissingTool: it is, but cannot run here.
+            Unsupported: the survey has shown that its verdict would mean nothing.
+        """
+
+    def run(self, case: Case) -> Result:
+        """Return the verdict, before any suppression applies."""
+
+
+TIMING = Timing()
+
+# In the order of reports. They run in the opposite order, since each uses what the next has learnt.
+METHODS: dict[str, Method] = {method.name: method for method in (TIMING, Taint(), Trace())}

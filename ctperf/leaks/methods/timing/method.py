@@ -1,0 +1,44 @@
+"""Timing as one of the scheduler's methods."""
+
+from contextlib import ExitStack
+from dataclasses import replace
+
+import numpy as np
+
+from ....errors import InvalidInput
+from ...case import Case, Unsupported
+from ...result import Result
+from ...targets.python import PythonTarget
+from . import live
+from .native_sampler import NativeSampler
+from .python_sampler import PythonSampler, crashes_reported
+
+
+class Timing:
+    name = "timing"
+    is_deterministic = False
+
+    def check(self, case: Case) -> None:
+        if not isinstance(case.target, PythonTarget) and case.session.is_emulated:
+            raise InvalidInput(
+                f"code for {case.session.arch} cannot be timed here; audit it by trace"
+            )
+        if case.facts.has_global_key:
+            raise Unsupported(
+                "the set-up leaves the secret in a global, where each input that is prepared for "
+                "timing would overwrite the last"
+            )
+
+    def run(self, case: Case) -> Result:
+        target, settings, seed = case.target, case.settings, case.audit.request.seed
+        rng = np.random.default_rng(seed)
+        with ExitStack() as stack:
+            sampler: live.Sampler
+            if isinstance(target, PythonTarget):
+                parts = target.function, target.name, target.classes, target.prepare
+                sampler = PythonSampler(*parts, rng, settings.hang_seconds)
+                stack.enter_context(crashes_reported())
+            else:
+                sampler = stack.enter_context(NativeSampler(target, rng, settings.hang_seconds))
+            result = live.run(sampler, settings, target=target.name, progress=case.progress)
+        return replace(result, seed=seed)

@@ -1,0 +1,43 @@
+"""The trace method: run a function on many secrets, and compare all that timing could reveal."""
+
+from ....errors import InvalidInput, MissingTool
+from ...case import Case
+from ...result import Result, located
+from .search import Search
+
+DEFAULT_SECONDS = 60.0
+
+BLIND_SPOTS = (
+    "Trace sees only the secrets that it tried, with these public arguments.",
+    "Trace does not see multiplications or shifts whose time depends on their operands, "
+    "speculative execution, or power.",
+)
+_NATIVE = "Trace sees only the code that this CPU's features select."
+_EMULATED = "Emulated code runs on a minimal C library, not on the one it will ship with."
+
+
+class Trace:
+    name = "trace"
+    is_deterministic = True
+
+    def check(self, case: Case) -> None:
+        if not case.session.can_record:
+            raise MissingTool("a library can be traced only on x86-64 Linux; audit its C source")
+
+    def run(self, case: Case) -> Result:
+        search = Search(case, case.budget(DEFAULT_SECONDS, "comparing traces"))
+        findings = search.run(case.audit.effort)
+        if search.crash and not findings:
+            raise InvalidInput(f"{case.target.name}: {search.crash}; check its arguments")
+        repeated = f", as did {search.rounds} calls in a row" if search.rounds > 1 else ""
+        return located(
+            case.target.name,
+            self.name,
+            findings,
+            search.crash or search.shortfall,
+            scope=f" among {search.tried} inputs",
+            clean=f"{search.tried} inputs gave the same branches, addresses and operands{repeated}",
+            blind_spots=(*BLIND_SPOTS, _EMULATED if case.session.is_emulated else _NATIVE),
+            seed=case.audit.request.seed,
+            extra={"inputs": search.tried},
+        )

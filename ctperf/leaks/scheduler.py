@@ -1,0 +1,160 @@
+"""Running audits: first all that needs no clock, in parallel, and then timing, one at a time.
+
+Every audit of ctperf comes through here. No error and no Ctrl-C costs a finding that was made.
+"""
+
+import os
+import pickle
+from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import Executor, Future, ThreadPoolExecutor, wait
+from contextlib import ExitStack, closing
+from dataclasses import replace
+from threading import Event
+
+from .._checks import PathLike
+from .._threads import Pool
+from ..errors import InvalidInput
+from . import request
+from .case import Audit, Case
+from .examination import Examination, attempt, examine, refusal
+from .execution.runs import POLL_SECONDS
+from .execution.session import Sessions
+from .methods.registry import METHODS
+from .methods.timing.settings import Settings
+from .result import Progress, Reporter, Result, interrupted
+from .suppressions import Suppressions
+from .targets.native import native
+
+# With no budget from the user, timing goes on this long where that would decide it.
+_MOST_TIMING_SECONDS = 60.0
+
+
+def run(
+    audits: Sequence[Audit],
+    suppressions: Suppressions | None = None,
+    *,
+    executor: Executor | None = None,
+    progress: Reporter | None = None,
+) -> Iterator[Result]:
+    """Yield results as they come, and stop after those that say they were interrupted.
+
+    Raises:
+        Error: there is one audit with nothing to build, and its only result would be this error.
+    """
+    suppressions, report = suppressions or Suppressions(), progress or (lambda _: None)
+    examinations, is_alone = [], len(audits) == 1 and not audits[0].cell
+    with closing(Sessions()) as sessions:
+        for examination in _examine_all(audits, suppressions, sessions, executor, report):
+            examinations.append(examination)
+            causes = [result.cause for result in examination.results]
+            if is_alone and len(causes) == 1 and causes[0] and not examination.postponed:
+                raise causes[0]
+            yield from examination.results
+    if any(result.interrupted for each in examinations for result in each.results):
+        return
+    timed = [(each, METHODS[name]) for each in examinations for name in each.postponed]
+    for examination, method in timed:
+        audit, settings = examination.audit, _settings(examination, len(timed))
+        case = Case(audit, examination.target, settings, suppressions, sessions, report)
+        result = attempt(method, replace(case, facts=examination.facts))
+        if result.cause and is_alone and not examination.results:
+            raise result.cause
+        yield examination.finished(result)
+        if result.interrupted:
+            return
+
+
+def usable_methods(library: PathLike) -> list[str]:
+    """Return the names of those that can take a built library on this machine."""
+    audit = Audit(native(library, "any", "secret:1"), request.make())
+    with closing(Sessions()) as sessions:
+        case = Case(audit, audit.target, Settings(), Suppressions(), sessions, lambda _: None)
+        return [name for name, method in METHODS.items() if not refusal(method, case)]
+
+
+def in_report_order(results: Iterable[Result]) -> list[Result]:
+    """Return results with those of timing, which runs last, first."""
+    timed = {method.name for method in METHODS.values() if not method.is_deterministic}
+    return sorted(results, key=lambda result: result.method not in timed)
+
+
+def _settings(examination: Examination, count: int) -> Settings:
+    """The `count` timing audits of a run share its alpha."""
+    asked = examination.audit.request
+    settings = replace(asked.settings, alpha=asked.settings.alpha / count)
+    if examination.facts.doubt:
+        return replace(settings, must_decide=False)
+    if any(result.verdict == "leak" for result in examination.results):
+        return settings
+    is_named = asked.methods is not None or settings.tolerance_ns is not None
+    return replace(
+        settings,
+        must_decide=is_named or not examination.is_clean,
+        most_seconds=None if asked.seconds else max(_MOST_TIMING_SECONDS, settings.seconds),
+    )
+
+
+def _examine_all(
+    audits: Sequence[Audit],
+    suppressions: Suppressions,
+    sessions: Sessions,
+    executor: Executor | None,
+    progress: Reporter,
+) -> Iterator[Examination]:
+    if len(audits) == 1 and executor is None:
+        yield examine(audits[0], suppressions, sessions, progress)
+        return
+    abandoned = Event()
+
+    def stop_if_abandoned(_: Progress) -> None:
+        if abandoned.is_set():
+            raise KeyboardInterrupt
+
+    with ExitStack() as stack:
+        pool = executor or stack.enter_context(Pool(os.cpu_count()))
+        if shares_memory := isinstance(pool, ThreadPoolExecutor):
+            shared = suppressions, sessions, stop_if_abandoned
+            futures = [pool.submit(examine, audit, *shared) for audit in audits]
+        else:
+            _check_picklable(audits)
+            futures = [pool.submit(_examine_elsewhere, audit, suppressions) for audit in audits]
+
+        def abandon() -> None:
+            running = [future for future in futures if not future.cancel()]
+            abandoned.set()
+            wait(running if shares_memory else ())
+
+        stack.callback(abandon)
+        done = 0
+        try:
+            for future in futures:
+                while not wait([future], POLL_SECONDS).done:
+                    progress(Progress(f"{done} of {len(audits)} audits", done / len(audits)))
+                done += 1
+                yield future.result()
+        except KeyboardInterrupt as interrupt:
+            abandon()
+            yield from (future.result() for future in futures[done:] if _has_result(future))
+            last = audits[-1]
+            yield Examination(
+                last, last.target, results=[interrupted(last.target.name, "audit", interrupt)]
+            )
+
+
+def _has_result(future: "Future[Examination]") -> bool:
+    return future.done() and not future.cancelled() and future.exception() is None
+
+
+def _examine_elsewhere(audit: Audit, suppressions: Suppressions) -> Examination:
+    with closing(Sessions()) as sessions:
+        return examine(audit, suppressions, sessions, lambda _: None)
+
+
+def _check_picklable(audits: Sequence[Audit]) -> None:
+    try:
+        pickle.dumps(audits)
+    except (pickle.PicklingError, AttributeError, TypeError):
+        raise InvalidInput(
+            "this executor runs cells in other processes, so a secret's shape must be a function "
+            "at the top level of a module"
+        ) from None

@@ -1,0 +1,6 @@
+"""Evidence that the audited call does its work, without which clean would mean nothing."""
+
+from .early_exits import early_exit
+from .first_call import survey
+
+__all__ = ["early_exit", "survey"]

@@ -1,0 +1,1 @@
+"""What can be audited, and how its inputs are described."""

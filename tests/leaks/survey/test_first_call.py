@@ -1,0 +1,121 @@
+"""A call that does no work on its secret is never clean."""
+
+import pytest
+
+from ctperf import InvalidInput, leaks
+from support.snippets import built, found, marked, traced, untimed
+
+SUM = "int f(const uint8_t *s, size_t n) { int t = 7; while (n--) sink = s[n]; return t; }"
+BUILDS = [
+    {},
+    pytest.param({"arch": ["riscv64"]}, marks=pytest.mark.needs("riscv64-linux-gnu-gcc")),
+]
+
+
+@pytest.mark.parametrize("build", BUILDS, ids=str)
+def test_a_result_shows_the_work_of_one_call(build):
+    short, long = (traced(built(SUM, f"secret:64,int:{n}", **build)) for n in (5, 45))
+    assert (short.verdict, short.returned, short.secret_bytes_read) == ("clean", 7, 5)
+    assert long.secret_bytes_read == 45
+    assert 3 * 40 <= long.instructions - short.instructions <= 8 * 40
+
+
+@pytest.mark.parametrize("build", BUILDS, ids=str)
+@pytest.mark.parametrize(
+    ("code", "args", "cause"),
+    [
+        (SUM, "secret:16,int:0", "argument 2 is 0"),
+        ("int f(char *s, int n) { return n == 128 ? *s : -1; }", "secret:1,int:16", "returned -1"),
+        ("void f(char *out, char *key) { *out = *key; }", "secret:1,out:1", "wrong order"),
+        (
+            "void f(char *out, char *key) { *out = *key; sink = *(volatile char *)out; }",
+            "secret:1,out:1",
+            "wrong order",
+        ),
+        ("static int g(char *s) { return *s; } void f(char *s) { g(s); }", "secret:1", "deleted"),
+        ("void f(char *s, char *t) { sink = *s; }", "secret:1,secret:1", "in argument 2"),
+    ],
+)
+def test_an_unread_secret_is_inconclusive_with_its_cause(code, args, cause, build):
+    result = traced(built(code, args, **build))
+    assert result.verdict == "inconclusive"
+    assert "never read" in result.summary
+    assert cause in result.summary
+
+
+@pytest.mark.parametrize(
+    "method", ["timing", pytest.param("taint", marks=pytest.mark.needs("valgrind"))]
+)
+def test_by_every_method(method):
+    result = leaks.audit(built(SUM, "secret:16,int:0"), method=method, tolerance_ns=1000)
+    assert (result.verdict, result.secret_bytes_read) == ("inconclusive", 0)
+
+
+@pytest.mark.parametrize(("length", "verdict"), [(16, "clean"), (15, "inconclusive")])
+def test_what_the_set_up_derives_counts_as_the_secret(length, verdict):
+    code = """
+    void expand(uint32_t *words, const uint8_t *key, int n) {
+        if (n == 16) for (int i = 0; i < 8; i++) words[i] = key[i] * 0x9e3779b9u;
+    }
+    void f(const uint32_t *words) { sink = words[3]; }
+    """
+    words = leaks.out(32)
+    setup = [leaks.call("expand", words, leaks.secret(16), length)]
+    result = traced(built(code, [words], setup=setup))
+    assert (result.verdict, result.secret_bytes_read) == (verdict, 4 * (length == 16))
+
+
+def test_a_secret_that_the_set_up_returns_by_value():
+    code = "uint64_t load(uint64_t *s) { return *s; } void f(uint64_t key) { sink = key; }"
+    assert traced(built(code, [leaks.call("load", leaks.secret(8))])).verdict == "clean"
+
+
+@pytest.mark.parametrize("before", ["", "sink = s[0];"])
+def test_random_public_bytes_are_tried_where_zeros_are_refused(before):
+    code = f"""
+    static const volatile uint8_t table[256];
+    int f(const uint8_t *s, const uint8_t *point) {{
+        {before}
+        if ((*point & 7) != 5) return -1;
+        for (int i = 0; i < 16; i++) sink = table[s[i]]; // address
+        return 0;
+    }}
+    """
+    result = traced(built(code, "secret:16,public:1"))
+    assert (found(result), result.returned) == (marked(code), 0)
+    assert "random bytes" in result.notes[0]
+    assert traced(built(code, "secret:16,public:1=00")).returned == -1
+
+
+def test_zeros_stay_where_they_serve():
+    code = "int f(const uint8_t *s, const uint8_t *p) { sink = *s; return *p; }"
+    assert traced(built(code, "secret:1,public:1")).returned == 0
+
+
+def test_long_work_in_registers_alone_can_be_clean():
+    code = 'void f(char *s, long n) { while (n--) __asm__ volatile(""); }'
+    result = traced(built(code, "secret:1,int:20000"))
+    assert (result.verdict, result.secret_bytes_read) == ("clean", 0)
+    code = 'void f(char *s, long n, long m) { while (n--) __asm__ volatile(""); if (m) sink = *s; }'
+    assert traced(built(code, "secret:1,int:20000,int:0")).verdict == "inconclusive"
+
+
+@pytest.mark.needs("valgrind")
+def test_a_key_left_in_a_global_is_not_timed():
+    code = """
+    static uint8_t key[16];
+    void set_key(const uint8_t *given) { memcpy(key, given, 16); }
+    void f(void) { sink = key[5]; }
+    """
+    target = built(code, [], setup=[leaks.call("set_key", leaks.secret(16))])
+    timed = leaks.audit(target, method="timing")
+    assert timed.verdict == "inconclusive"
+    assert "in a global" in timed.summary
+    default = leaks.audit(target)
+    assert (default.method, default.verdict) == ("taint+trace", "clean")
+    assert "in a global" in default.notes[0]
+
+
+def test_an_output_that_is_declared_const_is_refused_in_a_built_library():
+    with pytest.raises(InvalidInput, match=r"2 of f \(key\) points to const"):
+        untimed(built("void f(char *out, const char *key) { *out = *key; }", "secret:1,out:1"))
