@@ -7,6 +7,8 @@ from ctperf import toolchain
 from ctperf.limbs import export
 
 STRICT = ("-std=c11", "-Wall", "-Wextra", "-Wpedantic", "-Wno-overlength-strings", "-Werror")
+# A trap needs no run-time library.
+UBSAN = ("-fsanitize=undefined", "-fsanitize-undefined-trap-on-error")
 
 
 class Compiled:
