@@ -26,11 +26,11 @@ add_library(ctperf::ctperf ALIAS ctperf)
 target_include_directories(ctperf
     PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/csrc/include>
         $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include>
-    PRIVATE csrc ${CTPERF_GENERATED})
+    PRIVATE csrc/lib ${CTPERF_GENERATED})
 target_compile_options(ctperf PRIVATE -ffunction-sections -fdata-sections)
 
-# Each folder of csrc/ with a CMakeLists.txt adds its own targets.
-file(GLOB parts CONFIGURE_DEPENDS csrc/*/CMakeLists.txt)
+# Each folder with a CMakeLists.txt adds its own targets. Exported sources have only csrc/lib/.
+file(GLOB_RECURSE parts CONFIGURE_DEPENDS csrc/CMakeLists.txt tests/CMakeLists.txt)
 foreach(part ${parts})
     cmake_path(GET part PARENT_PATH folder)
     add_subdirectory(${folder})

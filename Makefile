@@ -39,7 +39,7 @@ vectors: dev
 
 # After a change to a word program. For example: make witnesses ARGS=p256_montgomery_4x64
 witnesses: dev
-	$(BIN)/python -m ctperf.limbs.witness reference/witnesses $(ARGS)
+	$(BIN)/python -m ctperf.codegen.witnesses reference/witnesses $(ARGS)
 	$(BIN)/ctperf vectors
 
 .PHONY: bench lab notebooks
@@ -78,7 +78,7 @@ sanitize: $(VENV)/.dev
 		-DCMAKE_BUILD_TYPE=Sanitize -DCMAKE_C_FLAGS="$(SANITIZERS)" \
 		-DCTPERF_GENERATED="$(GENERATED)" -DPython_EXECUTABLE="$(abspath $(BIN))/python"
 	$(BIN)/cmake --build build/sanitize --target ctperf_check -- --quiet
-	PYTHONPATH=tests $(BIN)/python csrc/check/feed.py build/sanitize/csrc/check/ctperf_check
+	PYTHONPATH=tests $(BIN)/python tests/csrc/runner/feed.py build/sanitize/tests/csrc/runner/ctperf_check
 
 # For example: make fuzz ARGS="keys points --seconds 60"
 .PHONY: fuzz
@@ -94,10 +94,10 @@ packages: $(VENV)/.dev
 # The vectors on other architectures, under qemu-user. For example: make cross ARGS="armv7 --cc gcc"
 .PHONY: cross cross-quick
 cross: dev
-	PYTHONPATH=tests $(BIN)/python csrc/check/cross.py $(ARGS)
+	PYTHONPATH=tests $(BIN)/python tests/csrc/runner/cross.py $(ARGS)
 
 cross-quick: dev
-	PYTHONPATH=tests $(BIN)/python csrc/check/cross.py --quick $(ARGS)
+	PYTHONPATH=tests $(BIN)/python tests/csrc/runner/cross.py --quick $(ARGS)
 
 # The trace audit there. The quick one reuses the builds of cross-quick, and adds one by Clang.
 TRACED_IN_CI := ed25519_sign,x25519,p256_sign,p256_ecdh,bandersnatch,aes,sha512_stream,dsa_sign
@@ -164,15 +164,17 @@ lint: dev
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	find csrc ctperf -name '*.[ch]' | xargs $(CLANG_FORMAT) --dry-run --Werror
+	find csrc ctperf tests/csrc/runner tests/fuzz -name '*.[ch]' | xargs $(CLANG_FORMAT) --dry-run --Werror
 	$(BIN)/python cmake/tidy.py $(CLANG_TIDY) build/cp311-abi3-*/compile_commands.json
 
 # The whole library as plain C, which CMake then builds without Python.
 C_SOURCES ?= dist/ctperf-c
 c-sources:
-	mkdir -p "$(C_SOURCES)"
-	cp -R CMakeLists.txt cmake csrc LICENSE-* "$(C_SOURCES)"
-	$(PYTHON) -B -S -m ctperf.limbs.recipes "$(C_SOURCES)/generated"
+	mkdir -p "$(C_SOURCES)/csrc" "$(C_SOURCES)/cmake"
+	cp CMakeLists.txt LICENSE-* "$(C_SOURCES)"
+	cp cmake/*.cmake cmake/*.in "$(C_SOURCES)/cmake"
+	cp -R csrc/include csrc/lib "$(C_SOURCES)/csrc"
+	$(PYTHON) -B -S -m ctperf.codegen "$(C_SOURCES)/generated"
 
 .PHONY: proofs
 proofs: build

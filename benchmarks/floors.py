@@ -22,7 +22,7 @@ from ctperf.catalogue.race import race
 from ctperf.cli._tables import table
 from ctperf.limbs import primes
 from ctperf.limbs.emit import x86
-from ctperf.limbs.field import Field
+from ctperf.limbs.strategies.field import Field
 from ctperf.limbs.strategies.jumping import Jumping
 
 CALLS = 4

@@ -4,7 +4,8 @@ import argparse
 from collections import Counter
 from pathlib import Path
 
-from ctperf.limbs.witness import committed, sampling
+from ctperf.codegen.witnesses import committed
+from ctperf.limbs.witness import sampling
 
 WITNESSES = Path(__file__).parents[1] / "reference" / "witnesses"
 CARRY_COLUMNS = ("programs", "vectors", "witnessed", "impossible", "open")

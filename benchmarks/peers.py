@@ -1,8 +1,8 @@
 """The peers, and how each is built: for this CPU, as a shared library of catalogue entries.
 
 A peer exports `entry_<operation>` for each operation that it has, with the signature and layout of
-csrc/catalogue/, and `load_key_<operation>(key, length)` where the benchmark has a key. Any language
-that makes a shared library will do; Go needs `go build -buildmode=c-shared`.
+csrc/python/catalogue/, and `load_key_<operation>(key, length)` where the benchmark has a key. Any
+language that makes a shared library will do; Go needs `go build -buildmode=c-shared`.
 """
 
 import json

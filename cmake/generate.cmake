@@ -11,8 +11,8 @@ else()
     endif()
     # -S keeps an installed ctperf from standing in for this checkout.
     set(generator ${Python_EXECUTABLE} -S -X pycache_prefix=${CTPERF_GENERATED}/bytecode
-        -m ctperf.limbs.recipes ${CTPERF_GENERATED})
-    file(GLOB recipes CONFIGURE_DEPENDS ctperf/limbs/recipes/*.py ctperf/limbs/emit/*.h)
+        -m ctperf.codegen ${CTPERF_GENERATED})
+    file(GLOB recipes CONFIGURE_DEPENDS ctperf/codegen/*.py ctperf/limbs/emit/*.h)
     set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${recipes})
     execute_process(
         COMMAND ${generator} --index

@@ -16,7 +16,7 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-SOURCES = Path(__file__).resolve().parents[1] / "csrc"
+SOURCES = [Path(__file__).resolve().parents[1] / folder for folder in ("csrc", "tests")]
 
 
 def jobs(database: Path) -> Iterator[dict[str, str]]:
@@ -24,7 +24,7 @@ def jobs(database: Path) -> Iterator[dict[str, str]]:
     for entry in json.loads(database.read_text()):
         tier = re.search(r"-DCTP_TIER=(\w+)", entry["command"])
         key = entry["file"], tier[1] if tier and "FIRST_TIER" not in entry["command"] else len(seen)
-        if Path(entry["file"]).is_relative_to(SOURCES) and key not in seen:
+        if any(map(Path(entry["file"]).is_relative_to, SOURCES)) and key not in seen:
             seen.add(key)
             yield entry
 

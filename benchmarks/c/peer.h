@@ -1,4 +1,4 @@
-/* C libraries behind the catalogue's entries. The layouts are those of csrc/catalogue/. */
+/* C libraries behind the catalogue's entries. The layouts are those of csrc/python/catalogue/. */
 #ifndef PEER_H
 #define PEER_H
 

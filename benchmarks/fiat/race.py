@@ -15,11 +15,11 @@ from typing import Annotated
 import typer
 
 from ctperf import Error, MissingTool, limbs, machine, toolchain
+from ctperf._table import Table
 from ctperf.catalogue.race import FEWEST_ROUNDS, ROUNDS, WrongResult, standings
 from ctperf.cli import EXIT_BAD_INPUT
 from ctperf.limbs import export
-from ctperf.limbs.program import to_limbs, weighted_sum
-from ctperf.limbs.table import Table
+from ctperf.limbs.ir.program import to_limbs, weighted_sum
 
 HERE = Path(__file__).resolve().parent
 

@@ -7,8 +7,8 @@ from functools import cache
 from itertools import count
 from pathlib import Path
 
+from .. import codegen
 from ..errors import InvalidInput
-from ..limbs import recipes
 from ..toolchain import Compiler, host
 from ..toolchain.emulator import Emulator
 from ..toolchain.images import build_image, image_flags
@@ -45,12 +45,12 @@ class Build:
     def shared_library(self) -> Path:
         """The catalogue, for this machine."""
         self._make("ctperf_catalogue")
-        return self.folder / "csrc" / "catalogue" / "libctperf_catalogue.so"
+        return self.folder / "csrc/python/catalogue" / "libctperf_catalogue.so"
 
     def runner(self) -> Path:
         """The vector runner. For another machine it is static, so qemu needs nothing else."""
         self._make("ctperf_check")
-        return self.folder / "csrc" / "check" / "ctperf_check"
+        return self.folder / "tests/csrc/runner" / "ctperf_check"
 
     def archives(self) -> list[str]:
         """The entries and the library, to link images from."""
@@ -88,13 +88,13 @@ class Build:
 
 
 def require_checkout(source: Path) -> None:
-    if not (source / "csrc" / "catalogue").is_dir():
+    if not (source / "csrc/python/catalogue").is_dir():
         raise InvalidInput(f"{source.absolute()} is not a checkout of ctperf")
 
 
 @cache
 def _curves() -> set[str]:
-    return {instance.curve for instance in recipes.instances()} - {"curve25519"}
+    return {instance.curve for instance in codegen.instances()} - {"curve25519"}
 
 
 def curves_of(operations: Iterable[Operation]) -> tuple[str, ...]:

@@ -12,7 +12,7 @@ _METHODS = {"mul": "constant", "mul_vartime": "variable"}
 
 def _multiples(curve: str, operation: Operation, rng: Random) -> Workload:
     """Each product is the next point."""
-    from ..limbs.recipes import constants
+    from .._params import constants
 
     c = constants.load(curve)
     calls, point = [], b"".join(n.to_bytes(32) for n in c.generator)

@@ -1,10 +1,10 @@
-"""Benchmarks of G1 and G2. The layouts are those of csrc/catalogue/pairing_groups.c."""
+"""Benchmarks of G1 and G2. The layouts are those of csrc/python/catalogue/pairing_groups.c."""
 
 from collections.abc import Callable, Iterator
 from functools import partial
 from random import Random
 
-from ..limbs.recipes import constants
+from .._params import constants
 from . import native
 from .operation import Call, Operation, Workload
 

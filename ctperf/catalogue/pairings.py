@@ -1,4 +1,4 @@
-"""The benchmarks of the pairing curves' fields and pairings: csrc/catalogue/pairings.c."""
+"""The benchmarks of the pairing curves' fields and pairings: csrc/python/catalogue/pairings.c."""
 
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -6,7 +6,7 @@ from itertools import islice
 from random import Random
 from types import SimpleNamespace
 
-from ..limbs.recipes import constants
+from .._params import constants
 from . import native
 from .operation import Call, Operation, Workload
 

@@ -1,4 +1,4 @@
-"""Big integers and RSA. The layouts are those of csrc/catalogue/bignum.c and rsa.c."""
+"""Big integers and RSA. The layouts are those of csrc/python/catalogue/bignum.c and rsa.c."""
 
 import hashlib
 import hmac

@@ -9,12 +9,12 @@ from random import Random
 from statistics import median
 
 from .._checks import choice
+from ..codegen.prime_order import Recipe, generate
+from ..codegen.tiers import TIERS
+from ..codegen.weierstrass_points import formulas_for
 from ..errors import InvalidInput
 from ..limbs.emit import c
 from ..limbs.formulas import roots
-from ..limbs.recipes.prime_order import Recipe, generate
-from ..limbs.recipes.tiers import TIERS
-from ..limbs.recipes.weierstrass_points import formulas_for
 from ..toolchain.builds import build, write_sources
 from . import native
 from .builds import require_checkout
@@ -61,9 +61,9 @@ class Variant:
         headers["ctperf/built_ecdsa.h"] = ""
         csrc = checkout / "csrc"
         self.library = build(
-            [csrc / "prime_order" / "variant.c", csrc / "common" / "wipe.c"],
+            [csrc / "python/variant/entries.c", csrc / "lib/common/wipe.c"],
             flags=[*_FLAGS, *_ADX_FLAGS * (copy == "adx"), *["-DINDEX_BY_SECRET"] * (not scan)],
-            include=[write_sources(headers), csrc, csrc / "include"],
+            include=[write_sources(headers), csrc / "lib", csrc / "include"],
         )
         self._loaded = ctypes.CDLL(str(self.library))
 

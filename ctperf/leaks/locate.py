@@ -20,7 +20,7 @@ _LONGEST_INSTRUCTION = 15
 # Code that the author of the audited function did not write, and cannot mend.
 _SYSTEM_MODULE = re.compile(r"(lib[cm]\.so|libc-|libgcc_s|ld-linux|vgpreload_|ctperf-driver).*")
 _SYSTEM_SOURCE = re.compile(r"^/usr/include/|/lib/(gcc|gcc-cross|clang)/|/ziglang/lib/")
-_DRIVER_CALLER = "take_call"  # in csrc/tracer/driver.c
+_DRIVER_CALLER = "take_call"  # in csrc/auditor/tracer/driver.c
 _VALGRIND_STAND_IN = re.compile(r"_vgr\d+Z[UZ]_[^_]+_")
 
 

@@ -8,23 +8,23 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from .arrays import Arrays
-    from .builder import OutOfBounds, split
     from .cost import costs
-    from .field import Element, Field
-    from .interpreter import run
-    from .interval import Interval
-    from .program import Bounds
+    from .ir.builder import OutOfBounds, split
+    from .ir.interpreter import run
+    from .ir.interval import Interval
+    from .ir.program import Bounds
     from .strategies import STRATEGIES, Folded, Montgomery, Preshifted, Strategy, Unsaturated
+    from .strategies.field import Element, Field
     from .study import Candidate, Study, explore
 
 _HOMES = {
     "arrays": ("Arrays",),
-    "builder": ("OutOfBounds", "split"),
+    "ir.builder": ("OutOfBounds", "split"),
     "cost": ("costs",),
-    "field": ("Element", "Field"),
-    "interpreter": ("run",),
-    "interval": ("Interval",),
-    "program": ("Bounds",),
+    "strategies.field": ("Element", "Field"),
+    "ir.interpreter": ("run",),
+    "ir.interval": ("Interval",),
+    "ir.program": ("Bounds",),
     "strategies": ("STRATEGIES", "Folded", "Montgomery", "Preshifted", "Strategy", "Unsaturated"),
     "study": ("Candidate", "Study", "explore"),
 }

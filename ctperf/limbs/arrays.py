@@ -12,9 +12,9 @@ from .. import toolchain
 from ..errors import InvalidInput
 from . import export
 from .emit.signature import word_type
-from .field import Field
-from .program import Bounds, to_limbs, weighted_sum
-from .snapshot import compilable
+from .ir.program import Bounds, to_limbs, weighted_sum
+from .strategies.field import Field
+from .strategies.snapshot import compilable
 
 __all__ = ["Arrays"]
 

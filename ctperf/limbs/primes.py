@@ -6,9 +6,9 @@ from difflib import get_close_matches
 from typing import SupportsIndex
 
 from .._checks import integer, wrong_type
+from .._params.expressions import evaluate
+from .._params.number_theory import is_prime, two_adicity
 from ..errors import InvalidInput
-from .expressions import evaluate
-from .modular import is_prime, two_adicity
 
 __all__ = ["NAMES", "Shape", "parse", "shape"]
 

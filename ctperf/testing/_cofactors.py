@@ -8,7 +8,7 @@ from itertools import count, product
 from math import gcd, isqrt, prod
 from typing import Any
 
-from ..limbs.recipes import constants
+from .._params import constants
 from . import _curves
 from ._curves import even_root, is_square
 

@@ -5,8 +5,8 @@ import pytest
 from ctperf import InvalidInput, leaks
 from ctperf.catalogue import variants
 from ctperf.catalogue.variants import Variant
-from ctperf.limbs.recipes.prime_order import Profile, Recipe
-from ctperf.limbs.recipes.weierstrass_points import Comb, Curve
+from ctperf.codegen.prime_order import Profile, Recipe
+from ctperf.codegen.weierstrass_points import Comb, Curve
 from support import ROOT
 from support.toy_curves import multiples
 

@@ -1,4 +1,4 @@
-/* csrc/common/invert.h alone, at the size and word that the command line defines. */
+/* csrc/lib/common/invert.h alone, at the size and word that the command line defines. */
 #include "words.h"
 
 #include "common/invert.h"

@@ -6,8 +6,8 @@ from random import Random
 import pytest
 
 from ctperf import toolchain
+from ctperf.codegen.lattices import Lattice
 from ctperf.limbs.emit import c
-from ctperf.limbs.recipes.lattices import Lattice
 from support import ROOT
 
 X = -0xD201000000010000
@@ -58,7 +58,7 @@ def test_mini_scalars_are_short_and_stand_for_the_scalar(case, odd):
     order, eigenvalue, basis = CASES[case]
     lattice = Lattice(basis, 32)
     folder = toolchain.write_sources({"split.c": c.prelude() + SOURCE % lattice.source("L")})
-    library = ctypes.CDLL(toolchain.build(folder / "split.c", include=[ROOT / "csrc"]))
+    library = ctypes.CDLL(toolchain.build(folder / "split.c", include=[ROOT / "csrc/lib"]))
     rng = Random(case)
     edges = [0, order // 2, order, 2**256 - 3, *(eigenvalue**j % order for j in range(1, 4))]
     scalars = [abs(edge + step) for edge in edges for step in range(-2, 3)]

@@ -68,7 +68,7 @@ def fuzz_c(name, seconds):
         options={"CTPERF_BACKENDS": backend, "CTPERF_GENERATED": str(FOLDER.parent / "generated")},
     )
     seeds = point_seeds() if name == "points" else signature_seeds()
-    program = FOLDER / "build" / "csrc" / "fuzz" / f"fuzz_{name}"
+    program = FOLDER / "build" / "tests/fuzz/harnesses" / f"fuzz_{name}"
     os.execv(program, [program, *options(name, seeds, seconds)])
 
 

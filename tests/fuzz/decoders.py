@@ -17,7 +17,8 @@ import numpy as np
 
 from ctperf import InvalidInput
 from ctperf.crypto import blind_rsa, dsa, ecdsa, ed25519, pbrsa, rsa, x25519
-from ctperf.leaks import Finding, analyze, arguments, suppressions
+from ctperf.leaks import Finding, analyze, suppressions
+from ctperf.leaks.targets import arguments
 from ctperf.limbs import primes
 from ctperf.limbs.emit import orders
 from support import ROOT

@@ -18,8 +18,8 @@ from hypothesis import strategies as st
 
 from ctperf import Error, InvalidInput, limbs, toolchain
 from ctperf.limbs import Bounds, Element, Interval, delivery, witness
-from ctperf.limbs.builder import Builder
 from ctperf.limbs.cost.survey import Survey
+from ctperf.limbs.ir.builder import Builder
 from ctperf.limbs.strategies import strategy
 from ctperf.limbs.study import exploration
 from support.arguments import strange_arguments

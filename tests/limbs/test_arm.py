@@ -8,8 +8,8 @@ import pytest
 from ctperf import InvalidInput
 from ctperf.limbs import primes
 from ctperf.limbs.emit import arm
-from ctperf.limbs.interpreter import residue, within_bounds
-from ctperf.limbs.program import Kind, Parameter
+from ctperf.limbs.ir.interpreter import residue, within_bounds
+from ctperf.limbs.ir.program import Kind, Parameter
 from ctperf.limbs.proof import prove
 from ctperf.limbs.strategies import Folded, Montgomery
 from support.arm import Functions, listing

@@ -10,7 +10,7 @@ import pytest
 from ctperf import Error, InvalidInput, limbs
 from ctperf.limbs import Bounds, Element, Interval, export
 from ctperf.limbs.cost.survey import Survey
-from ctperf.limbs.formula import Fe, Formula, Half
+from ctperf.limbs.formulas.formula import Fe, Formula, Half
 from ctperf.limbs.formulas.lazy import square_loosely
 from ctperf.limbs.proof import prove_field, prove_module
 from ctperf.limbs.strategies.lazy_montgomery import LazyMontgomery

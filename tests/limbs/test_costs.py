@@ -4,12 +4,12 @@ from dataclasses import replace
 import pytest
 
 from ctperf import InvalidInput, limbs, toolchain
+from ctperf._table import Table
 from ctperf.limbs import cost
 from ctperf.limbs.cost import counted, cpus, mca, measured
 from ctperf.limbs.cost.kernels import Kernel
 from ctperf.limbs.cost.listing import Listing
 from ctperf.limbs.strategies.lanes import Lanes
-from ctperf.limbs.table import Table
 
 P = 2**130 - 5
 FIELD = limbs.Unsaturated(P, 3)

@@ -5,7 +5,7 @@ import pytest
 
 from ctperf import Error, InvalidInput, limbs, toolchain
 from ctperf.limbs import delivery, export
-from ctperf.limbs.delivery import files
+from ctperf.limbs.export import files
 from ctperf.limbs.proof import Proof
 
 P = 2**61 - 1

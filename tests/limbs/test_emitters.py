@@ -11,7 +11,7 @@ from ctperf import InvalidInput, toolchain
 from ctperf.crypto import backends
 from ctperf.limbs.emit import c, x86
 from ctperf.limbs.emit.signature import prototype
-from ctperf.limbs.interpreter import run
+from ctperf.limbs.ir.interpreter import run
 from ctperf.limbs.strategies import Folded
 from support.drafts import WORDS, Draft, SignedDraft
 from support.exported import UBSAN

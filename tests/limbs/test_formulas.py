@@ -11,9 +11,9 @@ from ctperf.crypto import backends
 from ctperf.limbs.emit import c
 from ctperf.limbs.emit.lanes import LaneModule
 from ctperf.limbs.emit.module import Module
-from ctperf.limbs.formula import Bit, Fe, Formula, select, shuffle
-from ctperf.limbs.plan import Plan
-from ctperf.limbs.program import weighted_sum
+from ctperf.limbs.formulas.formula import Bit, Fe, Formula, select, shuffle
+from ctperf.limbs.formulas.plan import Plan
+from ctperf.limbs.ir.program import weighted_sum
 from ctperf.limbs.strategies import Folded, Montgomery, Preshifted, Unsaturated
 from ctperf.limbs.strategies.lanes import Lanes
 

@@ -6,16 +6,16 @@ from random import Random
 
 import pytest
 
-from ctperf.limbs.builder import OutOfBounds
+from ctperf.codegen import exponents
 from ctperf.limbs.emit.module import Module
 from ctperf.limbs.formulas.lazy import Eager, Lazy, square_loosely
+from ctperf.limbs.formulas.plan import Plan
 from ctperf.limbs.formulas.towers import Kernels
-from ctperf.limbs.interpreter import residue, run
-from ctperf.limbs.plan import Plan
-from ctperf.limbs.program import Kind
+from ctperf.limbs.ir.builder import OutOfBounds
+from ctperf.limbs.ir.interpreter import residue, run
+from ctperf.limbs.ir.program import Kind
 from ctperf.limbs.proof import identity, prove, prove_module
 from ctperf.limbs.proof.composition import prove_composition
-from ctperf.limbs.recipes import exponents
 from ctperf.limbs.strategies import Montgomery
 from ctperf.limbs.strategies.lazy_montgomery import LazyMontgomery
 from ctperf.reference.limbs.congruence import holds

@@ -7,17 +7,17 @@ from random import Random
 
 import pytest
 
-from ctperf import InvalidInput, limbs
-from ctperf.limbs import recipes, search
+from ctperf import InvalidInput, codegen, limbs
+from ctperf.codegen.tiers import ORDERS
+from ctperf.limbs import search
 from ctperf.limbs.cost.cpus import native
 from ctperf.limbs.emit import orders, x86
 from ctperf.limbs.emit.module import Module
 from ctperf.limbs.emit.narrowing import narrowed
 from ctperf.limbs.emit.orders import Order
 from ctperf.limbs.formulas import ladder
-from ctperf.limbs.plan import Plan
+from ctperf.limbs.formulas.plan import Plan
 from ctperf.limbs.proof import prove_module
-from ctperf.limbs.recipes.tiers import ORDERS
 from ctperf.limbs.search.moves import mutated
 from ctperf.limbs.strategies import Folded, Montgomery, Unsaturated
 
@@ -84,7 +84,7 @@ def test_a_bad_file_is_refused(tmp_path, document, cause):
 def test_each_kept_order_is_for_a_program_that_ships():
     kept = orders.load(ORDERS)
     curves = {f"{order.note.split()[0]}/adx" for order in kept.values()}
-    programs = (p for _, module in recipes.shipped(curves) for p in module.programs.values())
+    programs = (p for _, module in codegen.shipped(curves) for p in module.programs.values())
     assert kept
     assert set(kept) <= {orders.digest(narrowed(program)) for program in programs}
 

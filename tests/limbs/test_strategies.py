@@ -1,9 +1,9 @@
 import pytest
 
 from ctperf import InvalidInput
+from ctperf.limbs.ir.words import Op
 from ctperf.limbs.proof import prove_field
 from ctperf.limbs.strategies import STRATEGIES, Montgomery, Rejected
-from ctperf.limbs.words import Op
 from support.fields import layouts, prime_of
 
 BY_NAME = {strategy.name: strategy for strategy in STRATEGIES}

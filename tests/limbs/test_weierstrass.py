@@ -7,9 +7,9 @@ import pytest
 from cryptography.hazmat.primitives.asymmetric import ec
 
 from ctperf import InvalidInput
+from ctperf.codegen.prime_order import CURVES, Profile
+from ctperf.codegen.weierstrass_points import Comb, Curve
 from ctperf.limbs.formulas import weierstrass
-from ctperf.limbs.recipes.prime_order import CURVES, Profile
-from ctperf.limbs.recipes.weierstrass_points import Comb, Curve
 from support.toy_curves import multiples
 
 TINY = [Curve(43, 0, 7, 31, (2, 12)), Curve(41, -3, 19, 47, (2, 29))]

@@ -7,14 +7,16 @@ from functools import cache
 import pytest
 
 from ctperf import InvalidInput
-from ctperf.limbs import multiword, primes, witness
-from ctperf.limbs.bounds import analyse
-from ctperf.limbs.builder import split
-from ctperf.limbs.field import Element
+from ctperf.codegen.witnesses import committed
+from ctperf.codegen.witnesses.__main__ import main
+from ctperf.limbs import primes, witness
 from ctperf.limbs.formulas import ladder
-from ctperf.limbs.interpreter import run
-from ctperf.limbs.plan import Plan
-from ctperf.limbs.program import to_limbs, weighted_sum
+from ctperf.limbs.formulas.plan import Plan
+from ctperf.limbs.ir.bounds import analyse
+from ctperf.limbs.ir.builder import split
+from ctperf.limbs.ir.interpreter import run
+from ctperf.limbs.ir.program import to_limbs, weighted_sum
+from ctperf.limbs.ir.words import Op
 from ctperf.limbs.proof import prove
 from ctperf.limbs.strategies import (
     Folded,
@@ -23,12 +25,12 @@ from ctperf.limbs.strategies import (
     Unsaturated,
     UnsaturatedMontgomery,
     WordFolding,
+    multiword,
 )
-from ctperf.limbs.witness import Status, committed, roots, sampling
-from ctperf.limbs.witness.__main__ import main
+from ctperf.limbs.strategies.field import Element
+from ctperf.limbs.witness import Status, roots, sampling
 from ctperf.limbs.witness.draws import Draws
 from ctperf.limbs.witness.replay import Replay
-from ctperf.limbs.words import Op
 from support import ROOT
 
 P, P256, GOLDILOCKS = 2**255 - 19, primes.NAMES["P-256"], 2**64 - 2**32 + 1

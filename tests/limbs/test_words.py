@@ -8,13 +8,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ctperf import InvalidInput
-from ctperf.limbs.bounds import analyse
-from ctperf.limbs.builder import Builder, OutOfBounds
-from ctperf.limbs.interpreter import run
-from ctperf.limbs.interval import Interval
-from ctperf.limbs.program import Bounds
+from ctperf.limbs.ir.bounds import analyse
+from ctperf.limbs.ir.builder import Builder, OutOfBounds
+from ctperf.limbs.ir.interpreter import run
+from ctperf.limbs.ir.interval import Interval
+from ctperf.limbs.ir.program import Bounds
+from ctperf.limbs.ir.words import Op
 from ctperf.limbs.strategies import Folded, Unsaturated
-from ctperf.limbs.words import Op
 
 P = 2**255 - 19
 ONES = [2**64 - 1] * 4

@@ -10,20 +10,20 @@ import pytest
 
 from ctperf import InvalidInput, toolchain
 from ctperf._core import ffi, lib
+from ctperf.codegen import curve25519
+from ctperf.codegen.witnesses.committed import admitted, subjects
 from ctperf.crypto import backends
 from ctperf.limbs.emit import c, x86
 from ctperf.limbs.emit.fused import FusedModule
 from ctperf.limbs.emit.lanes import LANES
 from ctperf.limbs.emit.signature import prototype, word_type
-from ctperf.limbs.formula import Fe, Formula
-from ctperf.limbs.interpreter import residue, run, within_bounds
-from ctperf.limbs.program import Kind, to_limbs, weighted_sum
+from ctperf.limbs.formulas.formula import Fe, Formula
+from ctperf.limbs.ir.interpreter import residue, run, within_bounds
+from ctperf.limbs.ir.program import Kind, to_limbs, weighted_sum
 from ctperf.limbs.proof import prove_module
 from ctperf.limbs.proof.counterexamples import corners, patterns
-from ctperf.limbs.recipes import curve25519
 from ctperf.limbs.strategies import STRATEGIES, Unsaturated
 from ctperf.limbs.strategies.fused import Fused
-from ctperf.limbs.witness.committed import admitted, subjects
 from support.arm import Functions
 from support.paths import HAS_IFMA
 from support.suites import load

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from ctperf.limbs.recipes import constants
+from ctperf._params import constants
 from ctperf.reference.pairing.named import CURVES
 from ctperf.reference.pairing.tower import from_coefficients
 from support import published

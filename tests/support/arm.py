@@ -4,7 +4,7 @@ import re
 
 from ctperf import toolchain
 from ctperf.limbs.emit import arm, x86
-from ctperf.limbs.program import Kind
+from ctperf.limbs.ir.program import Kind
 from ctperf.limbs.proof.assembly import prove_function, read_functions
 from ctperf.toolchain.binaries import Binary
 from ctperf.toolchain.emulator import Emulator

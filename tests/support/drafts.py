@@ -3,9 +3,9 @@
 import random
 from contextlib import suppress
 
-from ctperf.limbs.builder import Builder, OutOfBounds, range_of, source_of
-from ctperf.limbs.interval import Interval
-from ctperf.limbs.program import Bounds, Kind, Operand, Parameter, Program
+from ctperf.limbs.ir.builder import Builder, OutOfBounds, range_of, source_of
+from ctperf.limbs.ir.interval import Interval
+from ctperf.limbs.ir.program import Bounds, Kind, Operand, Parameter, Program
 
 WORDS, CASES = 6, 12
 

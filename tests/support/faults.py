@@ -3,10 +3,10 @@
 from dataclasses import replace
 from itertools import product
 
-from ctperf.limbs.interpreter import run, within_bounds
-from ctperf.limbs.interval import Interval
-from ctperf.limbs.program import Bounds
-from ctperf.limbs.words import Op, Step, Word
+from ctperf.limbs.ir.interpreter import run, within_bounds
+from ctperf.limbs.ir.interval import Interval
+from ctperf.limbs.ir.program import Bounds
+from ctperf.limbs.ir.words import Op, Step, Word
 
 
 def every_input(program):

@@ -1,8 +1,8 @@
 """What CMake would generate, for tests that compile a few of the library's files themselves."""
 
 from ctperf import toolchain
+from ctperf.codegen.curve25519 import BACKENDS
 from ctperf.limbs.emit import c
-from ctperf.limbs.recipes.curve25519 import BACKENDS
 from support import ROOT
 
 
@@ -13,4 +13,4 @@ def include_folders():
     lines = [f"#define CTP_HAS_{copy} {int(copy not in foreign)}\n" for copy in copies]
     built = "".join([*lines, "#define CTP_SMALL 0\n"])
     generated = toolchain.write_sources({"ctperf/built.h": built, "words.h": c.prelude()})
-    return [ROOT / "csrc", ROOT / "csrc" / "include", generated]
+    return [ROOT / "csrc" / "lib", ROOT / "csrc" / "include", generated]

@@ -1,4 +1,4 @@
-// Cloudflare's circl behind the catalogue's entries. The layouts are those of csrc/catalogue/rsa.c.
+// Cloudflare's circl behind the catalogue's entries. The layouts are those of csrc/python/catalogue/rsa.c.
 package main
 
 import "C"

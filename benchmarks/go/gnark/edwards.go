@@ -1,4 +1,4 @@
-// Jubjub and Bandersnatch, with the layouts of csrc/catalogue/edwards.c. All is variable time.
+// Jubjub and Bandersnatch, with the layouts of csrc/python/catalogue/edwards.c. All is variable time.
 package main
 
 import "C"

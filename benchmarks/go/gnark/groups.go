@@ -1,4 +1,4 @@
-// G1 and G2. The layouts are those of csrc/catalogue/pairing_groups.c.
+// G1 and G2. The layouts are those of csrc/python/catalogue/pairing_groups.c.
 package main
 
 import (

@@ -1,4 +1,4 @@
-// gnark-crypto behind the catalogue's entries. The layouts are those of csrc/catalogue/.
+// gnark-crypto behind the catalogue's entries. The layouts are those of csrc/python/catalogue/.
 package main
 
 import "C"

@@ -1,4 +1,4 @@
-// Fp and the pairings. The layouts are those of csrc/catalogue/pairings.c.
+// Fp and the pairings. The layouts are those of csrc/python/catalogue/pairings.c.
 package main
 
 import "C"

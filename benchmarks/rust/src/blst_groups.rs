@@ -1,4 +1,4 @@
-//! G1 and G2 of blst. The layouts are those of `csrc/catalogue/pairing_groups.c`.
+//! G1 and G2 of blst. The layouts are those of `csrc/python/catalogue/pairing_groups.c`.
 use crate::{Bytes32, Bytes64, Unused};
 use blst::*;
 use std::ptr::null;

@@ -1,4 +1,4 @@
-//! Fp and the pairing of blst. The layouts are those of `csrc/catalogue/pairings.c`.
+//! Fp and the pairing of blst. The layouts are those of `csrc/python/catalogue/pairings.c`.
 use crate::Unused;
 use blst::*;
 

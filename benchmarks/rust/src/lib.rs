@@ -1,4 +1,4 @@
-//! Rust libraries behind the catalogue's entries. The layouts are those of `csrc/catalogue/`.
+//! Rust libraries behind the catalogue's entries. The layouts are those of `csrc/python/catalogue/`.
 #![allow(dead_code)] // No peer has every operation.
 
 #[cfg(feature = "aws-lc")]

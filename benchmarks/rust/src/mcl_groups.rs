@@ -1,4 +1,4 @@
-//! G1 and G2 of mcl. The layouts are those of `csrc/catalogue/pairing_groups.c`.
+//! G1 and G2 of mcl. The layouts are those of `csrc/python/catalogue/pairing_groups.c`.
 //!
 //! mcl holds one curve at a time, so each benchmark's `load_key` chooses it.
 use crate::{Bytes64, Unused};

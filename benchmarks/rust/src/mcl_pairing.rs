@@ -1,4 +1,4 @@
-//! Fp and the pairings of mcl. The layouts are those of `csrc/catalogue/pairings.c`.
+//! Fp and the pairings of mcl. The layouts are those of `csrc/python/catalogue/pairings.c`.
 //!
 //! mcl holds one curve at a time, so each benchmark's `load_key` chooses it.
 use crate::Unused;

@@ -86,7 +86,7 @@ class Group(Structure):
         if self.order**2 > 16 * self.field.order:
             # Hasse's interval then holds only one multiple of the order.
             return (self.field.order + 1 + self.order // 2) // self.order
-        from ...limbs.recipes import constants
+        from ..._params import constants
 
         curve, label = self._address
         found = next(c for c in map(constants.load, constants.names()) if c.name == curve)

@@ -1,4 +1,4 @@
-"""The driver process (csrc/tracer/driver.c), in whose children a native target runs."""
+"""The driver process (csrc/auditor/tracer/driver.c), in whose children a native target runs."""
 
 import os
 import select

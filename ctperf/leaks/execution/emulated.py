@@ -1,4 +1,4 @@
-"""Recording a run on an emulated CPU. The work for each instruction is in csrc/tracer/hooks.c."""
+"""Recording a run on an emulated CPU. The work for each instruction is in tracer/hooks.c."""
 
 import ctypes
 import re

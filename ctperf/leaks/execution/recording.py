@@ -1,4 +1,4 @@
-"""Memory that holds one trace (csrc/tracer/trace.h), and the comparison of two."""
+"""Memory that holds one trace (csrc/auditor/tracer/trace.h), and the comparison of two."""
 
 import ctypes
 import mmap

@@ -6,10 +6,10 @@ Nothing here feeds back into a model.
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from ..._table import Table
 from ..primes import NAMES
-from ..snapshot import Snapshot, snapshot
 from ..strategies import Folded, Montgomery, Preshifted, Unsaturated
-from ..table import Table
+from ..strategies.snapshot import Snapshot, snapshot
 from . import cpus, measured
 from .cpus import CPUS, Cpu
 from .figures import Figures

@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from ..program import Program
-from ..words import Op, Step
+from ..ir.program import Program
+from ..ir.words import Op, Step
 from .figures import Figure
 from .kernels import Build, Kernel
 

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass
 from typing import Any, Literal
 
+from ..._table import Table
 from ...errors import InvalidInput
-from ..table import Table
 
 Kind = Literal["counted", "measured", "modelled"]
 

@@ -12,8 +12,8 @@ from ..emit import c
 from ..emit.lanes import LaneModule
 from ..emit.module import Module
 from ..emit.signature import word_type
-from ..field import Field
-from ..snapshot import Snapshot, snapshot
+from ..strategies.field import Field
+from ..strategies.snapshot import Snapshot, snapshot
 from . import workloads
 from .figures import Figure, Kind
 from .listing import Listing

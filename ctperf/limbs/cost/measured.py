@@ -14,7 +14,7 @@ from random import Random
 from statistics import median, quantiles
 
 from ...errors import Error
-from ..program import weighted_sum
+from ..ir.program import weighted_sum
 from .figures import Figure
 from .kernels import Build
 from .workloads import ELEMENTS

@@ -14,8 +14,8 @@ from ..._checks import instances, items
 from ..._threads import Pool
 from ...errors import InvalidInput, MissingTool
 from ..emit import Unsupported
-from ..field import Field
-from ..snapshot import Snapshot, compilable
+from ..strategies.field import Field
+from ..strategies.snapshot import Snapshot, compilable
 from . import counted, cpus, measured, modelled, workloads
 from .cpus import Cpu, Model
 from .figures import Figure, Figures

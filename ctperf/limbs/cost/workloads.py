@@ -8,11 +8,11 @@ from typing import Any
 
 from ... import _checks as checks
 from ..emit.module import Module
-from ..formula import Bit, Fe, Formula, select
 from ..formulas import basic, edwards, ladder, powers
-from ..plan import Plan
-from ..program import Kind, Program
-from ..snapshot import Snapshot
+from ..formulas.formula import Bit, Fe, Formula, select
+from ..formulas.plan import Plan
+from ..ir.program import Kind, Program
+from ..strategies.snapshot import Snapshot
 
 OPERATIONS = ("add", "sub", "neg", "mul", "sqr", "mul_small", "reduce", "select", "convert", "inv")
 WORKLOADS = (*OPERATIONS, "point_add", "ladder_step", "scalar_mul")

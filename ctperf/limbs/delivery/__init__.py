@@ -11,16 +11,17 @@ from ... import toolchain
 from ..._checks import flag, integers, shown, wrong_type
 from ...errors import Error, InvalidInput
 from .. import export
-from ..contract import LARGEST_FACTOR
 from ..emit import orders
 from ..emit.orders import Orders
-from ..field import Field
+from ..export import files, summary, vectors
+from ..export import validation as trials
+from ..ir.contract import LARGEST_FACTOR
 from ..proof import prove_module
 from ..search import improve
-from ..snapshot import Snapshot, snapshot
+from ..strategies.field import Field
+from ..strategies.snapshot import Snapshot, snapshot
 from ..study.progress import Reporter
 from ..study.proofs import Proofs
-from . import files, summary, trials, vectors
 
 __all__ = ["Delivery", "deliver", "prepare"]
 

@@ -9,10 +9,10 @@ from collections import Counter
 from importlib.resources import files
 from textwrap import fill
 
-from ..bounds import analyse
-from ..interval import Interval
-from ..program import Kind, Program
-from ..words import Op, Source, Step, Word
+from ..ir.bounds import analyse
+from ..ir.interval import Interval
+from ..ir.program import Kind, Program
+from ..ir.words import Op, Source, Step, Word
 from .signature import literal, places, prototype, word_type
 
 _MODULI = {word_type(n, signed=s): 1 << n for n in (32, 64, 128) for s in (False, True)}

@@ -7,10 +7,10 @@ instruction that also adds it to a sum.
 from collections.abc import Iterator
 
 from ...errors import InvalidInput
-from ..interval import Interval
-from ..program import Program
+from ..ir.interval import Interval
+from ..ir.program import Program
+from ..ir.words import Op, Source, Step, Word
 from ..strategies.fused import FACTOR_BITS
-from ..words import Op, Source, Step, Word
 from .lanes import LaneModule, Lowering
 
 _FACTORS = Interval.unsigned(FACTOR_BITS)

@@ -9,9 +9,9 @@ from functools import reduce
 from typing import Any
 
 from ...errors import InvalidInput
-from ..formula import Formula, Shuffle
-from ..program import Kind, Parameter, Program
-from ..words import Op, Source, Step, Word
+from ..formulas.formula import Formula, Shuffle
+from ..ir.program import Kind, Parameter, Program
+from ..ir.words import Op, Source, Step, Word
 from .module import Module
 from .signature import comment, literal, places, prototype, word_type
 

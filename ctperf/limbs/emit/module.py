@@ -5,12 +5,12 @@ from itertools import groupby
 from string import Template
 from typing import Any
 
-from ..field import Field
-from ..formula import Formula, Port
 from ..formulas import basic
-from ..plan import Plan
-from ..program import Program, to_limbs
-from ..snapshot import Snapshot, snapshot
+from ..formulas.formula import Formula, Port
+from ..formulas.plan import Plan
+from ..ir.program import Program, to_limbs
+from ..strategies.field import Field
+from ..strategies.snapshot import Snapshot, snapshot
 from . import arm, c, calls, x86
 from .orders import Orders
 from .signature import comment, contract, literal, prototype, record_type, word_type

@@ -3,8 +3,8 @@
 from dataclasses import replace
 from itertools import count
 
-from ..program import Program, needed_steps
-from ..words import Op, Source, Step, Word
+from ..ir.program import Program, needed_steps
+from ..ir.words import Op, Source, Step, Word
 from . import Unsupported
 
 Pair = tuple[Source, Source]

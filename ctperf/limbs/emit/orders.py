@@ -14,8 +14,8 @@ from typing import NamedTuple
 
 from ..._checks import shown
 from ...errors import InvalidInput
-from ..program import Program
-from ..words import Op, Word
+from ..ir.program import Program
+from ..ir.words import Op, Word
 
 FORMAT = 1
 _MOST_STEPS = 100_000

@@ -1,11 +1,11 @@
 """Comparisons and the square root: the C that sits on top of a module's word programs."""
 
-from ..builder import OutOfBounds
+from ..._params.number_theory import roots_of_unity, two_adicity
 from ..formulas import roots
 from ..formulas.lazy import square_loosely
+from ..formulas.plan import Plan
 from ..formulas.powers import Unary, square_one
-from ..modular import roots_of_unity, two_adicity
-from ..plan import Plan
+from ..ir.builder import OutOfBounds
 from .module import Module
 from .signature import record_type
 

@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 from ...errors import InvalidInput
-from ..contract import LARGEST_FACTOR
-from ..formula import Fe, Formula, Loose
+from ..ir.contract import LARGEST_FACTOR
+from .formula import Fe, Formula, Loose
 
 
 @Formula

@@ -5,7 +5,7 @@ Neighbouring multiplications are independent wherever possible, so that a CPU ca
 
 from typing import NamedTuple
 
-from ..formula import Bit, Fe, Formula, Loose, constant, select
+from .formula import Bit, Fe, Formula, Loose, constant, select
 
 Affine = tuple[int, int]
 

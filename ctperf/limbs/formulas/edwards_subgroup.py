@@ -10,11 +10,11 @@ from collections.abc import Callable
 from itertools import count
 from typing import TypeAlias
 
+from ..._params.number_theory import square_root
 from ...errors import InvalidInput
-from ..formula import Fe, Formula, constant
-from ..modular import square_root
 from .basic import Pair
 from .edwards import Extended
+from .formula import Fe, Formula, constant
 from .powers import pair_power, raised
 
 _Affine: TypeAlias = tuple[int, int]

@@ -6,7 +6,7 @@ Hisil, Wong, Carter and Dawson. A step of Montgomery's ladder is three.
 
 from typing import NamedTuple
 
-from ..formula import Bit, Fe, Formula, Loose, select, shuffle
+from .formula import Bit, Fe, Formula, Loose, select, shuffle
 
 
 class Point(NamedTuple):

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from ..formula import Bit, Fe, Formula, select
+from .formula import Bit, Fe, Formula, select
 
 
 class Ladder(NamedTuple):

@@ -11,8 +11,8 @@ from functools import cache
 from typing import NamedTuple, TypeVar
 
 from ...errors import InvalidInput
-from ..formula import Fe, Formula
 from .basic import Pair
+from .formula import Fe, Formula
 
 T = TypeVar("T")
 Unary = Formula[[Fe], Fe]

@@ -7,8 +7,8 @@ of a. When s is 1, there is nothing to correct.
 
 from typing import NamedTuple
 
-from ..formula import Fe, Formula
-from ..modular import two_adicity
+from ..._params.number_theory import two_adicity
+from .formula import Fe, Formula
 from .powers import Unary, power, raised
 
 

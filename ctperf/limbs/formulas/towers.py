@@ -9,7 +9,7 @@ from inspect import signature
 from math import gcd
 from typing import Any, NamedTuple
 
-from ..formula import Fe, Formula
+from .formula import Fe, Formula
 from .lazy import Eager, times
 
 Coefficients = Sequence[Fe]  # one or two, the lowest first

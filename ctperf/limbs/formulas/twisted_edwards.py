@@ -8,9 +8,9 @@ always holds (Bernstein and Lange).
 
 from typing import Any, NamedTuple
 
-from ..formula import Bit, Fe, Formula, Loose, select
 from . import edwards
 from .edwards import Extended, Point
+from .formula import Bit, Fe, Formula, Loose, select
 
 
 class Addend(NamedTuple):

@@ -11,7 +11,7 @@ from functools import cache
 from typing import Any, NamedTuple
 
 from ...errors import InvalidInput
-from ..formula import Fe, Formula, Half
+from .formula import Fe, Formula, Half
 
 Coordinates = Sequence[Any]
 

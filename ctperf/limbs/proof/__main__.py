@@ -8,9 +8,9 @@ import sys
 from collections.abc import Iterable
 from multiprocessing import get_context
 
+from ...codegen import select, shipped
 from ...errors import Error
 from ..emit.module import Module
-from ..recipes import select, shipped
 from . import prove_module
 
 

@@ -7,13 +7,13 @@ The conclusions hold once each part, and each formula that is called, is proved 
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from ..contract import BIT
-from ..formula import Formula, Node, Port, Shuffle
-from ..interval import Interval
-from ..plan import Action, Plan
-from ..program import Bounds, Kind, Program
-from ..snapshot import Snapshot
-from ..words import Source
+from ..formulas.formula import Formula, Node, Port, Shuffle
+from ..formulas.plan import Action, Plan
+from ..ir.contract import BIT
+from ..ir.interval import Interval
+from ..ir.program import Bounds, Kind, Program
+from ..ir.words import Source
+from ..strategies.snapshot import Snapshot
 from .outcome import Proof
 from .polynomial import Polynomial
 

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from itertools import product
 from random import Random
 
-from ..interpreter import within_bounds
-from ..interval import Interval
-from ..program import Operand, Program, to_limbs, weighted_sum
+from ..ir.interpreter import within_bounds
+from ..ir.interval import Interval
+from ..ir.program import Operand, Program, to_limbs, weighted_sum
 
 Limbs = tuple[int, ...]
 Inputs = tuple[Limbs, ...]

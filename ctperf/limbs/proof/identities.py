@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from ...errors import InvalidInput
-from ..program import Operand, Program
-from ..words import Source
+from ..ir.program import Operand, Program
+from ..ir.words import Source
 from .checker import Argument, Cases, Claim, Facts, Lemmas
 from .model import Model
 from .polynomial import Polynomial

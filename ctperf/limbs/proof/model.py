@@ -9,9 +9,9 @@ from dataclasses import dataclass
 from math import gcd
 
 from ...errors import InvalidInput
-from ..interval import Interval
-from ..program import Operand, Program, weighted_sum
-from ..words import Op, Source, Step, Word
+from ..ir.interval import Interval
+from ..ir.program import Operand, Program, weighted_sum
+from ..ir.words import Op, Source, Step, Word
 from .checker import Claim, Facts
 from .polynomial import Polynomial
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ..emit.module import Module
-from ..program import Program
+from ..ir.program import Program
 from .composition import prove_composition
 from .outcome import Proof
 from .programs import prove

@@ -5,11 +5,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from weakref import WeakValueDictionary
 
-from ..field import Field
-from ..interpreter import run, within_bounds
-from ..program import Program
-from ..snapshot import snapshot
-from ..words import Word
+from ..ir.interpreter import run, within_bounds
+from ..ir.program import Program
+from ..ir.words import Word
+from ..strategies.field import Field
+from ..strategies.snapshot import snapshot
 from .checker import Claim, Rejected
 from .counterexamples import corners, patterns
 from .model import Model, Obligation

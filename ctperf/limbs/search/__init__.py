@@ -13,7 +13,7 @@ from ...errors import InvalidInput
 from ..cost.cpus import native
 from ..emit.narrowing import narrowed
 from ..emit.orders import Order, Orders, digest
-from ..program import Program
+from ..ir.program import Program
 from .moves import mutated
 from .stopwatch import Stopwatch
 

@@ -3,12 +3,11 @@
 import sys
 from argparse import ArgumentParser
 
-from ... import output
+from ... import codegen, output
+from ...codegen.tiers import ORDERS
 from ...errors import Error, InvalidInput
-from .. import recipes
 from ..emit import orders
 from ..emit.narrowing import narrowed
-from ..recipes.tiers import ORDERS
 from . import improve
 
 
@@ -18,7 +17,7 @@ def main() -> None:
     parser.add_argument("functions", nargs="+", metavar="function", help="such as fp_mul")
     parser.add_argument("--seconds", type=float, default=60, help="for each function")
     given = parser.parse_args()
-    modules = [module for _, module in recipes.shipped([f"{given.curve}/adx"])]
+    modules = [module for _, module in codegen.shipped([f"{given.curve}/adx"])]
     programs = {name: program for module in modules for name, program in module.programs.items()}
     if unknown := set(given.functions) - set(programs):
         raise InvalidInput(f"{given.curve} has no {min(unknown)}; it has {', '.join(programs)}")

@@ -2,7 +2,7 @@
 
 from random import Random
 
-from ..words import Step, Word
+from ..ir.words import Step, Word
 
 _REACH = 16  # how far a lone step may go
 _MOST_BLOCKS = 24

@@ -14,7 +14,7 @@ from ... import toolchain
 from ...toolchain.builds import run_tool
 from ..emit import x86
 from ..emit.orders import Order, reordered
-from ..program import Kind, Program
+from ..ir.program import Kind, Program
 
 _TURN_TICKS = 20_000  # short, so that rivals meet the same clock and the same load
 _MOST_ARGUMENTS = 6

@@ -7,9 +7,9 @@ spare bits go to laziness: a tight element is below 2p, and a sum of two can be 
 from collections.abc import Sequence
 from typing import Any
 
-from .. import multiword
-from ..builder import Builder, OutOfBounds, Term
-from ..field import Element
+from ..ir.builder import Builder, OutOfBounds, Term
+from . import multiword
+from .field import Element
 from .saturated import Reduced
 
 

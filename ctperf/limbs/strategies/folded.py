@@ -8,13 +8,13 @@ one has been folded at bit n as well, which leaves room for one addition.
 from collections.abc import Sequence
 from typing import Any
 
-from .. import multiword
-from ..builder import Builder, OutOfBounds, Term, range_of, split
-from ..field import Element, Result, checked, prime_and_word
-from ..interval import Interval
+from ..ir.builder import Builder, OutOfBounds, Term, range_of, split
+from ..ir.interval import Interval
+from ..ir.program import Bounds
+from ..ir.words import machine_word
 from ..primes import odd_prime
-from ..program import Bounds
-from ..words import machine_word
+from . import multiword
+from .field import Element, Result, checked, prime_and_word
 from .saturated import Saturated
 
 

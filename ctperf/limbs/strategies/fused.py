@@ -8,9 +8,9 @@ shuffled like that, and is carried only when it becomes a factor again.
 from collections import defaultdict
 from collections.abc import Iterable
 
-from ..builder import Builder, OutOfBounds, Term, range_of, split
-from ..contract import InLanes
-from ..field import Element
+from ..ir.builder import Builder, OutOfBounds, Term, range_of, split
+from ..ir.contract import InLanes
+from .field import Element
 from .unsaturated import Unsaturated
 
 FACTOR_BITS = 52

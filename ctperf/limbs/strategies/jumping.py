@@ -7,9 +7,9 @@ too long, so the last step or two are Montgomery's.
 
 from collections.abc import Sequence
 
-from .. import multiword
-from ..builder import Builder, Term
-from ..field import Element
+from ..ir.builder import Builder, Term
+from . import multiword
+from .field import Element
 from .montgomery import Montgomery
 
 

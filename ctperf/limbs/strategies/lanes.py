@@ -5,7 +5,7 @@ words asks of a machine. So the word programs are those, and hold for each lane.
 the emitter, and the formulas, which must find four multiplications to do at a time.
 """
 
-from ..contract import InLanes
+from ..ir.contract import InLanes
 from .unsaturated import Unsaturated
 
 

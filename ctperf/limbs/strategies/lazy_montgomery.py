@@ -6,11 +6,11 @@ the bounds of its operands, so the spare bits of the prime are spent exactly.
 
 from collections.abc import Sequence
 
-from .. import multiword
-from ..builder import Builder, OutOfBounds, Term, range_of, source_of
-from ..contract import lazy_contract
-from ..field import Element
-from ..program import Bounds, Program, needed_steps
+from ..ir.builder import Builder, OutOfBounds, Term, range_of, source_of
+from ..ir.contract import lazy_contract
+from ..ir.program import Bounds, Program, needed_steps
+from . import multiword
+from .field import Element
 from .jumping import Jumping
 
 

@@ -14,12 +14,12 @@ from operator import not_
 from typing import Any
 
 from ..._checks import flag
-from .. import multiword, strips
-from ..builder import Builder, OutOfBounds, Term
-from ..field import Element, checked, prime_and_word
+from ..ir.builder import Builder, OutOfBounds, Term
+from ..ir.program import to_limbs, weighted_sum
+from ..ir.words import machine_word
 from ..primes import odd_prime
-from ..program import to_limbs, weighted_sum
-from ..words import machine_word
+from . import multiword, strips
+from .field import Element, checked, prime_and_word
 from .saturated import SCANNINGS, Reduced
 
 

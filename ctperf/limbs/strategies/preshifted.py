@@ -9,10 +9,10 @@ add-with-carry, and no double-word shift.
 from collections.abc import Sequence
 from typing import Any
 
-from ..builder import Builder, OutOfBounds, Term, split
-from ..field import Element, checked
+from ..ir.builder import Builder, OutOfBounds, Term, split
+from ..ir.words import machine_word
 from ..primes import odd_prime
-from ..words import machine_word
+from .field import Element, checked
 from .unsaturated import Unsaturated
 
 

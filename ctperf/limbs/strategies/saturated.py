@@ -5,12 +5,12 @@ from typing import Any
 
 from ..._checks import choice, flag, instance, integer
 from ...errors import InvalidInput
-from .. import multiword, strips
-from ..builder import Builder, OutOfBounds, Term, check_terms
-from ..field import Element, Field, Result, checked, prime_and_word
+from ..ir.builder import Builder, OutOfBounds, Term, check_terms
+from ..ir.program import Bounds
+from ..ir.words import machine_word
 from ..primes import odd_prime
-from ..program import Bounds
-from ..words import machine_word
+from . import multiword, strips
+from .field import Element, Field, Result, checked, prime_and_word
 
 # The orders in which the products of words can be summed.
 SCANNINGS = {

@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 from fractions import Fraction
 
-from ..builder import Builder, OutOfBounds
-from ..field import Element, Field
-from ..program import Bounds, weighted_sum
+from ..ir.builder import Builder, OutOfBounds
+from ..ir.program import Bounds, weighted_sum
+from .field import Element, Field
 
 
 def bias(field: Field, subtrahend: Bounds) -> list[int]:

@@ -11,11 +11,11 @@ from traceback import extract_tb, format_exception_only
 
 from ..._checks import instance, integer, shown
 from ...errors import Error, InvalidInput
-from ..builder import OutOfBounds
-from ..field import Field
+from ..ir.builder import OutOfBounds
+from ..ir.words import machine_word
 from ..primes import parse, shape
-from ..snapshot import Snapshot, snapshot
-from ..words import machine_word
+from .field import Field
+from .snapshot import Snapshot, snapshot
 
 _NOT_THE_USERS = (Path(__file__).parents[2], Path(get_path("stdlib")))
 

@@ -12,11 +12,11 @@ from itertools import pairwise
 from typing import Any
 
 from ..._checks import flag, integer
-from ..builder import Builder, OutOfBounds, Term, check_terms, range_of, split
-from ..field import MOST_LIMBS, Element, Field, Result, checked, prime_and_word
+from ..ir.builder import Builder, OutOfBounds, Term, check_terms, range_of, split
+from ..ir.program import Bounds
+from ..ir.words import machine_word
 from ..primes import odd_prime
-from ..program import Bounds
-from ..words import machine_word
+from .field import MOST_LIMBS, Element, Field, Result, checked, prime_and_word
 from .slack import bias, largest_loose
 
 # In units of a full limb. Tight leaves room for a last carry. The first loose bound that works is

@@ -9,11 +9,11 @@ from collections.abc import Sequence
 from math import isqrt
 from typing import Any
 
-from .. import multiword
-from ..builder import Builder, OutOfBounds, Term, range_of, split
-from ..field import Element, Field
-from ..interval import Interval
-from ..program import Bounds, weighted_sum
+from ..ir.builder import Builder, OutOfBounds, Term, range_of, split
+from ..ir.interval import Interval
+from ..ir.program import Bounds, weighted_sum
+from . import multiword
+from .field import Element, Field
 from .slack import bias, largest_loose
 
 _SPARE_BITS = 2  # the fewest for which a product of values below 2p is again below 2p

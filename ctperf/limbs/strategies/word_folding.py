@@ -7,10 +7,10 @@ polynomial tells how often each high piece of a product is added to or subtracte
 from collections.abc import Sequence
 from typing import Any
 
-from .. import multiword
-from ..builder import Builder, OutOfBounds, Term, range_of, split
-from ..field import Element
-from ..program import to_limbs, weighted_sum
+from ..ir.builder import Builder, OutOfBounds, Term, range_of, split
+from ..ir.program import to_limbs, weighted_sum
+from . import multiword
+from .field import Element
 from .saturated import Reduced
 
 _LARGEST_COEFFICIENT = 1 << 10

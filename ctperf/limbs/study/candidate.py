@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING, Any
 from ..._checks import instance, integers
 from ...errors import Error
 from .. import export, witness
-from ..contract import LARGEST_FACTOR
 from ..cost import CPUS, WORKLOADS, Figure, Figures, costs
 from ..cost.cpus import Cpu, native
 from ..cost.kernels import can_run
 from ..emit import Unsupported
-from ..field import Field
-from ..snapshot import compilable
+from ..ir.contract import LARGEST_FACTOR
+from ..strategies.field import Field
+from ..strategies.snapshot import compilable
 from .progress import Reporter, reporting
 from .proofs import Proofs
 

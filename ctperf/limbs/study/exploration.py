@@ -7,18 +7,18 @@ from itertools import count
 from ..._checks import integer, items
 from ...errors import InvalidInput
 from .. import primes
-from ..builder import OutOfBounds
 from ..cost import Figures, cpus, measured
 from ..cost.cpus import Cpu
 from ..cost.kernels import Build, can_run
 from ..cost.survey import Survey
 from ..emit import Unsupported
-from ..field import Field
-from ..snapshot import Snapshot, snapshot
+from ..ir.builder import OutOfBounds
+from ..ir.words import machine_word
 from ..strategies import STRATEGIES, Rejected, Strategy
+from ..strategies.field import Field
 from ..strategies.lanes import Lanes
+from ..strategies.snapshot import Snapshot, snapshot
 from ..strategies.strategy import as_strategy, attempts, explained
-from ..words import machine_word
 from . import proofs
 from .candidate import Candidate
 from .progress import Reporter, reporting

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from ..._table import number, printable
 from .. import primes
-from ..table import number, printable
 from .candidate import Candidate
 
 if TYPE_CHECKING:

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from functools import partial
 
 from ..._checks import wrong_type
-from ..table import printable
+from ..._table import printable
 
 Reporter = Callable[[str, float], None]
 """Takes what is being done, and the fraction that is done."""

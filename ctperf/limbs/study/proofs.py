@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from ..._table import Table
 from .. import export
 from ..cost import workloads
 from ..emit.module import Module
 from ..formulas import edwards
 from ..proof import Proof, prove_module
-from ..snapshot import Snapshot
-from ..table import Table
+from ..strategies.snapshot import Snapshot
 
 
 @dataclass(frozen=True)

@@ -4,13 +4,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 from ..._checks import instance, instances
+from ..._table import Table
 from ...errors import Error, InvalidInput
 from .. import primes
 from ..cost import Figure
 from ..cost.cpus import Cpu
-from ..field import prime_and_word
 from ..strategies import Rejected
-from ..table import Table
+from ..strategies.field import prime_and_word
 from .candidate import Candidate
 
 if TYPE_CHECKING:

@@ -7,12 +7,12 @@ from enum import StrEnum
 from functools import cached_property
 from typing import Literal
 
-from ..bounds import analyse
-from ..interpreter import Run, run
-from ..interval import Interval
-from ..program import Program, weighted_sum
+from ..ir.bounds import analyse
+from ..ir.interpreter import Run, run
+from ..ir.interval import Interval
+from ..ir.program import Program, weighted_sum
+from ..ir.words import Word
 from ..proof import impossible, prove
-from ..words import Word
 from .goals import FEW_VALUES, carry_steps, pressed
 from .mutation import Mutant, mutants
 from .replay import Replay

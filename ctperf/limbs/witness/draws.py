@@ -9,9 +9,9 @@ from itertools import islice, product
 from math import isqrt
 from random import Random
 
-from ..interpreter import within_bounds
-from ..interval import Interval
-from ..program import Operand, Program, to_limbs, weighted_sum
+from ..ir.interpreter import within_bounds
+from ..ir.interval import Interval
+from ..ir.program import Operand, Program, to_limbs, weighted_sum
 from .goals import landmarks
 from .replay import Inputs
 from .roots import dyadic_quotient, dyadic_root, solve_quadratic

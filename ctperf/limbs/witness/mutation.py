@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 from random import Random
 from typing import Literal
 
-from ..interpreter import residue, run, within_bounds
-from ..program import Program, to_limbs, weighted_sum
-from ..words import Op, Source, Word
+from ..ir.interpreter import residue, run, within_bounds
+from ..ir.program import Program, to_limbs, weighted_sum
+from ..ir.words import Op, Source, Word
 from .draws import spread
 from .goals import carry_steps, words_read
 

@@ -12,9 +12,9 @@ from ... import toolchain
 from ...errors import InvalidInput
 from ..emit import c
 from ..emit.signature import word_type
-from ..interval import Interval
-from ..program import Bounds, Kind, Operand, Parameter, Program, weighted_sum
-from ..words import Source
+from ..ir.interval import Interval
+from ..ir.program import Bounds, Kind, Operand, Parameter, Program, weighted_sum
+from ..ir.words import Source
 from .mutation import Mutant, is_right
 
 __all__ = ["first_kills"]

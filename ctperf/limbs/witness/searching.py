@@ -11,9 +11,9 @@ from dataclasses import dataclass
 from random import Random
 
 from ...errors import InvalidInput
-from ..interpreter import run
-from ..program import Program
-from ..words import Op, Source, Step, Word
+from ..ir.interpreter import run
+from ..ir.program import Program
+from ..ir.words import Op, Source, Step, Word
 from .draws import Draws
 from .goals import Aim, Goal, goals, pressed
 from .replay import Inputs, Replay, Trace

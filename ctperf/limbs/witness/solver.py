@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from ..program import Program
+from ..ir.program import Program
+from ..ir.words import Op
 from ..proof import impossible, prove
-from ..words import Op
 from .coverage import Coverage, Exclusions
 from .goals import Aim, Goal
 from .mutation import without

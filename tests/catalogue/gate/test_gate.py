@@ -55,7 +55,7 @@ def test_each_planted_leak_fails_the_gate(tmp_path):
     for folder in ("cmake", "csrc", "ctperf"):
         shutil.copytree(ROOT / folder, checkout / folder)
     shutil.copy(ROOT / "CMakeLists.txt", checkout)
-    (planted := checkout / "csrc" / "planted").mkdir()
+    (planted := checkout / "csrc/lib/planted").mkdir()
     shutil.copy(PLANTED, planted)
     (planted / "CMakeLists.txt").write_text(
         "target_sources(ctperf PRIVATE planted.c)\n"

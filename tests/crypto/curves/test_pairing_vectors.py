@@ -3,8 +3,8 @@
 import pytest
 
 from ctperf import InvalidInput
+from ctperf._params import constants
 from ctperf.crypto import bls, curves
-from ctperf.limbs.recipes import constants
 from support import suites
 
 pytestmark = pytest.mark.usefixtures("tier")

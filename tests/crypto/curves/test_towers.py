@@ -5,7 +5,7 @@ from itertools import count, product
 import pytest
 
 from ctperf import InvalidInput
-from ctperf.limbs.recipes import exponents
+from ctperf.codegen import exponents
 from ctperf.reference.pairing import ate
 from ctperf.reference.pairing.named import CURVES
 from support.curve_objects import PAIRINGS, each

@@ -7,7 +7,7 @@ from itertools import islice
 import pytest
 
 from ctperf.limbs.emit.module import Module
-from ctperf.limbs.interpreter import run
+from ctperf.limbs.ir.interpreter import run
 from ctperf.limbs.proof import prove_module
 from ctperf.limbs.proof.counterexamples import patterns
 from ctperf.limbs.strategies import Folded, Montgomery, Unsaturated

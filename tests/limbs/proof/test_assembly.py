@@ -12,7 +12,7 @@ from ctperf.crypto import backends
 from ctperf.limbs import export
 from ctperf.limbs.emit import narrowing, x86
 from ctperf.limbs.emit.signature import prototype
-from ctperf.limbs.interpreter import run
+from ctperf.limbs.ir.interpreter import run
 from ctperf.limbs.proof import prove_module
 from ctperf.limbs.proof.assembly import assemble, prove_function, read_functions
 from ctperf.limbs.proof.counterexamples import patterns

@@ -6,12 +6,12 @@ import pytest
 
 from ctperf.limbs.emit.module import Module
 from ctperf.limbs.formulas import edwards, ladder, powers
-from ctperf.limbs.plan import Plan
+from ctperf.limbs.formulas.plan import Plan
+from ctperf.limbs.ir.words import Op, Step
 from ctperf.limbs.proof import prove_module
 from ctperf.limbs.proof.__main__ import main
 from ctperf.limbs.proof.composition import prove_composition
 from ctperf.limbs.strategies import Folded, Montgomery, Unsaturated
-from ctperf.limbs.words import Op, Step
 from support import faults
 
 P = 2**255 - 19

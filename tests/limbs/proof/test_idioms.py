@@ -2,10 +2,9 @@
 
 import pytest
 
-from ctperf.limbs import multiword
-from ctperf.limbs.builder import split
+from ctperf.limbs.ir.builder import split
 from ctperf.limbs.proof import is_proved, prove
-from ctperf.limbs.strategies import Folded, Montgomery, Unsaturated
+from ctperf.limbs.strategies import Folded, Montgomery, Unsaturated, multiword
 
 P25519 = 2**255 - 19
 P256 = 2**256 - 2**224 + 2**192 + 2**96 - 1

@@ -8,17 +8,24 @@ from functools import cache
 import pytest
 
 from ctperf import InvalidInput
-from ctperf.limbs import multiword, primes
-from ctperf.limbs.builder import Builder, OutOfBounds, range_of, source_of
-from ctperf.limbs.field import Field
-from ctperf.limbs.interpreter import run
-from ctperf.limbs.interval import Interval
-from ctperf.limbs.program import Bounds, Kind, Operand, Parameter, Program
+from ctperf.limbs import primes
+from ctperf.limbs.ir.builder import Builder, OutOfBounds, range_of, source_of
+from ctperf.limbs.ir.interpreter import run
+from ctperf.limbs.ir.interval import Interval
+from ctperf.limbs.ir.program import Bounds, Kind, Operand, Parameter, Program
+from ctperf.limbs.ir.words import Op, Word
 from ctperf.limbs.proof import impossible, programs, prove, prove_field
 from ctperf.limbs.proof.checker import Combination
 from ctperf.limbs.proof.search import Search
-from ctperf.limbs.strategies import STRATEGIES, Folded, Montgomery, Preshifted, Unsaturated
-from ctperf.limbs.words import Op, Word
+from ctperf.limbs.strategies import (
+    STRATEGIES,
+    Folded,
+    Montgomery,
+    Preshifted,
+    Unsaturated,
+    multiword,
+)
+from ctperf.limbs.strategies.field import Field
 from support import faults
 
 P25519 = 2**255 - 19

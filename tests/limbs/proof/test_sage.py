@@ -4,11 +4,11 @@ import json
 
 import pytest
 
-from ctperf import InvalidInput
-from ctperf.limbs import primes, recipes
-from ctperf.limbs.field import Field
+from ctperf import InvalidInput, codegen
+from ctperf.limbs import primes
 from ctperf.limbs.proof import identity
 from ctperf.limbs.strategies import STRATEGIES, Folded, Montgomery
+from ctperf.limbs.strategies.field import Field
 from ctperf.reference.limbs.congruence import holds
 from support import faults
 
@@ -16,14 +16,14 @@ P = 2**255 - 19
 
 
 QUICK = ("curve25519", "p256/adx", "bn254/adx")
-OTHERS = dict.fromkeys(each.curve for each in recipes.instances() if each.curve not in QUICK)
+OTHERS = dict.fromkeys(each.curve for each in codegen.instances() if each.curve not in QUICK)
 
 
 @pytest.mark.parametrize(
     "chosen", [*QUICK, *(pytest.param(f"{curve}/adx", marks=pytest.mark.deep) for curve in OTHERS)]
 )
 def test_shipped_operations(chosen):
-    parts = dict.fromkeys(part for _, module in recipes.shipped([chosen]) for part in module.parts)
+    parts = dict.fromkeys(part for _, module in codegen.shipped([chosen]) for part in module.parts)
     assert len(parts) > 15
     assert [part.name for part in parts if not holds(identity(part))] == []
 

@@ -4,7 +4,7 @@ Both are load-store machines with one carry flag, so they share three passes: `s
 the carry chains, `Selection` writes instructions on values, and `Allocation` gives those registers.
 """
 
-from ...program import Program
+from ...ir.program import Program
 from ..narrowing import narrowed
 from . import aarch64, thumb
 from .allocation import Allocation

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from ...words import Op, Source, Step, Word
+from ...ir.words import Op, Source, Step, Word
 from ..narrowing import Rewriter
 from .selection import Selection
 from .target import Body, Target

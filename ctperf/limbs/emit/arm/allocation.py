@@ -10,8 +10,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from ....errors import InvalidInput
-from ...program import Kind, Program
-from ...words import Source, Word
+from ...ir.program import Kind, Program
+from ...ir.words import Source, Word
 from .target import Body, Instruction, Target
 
 _MOST_PARAMETERS = 5

@@ -7,7 +7,7 @@ dependence is correct; where chains cannot be parted, a carry just passes throug
 
 from collections.abc import Iterator, Sequence
 
-from ...words import Op, Source, Step
+from ...ir.words import Op, Source, Step
 
 _LINKS = (Op.ADDC, Op.SUBB)
 

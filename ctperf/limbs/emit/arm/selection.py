@@ -9,8 +9,8 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import count
 
-from ...program import Program
-from ...words import Op, Source, Step, Word
+from ...ir.program import Program
+from ...ir.words import Op, Source, Step, Word
 from .target import Instruction
 
 

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
-from ...words import Source, Word
+from ...ir.words import Source, Word
 from ..narrowing import Rewriter
 
 if TYPE_CHECKING:

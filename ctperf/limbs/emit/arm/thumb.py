@@ -6,8 +6,8 @@ flags, which leaves the carry alone and makes no instruction conditional.
 
 from collections.abc import Sequence
 
-from ...program import Program
-from ...words import Op, Source, Step, Word
+from ...ir.program import Program
+from ...ir.words import Op, Source, Step, Word
 from ..narrowing import Pair, Rewriter
 from .selection import Selection
 from .target import Body, Target

@@ -1,6 +1,6 @@
 """Word programs as x86-64 functions with MULX, ADCX and ADOX, for the System V ABI."""
 
-from ...program import Program
+from ...ir.program import Program
 from ..narrowing import narrowed
 from ..orders import Orders, digest, reordered
 from .machine import PRESERVED, Machine

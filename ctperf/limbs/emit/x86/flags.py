@@ -1,6 +1,6 @@
 """What the flags hold. A carry lives in CF or OF until something needs the flag, or the word."""
 
-from ...words import Source, Word
+from ...ir.words import Source, Word
 from .machine import Machine, low_half
 
 CARRY, OVERFLOW = "c", "o"  # as in cmovc and cmovo

@@ -9,8 +9,8 @@ from collections import defaultdict, deque
 from collections.abc import Sequence
 
 from ....errors import InvalidInput
-from ...program import Kind, Program
-from ...words import Op, Source, Step, Word
+from ...ir.program import Kind, Program
+from ...ir.words import Op, Source, Step, Word
 
 RDX = "%rdx"  # MULX's implicit factor; beside MULX, it only ever holds a copy
 ARGUMENTS = ("%rdi", "%rsi", RDX, "%rcx", "%r8", "%r9")

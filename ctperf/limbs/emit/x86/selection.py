@@ -4,8 +4,8 @@ A carry chain runs on CF with plain ADD and ADC. Where a second chain starts whi
 open, they take CF and OF with ADCX and ADOX, which leave each other's flag alone.
 """
 
-from ...program import Program
-from ...words import Op, Source, Step, Word
+from ...ir.program import Program
+from ...ir.words import Op, Source, Step, Word
 from .flags import CARRY, OVERFLOW, Flags
 from .machine import RDX, Machine, is_immediate, low_half
 

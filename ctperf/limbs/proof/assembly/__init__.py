@@ -2,8 +2,8 @@
 
 from itertools import chain, islice
 
-from ...interpreter import run, within_bounds
-from ...program import Program
+from ...ir.interpreter import run, within_bounds
+from ...ir.program import Program
 from ..counterexamples import corners, patterns
 from ..outcome import Proof
 from ..polynomial import Polynomial

@@ -8,7 +8,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import Any, ClassVar
 
-from ...program import Kind, Program
+from ...ir.program import Kind, Program
 from ..polynomial import Polynomial
 from .binary import Function
 from .terms import Terms

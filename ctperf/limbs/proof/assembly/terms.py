@@ -10,8 +10,8 @@ from itertools import count
 from math import gcd
 
 from ....errors import InvalidInput
-from ...program import Program
-from ...words import Op, Source, Step, Word
+from ...ir.program import Program
+from ...ir.words import Op, Source, Step, Word
 from ..polynomial import Polynomial
 
 ZERO = Polynomial()

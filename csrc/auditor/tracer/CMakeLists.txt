@@ -1,0 +1,28 @@
+# The native half of the taint and trace audits. None of it belongs to the C library.
+if(NOT SKBUILD)
+    return()
+endif()
+
+include_directories(../../include)
+# Sanitizers can run neither under Valgrind nor on the follower's stack.
+add_compile_options(-fno-sanitize=all)
+add_link_options(-fno-sanitize=all)
+
+add_library(ctperf_tracing MODULE compare.c hooks.c x86_access.c x86_decode.c)
+set_target_properties(ctperf_tracing PROPERTIES SUFFIX .so)
+install(TARGETS ctperf_tracing DESTINATION ctperf/leaks)
+
+if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
+    add_executable(ctperf-driver driver.c randomness.c)
+    # It exports its stand-ins for the system's randomness, and nothing else.
+    set_target_properties(ctperf-driver PROPERTIES ENABLE_EXPORTS ON C_VISIBILITY_PRESET hidden)
+    target_compile_definitions(ctperf-driver PRIVATE _GNU_SOURCE)
+    target_link_libraries(ctperf-driver PRIVATE ${CMAKE_DL_LIBS})
+    if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+        target_sources(ctperf-driver PRIVATE x86_access.c x86_decode.c x86_follow.c x86_translate.c)
+        # Link-time optimisation would move code across this flag, and hide what assembly needs.
+        set_source_files_properties(x86_follow.c PROPERTIES
+            COMPILE_OPTIONS "-mgeneral-regs-only;-fno-lto;-fcf-protection=none")
+    endif()
+    install(TARGETS ctperf-driver DESTINATION ctperf/leaks)
+endif()

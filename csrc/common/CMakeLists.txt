@@ -1,1 +1,0 @@
-target_sources(ctperf PRIVATE backend.c cpu.c wipe.c)

@@ -1,0 +1,1 @@
+target_sources(ctperf PRIVATE backend.c cpu.c der_signature.c wipe.c)

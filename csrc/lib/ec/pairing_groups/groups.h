@@ -1,0 +1,27 @@
+/* G1 and G2 of one pairing curve, on its fields. codegen/pairing_groups.py writes the constants. */
+#ifndef PAIRING_GROUPS_H
+#define PAIRING_GROUPS_H
+
+#include "common/template.h"
+
+#define SCALAR fr
+
+#define GROUP g1
+#define FIELD fp
+#include "group.h"
+#undef GROUP
+#undef FIELD
+
+#define GROUP g2
+#if TWIST_DEGREE == 2
+#define FIELD fp2
+#else
+#define FIELD fp
+#endif
+#include "group.h"
+#undef GROUP
+#undef FIELD
+
+#undef SCALAR
+
+#endif

@@ -1,0 +1,13 @@
+/* One curve of prime order on one tier, as one translation unit of static functions. */
+#include "arithmetic.h"
+
+#include "ec/weierstrass/msm.h"
+
+#include "group.h"
+#include "signatures.h"
+
+#undef FIELD
+#define FIELD fp
+#include "ec/field/descriptor.h"
+#define FIELD fr
+#include "ec/field/descriptor.h"

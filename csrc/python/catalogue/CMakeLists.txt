@@ -1,0 +1,27 @@
+file(GLOB entries CONFIGURE_DEPENDS *.c)
+
+# An archive, from which an image for the emulator takes the entries that it needs.
+add_library(ctperf_entries STATIC EXCLUDE_FROM_ALL ${entries})
+target_include_directories(ctperf_entries PRIVATE $<TARGET_PROPERTY:ctperf,INCLUDE_DIRECTORIES>)
+target_compile_options(ctperf_entries PRIVATE $<TARGET_PROPERTY:ctperf,COMPILE_OPTIONS>)
+set_target_properties(ctperf_entries PROPERTIES ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+if(CMAKE_SYSTEM_NAME STREQUAL "Generic")
+    return()
+endif()
+
+# A plain shared library, so that Valgrind and the tracer can load it without Python.
+add_library(ctperf_catalogue MODULE ${entries})
+target_link_libraries(ctperf_catalogue PRIVATE ctperf)
+target_include_directories(ctperf_catalogue PRIVATE ${PROJECT_SOURCE_DIR}/csrc/lib)
+set_target_properties(ctperf_catalogue PROPERTIES C_VISIBILITY_PRESET hidden SUFFIX .so)
+if(NOT APPLE)
+    # Calls stay inside this copy of the library, and none is resolved during an audit.
+    target_link_options(ctperf_catalogue PRIVATE LINKER:--exclude-libs,ALL LINKER:-z,now)
+endif()
+
+if(SKBUILD)
+    install(TARGETS ctperf_catalogue DESTINATION ctperf/catalogue)
+else()
+    set_target_properties(ctperf_catalogue PROPERTIES EXCLUDE_FROM_ALL ON)
+endif()

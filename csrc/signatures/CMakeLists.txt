@@ -1,1 +1,0 @@
-target_sources(ctperf PRIVATE der.c ecdsa_message.c)

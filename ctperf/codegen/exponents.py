@@ -1,0 +1,83 @@
+"""The fixed exponents of a pairing, in the signed digits that csrc/lib/ec/pairing/ follows."""
+
+from typing import NamedTuple
+
+ROWS = 4  # the most powers kept at once: odd ones, or compressed squares
+
+# In cyclotomic squarings.
+_COMPRESSED_SQUARING = 2 / 3
+_PRODUCT = 2.6
+_DECOMPRESSION = 1.5
+_INVERSION = 5
+
+DECLARATION = f"""\
+/* The sum of digits[i] 2^i, negated if so marked. The top digit is positive. The first
+ * `compressed` digits are 0, 1 or -1; the others are 0, or odd and smaller than 2 rows. */
+typedef struct {{
+    const int8_t *digits;
+    int length, compressed, rows, negative;
+}} fixed_exponent;
+
+enum {{ EXPONENT_ROWS = {ROWS} }};"""
+
+
+class Exponent(NamedTuple):
+    digits: tuple[int, ...]
+    compressed: int
+    negative: bool
+
+    @property
+    def rows(self) -> int:
+        return max(map(abs, self.digits[self.compressed :])) // 2 + 1
+
+    @property
+    def kept(self) -> int:
+        """How many squares must be decompressed."""
+        return sum(map(bool, self.digits[1 : self.compressed])) + 1 if self.compressed else 0
+
+    @property
+    def cost(self) -> float:
+        squarings = len(self.digits) - 1 - self.compressed + (self.rows > 1)
+        products = sum(map(bool, self.digits)) - 1 + self.rows - 1
+        recovery = _INVERSION + _DECOMPRESSION * self.kept if self.compressed else 0
+        return squarings + _COMPRESSED_SQUARING * self.compressed + _PRODUCT * products + recovery
+
+    def source(self, name: str) -> str:
+        digits = ", ".join(map(str, self.digits))
+        members = f"{len(self.digits)}, {self.compressed}, {self.rows}, {self.negative:d}"
+        return (
+            f"static const int8_t {name}_DIGITS[] = {{{digits}}};\n"
+            f"static const fixed_exponent {name} = {{{name}_DIGITS, {members}}};"
+        )
+
+
+def for_miller_loop(value: int) -> Exponent:
+    """The fewest and then the shortest digits of 0, 1 and -1."""
+    return Exponent(_digits(abs(value), 2), 0, value < 0)
+
+
+def for_cyclotomic_power(value: int) -> Exponent:
+    """The cheapest split into low digits for compressed squares and high ones for windows."""
+    sparse = _digits(abs(value), 2)
+    candidates = []
+    for split in (i for i, digit in enumerate(sparse) if digit or i == 0):
+        high = sum(digit << i for i, digit in enumerate(sparse[split:]))
+        for width in range(2, ROWS.bit_length() + 2):
+            candidates.append(Exponent(sparse[:split] + _digits(high, width), split, value < 0))
+    return min((each for each in candidates if each.kept <= ROWS), key=lambda each: each.cost)
+
+
+def _digits(value: int, width: int) -> tuple[int, ...]:
+    """The non-adjacent form, lowest first; but 3 stays 11, which is shorter."""
+    digits = []
+    while value:
+        digit = 0
+        if value % 2:
+            digit = value % (1 << width)
+            if digit >> width - 1 and value != 3:
+                digit -= 1 << width
+            elif width == 2:
+                digit = 1
+        digits.append(digit)
+        value = value - digit >> 1
+    return tuple(digits)

@@ -1,0 +1,100 @@
+"""The constants with which common/lattice.h splits a scalar, and the bounds of the result."""
+
+from collections.abc import Iterable, Sequence
+from fractions import Fraction
+from math import floor
+
+from ..errors import InvalidInput
+
+_LIMB = 32
+_MOST_LIMBS = 10  # MINI_SCALAR_LIMBS
+_TRUNCATION = Fraction(1, 1 << _LIMB)  # what a multiple loses to the fixed-point dual coordinates
+
+
+class Lattice:
+    """The rows of `basis` span the v with sum(v[j] * eigenvalue**j) = 0, modulo an odd order."""
+
+    def __init__(self, basis: Sequence[Sequence[int]], scalar_bytes: int) -> None:
+        # With these signs, a scalar is a sum of rows with no negative coefficient.
+        signs = [-1 if coordinate < 0 else 1 for coordinate in _inverse(basis)[0]]
+        self.basis = [[sign * v for v in row] for sign, row in zip(signs, basis, strict=True)]
+        self.dimension = len(basis)
+        self._inverse = _inverse(self.basis)
+        self._scalar_limbs = -(-8 * scalar_bytes // _LIMB)
+        reach = max(sum(map(abs, column)) for column in zip(*basis, strict=True))
+        self.largest = floor(reach * (Fraction(1, 2) + _TRUNCATION))
+        self.largest_odd = floor(reach * (1 + _TRUNCATION))
+        self._limbs = self.largest_odd.bit_length() // _LIMB + 1
+        if self._limbs > _MOST_LIMBS or self._scalar_limbs > 2 * _MOST_LIMBS:
+            raise InvalidInput(f"scalars of {scalar_bytes} bytes are too long to split")
+
+    @property
+    def shortest(self) -> Fraction:
+        """Every lattice vector but zero has an entry at least this large.
+
+        It has a coefficient of size 1 or more, which is its product with a column of the inverse.
+        """
+        columns = zip(*self._inverse, strict=True)
+        return 1 / max(sum(map(abs, column), Fraction()) for column in columns)
+
+    def exceptional_windows(self, width: int) -> int:
+        """In how many of the last windows of odd digits an addition may meet a special case.
+
+        The accumulator is the identity, the addend or its opposite only if a vector of partial
+        sums, give or take a digit, is in the lattice. Odd digits keep that vector from being zero.
+        """
+        if 4 << width >= self.shortest:
+            raise InvalidInput(f"the lattice is too fine for digits of {width} bits")
+        count = 0
+        while (self.largest_odd >> width * count) + 2 + (2 << width) >= self.shortest:
+            count += 1
+        return count
+
+    def source(self, name: str) -> str:
+        """C that defines the lattice `name`, with name_DIMENSION, name_BITS and name_ODD_BITS."""
+        scale = 1 << _LIMB * (self._scalar_limbs + 1)
+        dual = [floor(coordinate * scale) for coordinate in self._inverse[0]]
+        dual_limbs = -(-max(dual).bit_length() // _LIMB)
+        sizes = f"{self.dimension}, {self._limbs}, {self._scalar_limbs}, {dual_limbs}"
+        return "\n".join(
+            [
+                f"#define {name}_DIMENSION {self.dimension}",
+                f"#define {name}_BITS {self.largest.bit_length()}",
+                f"#define {name}_ODD_BITS {self.largest_odd.bit_length()}",
+                _array(f"{name}_BASIS", (v for row in self.basis for v in row), self._limbs),
+                _array(f"{name}_DUAL", dual, dual_limbs),
+                # A macro, so that this text may precede the header that declares the type.
+                f"#define {name} (const lattice){{{sizes}, {name}_BASIS, {name}_DUAL, "
+                f"{{{self._parities(0)}, {self._parities(1)}}}}}",
+            ]
+        )
+
+    def _parities(self, k: int) -> int:
+        """The rows, as bits, whose sum differs from (k, 0, ...) in the parity of every entry."""
+        difference = [k + 1] + [1] * (self.dimension - 1)
+        coefficients = (
+            sum((d * c for d, c in zip(difference, column, strict=True)), Fraction())
+            for column in zip(*self._inverse, strict=True)
+        )
+        # The denominators divide the order, so they are odd.
+        return sum(c.numerator % 2 << i for i, c in enumerate(coefficients))
+
+
+def _inverse(matrix: Sequence[Sequence[int]]) -> list[list[Fraction]]:
+    size = len(matrix)
+    rows = [
+        [*map(Fraction, row), *(Fraction(i == j) for j in range(size))]
+        for i, row in enumerate(matrix)
+    ]
+    for i in range(size):
+        rows[i:] = sorted(rows[i:], key=lambda row: row[i] == 0)
+        pivot = [value / rows[i][i] for value in rows[i]]
+        rows = [[a - row[i] * b for a, b in zip(row, pivot, strict=True)] for row in rows]
+        rows[i] = pivot
+    return [row[size:] for row in rows]
+
+
+def _array(name: str, values: Iterable[int], limbs: int) -> str:
+    rows = ([hex((v >> _LIMB * i) % (1 << _LIMB)) for i in range(limbs)] for v in values)
+    lines = (f"    {', '.join(row)}," for row in rows)
+    return "\n".join([f"static const uint32_t {name}[] = {{", *lines, "};"])

@@ -1,0 +1,165 @@
+"""The constants of RFC 9380's maps, for the templates in csrc/lib/ec/hash_to_curve/."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, TypeAlias
+
+from .._params.number_theory import even_root, is_square, roots_of_unity
+from ..errors import InvalidInput
+from ..limbs.emit.calls import initialiser
+from ..limbs.emit.module import Module
+from ..limbs.emit.roots import add_inverse_root
+
+Value: TypeAlias = int | Sequence[int]
+
+
+class Quadratic(NamedTuple):
+    """Fp[i] / (i^2 - beta). Its C type has the members c0 and c1, and its values are pairs."""
+
+    type: str
+    beta: int
+
+
+class Isogeny(NamedTuple):
+    """Of prime degree, with monic denominators. The constant terms come first."""
+
+    x_num: Sequence[Value]
+    x_den: Sequence[Value]
+    y_num: Sequence[Value]
+    y_den: Sequence[Value]
+
+
+def add_sswu(
+    module: Module,
+    name: str,
+    *,
+    A: Value,
+    B: Value,
+    Z: Value,
+    isogeny: Isogeny | None = None,
+    extension: Quadratic | None = None,
+    security: int = 128,
+) -> None:
+    """With an isogeny, A and B are those of the curve that it starts from."""
+    constants = _Constants(module, name, extension)
+    constants.shared(A, B, Z, security)
+    module.define(f"{name}_isogeny_degree", len(isogeny.x_num) - 1 if isogeny else 1)
+    if isogeny:
+        x_num, x_den, y_num, y_den = ([*map(constants.element, part)] for part in isogeny)
+        if len(x_num) == 3 and len(y_den) == 4:  # arkworks leaves a common factor in degree 2
+            y_num, y_den = _quotient(y_num, x_den), _quotient(y_den, x_den)
+        constants.emit("isogeny_x[]", *x_num)
+        constants.emit("isogeny_y[]", *y_num)
+        constants.emit("isogeny_kernel[]", *_quotient(y_den, x_den))
+
+
+def add_svdw(
+    module: Module,
+    name: str,
+    *,
+    A: Value,
+    B: Value,
+    Z: Value,
+    extension: Quadratic | None = None,
+    security: int = 128,
+) -> None:
+    constants = _Constants(module, name, extension)
+    constants.shared(A, B, Z, security)
+    module.define(f"{name}_isogeny_degree", 1)
+    a, b, z = map(constants.element, (A, B, Z))
+    g, slope = z * z * z + a * z + b, z * z * 3 + a * 4
+    constants.emit("map_c1", g)
+    constants.emit("map_c2", z * pow(-2, -1, z.p))
+    constants.emit("map_c3", (g * slope * -1).root(in_extension=extension is not None))
+    constants.emit("map_c4", g * slope.inverse() * -4)
+
+
+@dataclass(frozen=True)
+class _Element:
+    """c0 + c1 i, where i^2 = beta. An element of the prime field has c1 = 0."""
+
+    c0: int
+    c1: int
+    p: int
+    beta: int
+
+    def _with(self, c0: int, c1: int) -> _Element:
+        return _Element(c0 % self.p, c1 % self.p, self.p, self.beta)
+
+    def __add__(self, other: _Element) -> _Element:
+        return self._with(self.c0 + other.c0, self.c1 + other.c1)
+
+    def __mul__(self, other: _Element | int) -> _Element:
+        d0, d1 = (other, 0) if isinstance(other, int) else (other.c0, other.c1)
+        return self._with(self.c0 * d0 + self.beta * self.c1 * d1, self.c0 * d1 + self.c1 * d0)
+
+    def norm(self) -> int:
+        return (self.c0**2 - self.beta * self.c1**2) % self.p
+
+    def inverse(self) -> _Element:
+        return self._with(self.c0, -self.c1) * pow(self.norm(), -1, self.p)
+
+    def root(self, *, in_extension: bool) -> _Element:
+        """The root whose sgn0 is 0."""
+        p = self.p
+        if self.c1:
+            s = even_root(self.norm(), p)
+            halves = ((self.c0 + sign * s) * (p + 1) // 2 for sign in (1, -1))
+            x0 = even_root(next(half for half in halves if is_square(half, p)), p)
+            return self._with(x0, self.c1 * pow(2 * x0, -1, p))
+        if in_extension and not is_square(self.c0, p):
+            return self._with(0, even_root(self.c0 * pow(self.beta, -1, p), p))
+        return self._with(even_root(self.c0, p), 0)
+
+
+class _Constants:
+    def __init__(self, module: Module, name: str, extension: Quadratic | None) -> None:
+        self.module, self.name, self.extension = module, name, extension
+        self.p = module.field.prime
+
+    def element(self, value: Value) -> _Element:
+        c0, c1 = (value, 0) if isinstance(value, int) else value
+        return _Element(c0, c1, self.p, self.extension.beta if self.extension else 0)
+
+    def emit(self, declarator: str, *values: _Element) -> None:
+        def limbs(value: int) -> str:
+            return initialiser(self.module.field.encode(value % self.p), self.module.field.word)
+
+        if self.extension:
+            kind, rows = self.extension.type, [f"{{{limbs(v.c0)}, {limbs(v.c1)}}}" for v in values]
+        else:
+            kind, rows = self.module.prefix, [limbs(v.c0) for v in values]
+        body = "{\n    " + ",\n    ".join(rows) + ",\n}" if declarator.endswith("[]") else rows[0]
+        self.module.write(f"static const {kind} {self.name}_{declarator} = {body};")
+
+    def shared(self, A: Value, B: Value, Z: Value, security: int) -> None:
+        module, name, p = self.module, self.name, self.p
+        add_inverse_root(module)
+        module.define(f"{name}_map_uniform_bytes", -(-(p.bit_length() + security) // 8))
+        a, b, z = map(self.element, (A, B, Z))
+        for declarator, value in {"map_a": a, "map_b": b, "map_3b": b * 3, "map_z": z}.items():
+            self.emit(declarator, value)
+
+        # N is 1/g. SvdW's Z may be a square, but that map asks for no root of a non-square.
+        g = roots_of_unity(p)[0]
+        scaled = (z.norm() if self.extension else z.c0) * g
+        module.constant(f"{name}_root_of_z", even_root(scaled, p) if is_square(scaled, p) else 0)
+        if self.extension:
+            beta = self.extension.beta
+            swap = even_root(beta * g, p)
+            module.constant(f"{name}_map_beta", beta % p)
+            module.constants(f"{name}_root_swap", [swap, swap * pow(beta, -1, p) % p])
+
+
+def _quotient(dividend: list[_Element], divisor: list[_Element]) -> list[_Element]:
+    """Divide by a monic polynomial that leaves no remainder."""
+    rest, quotient = list(dividend), list[_Element]()
+    while len(rest) >= len(divisor):
+        quotient.insert(0, lead := rest.pop())
+        for at, coefficient in enumerate(divisor[:-1], len(rest) - len(divisor) + 1):
+            rest[at] += coefficient * lead * -1
+    if any(c.c0 or c.c1 for c in rest):
+        raise InvalidInput("these polynomials are not those of an isogeny")
+    return quotient

@@ -1,0 +1,145 @@
+"""What csrc/lib/ec/pairing_groups/ needs of G1 and G2: constants, lattices, chains and tables."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from types import SimpleNamespace
+from typing import Any
+
+from ..errors import InvalidInput
+from ..limbs.emit.module import Module
+from . import chains, maps
+from .lattices import Lattice
+from .towers import element
+from .weierstrass_points import Comb, Curve
+
+Pair = tuple[int, int]
+
+
+def extend(module: Module, curve: SimpleNamespace) -> None:
+    """Add both groups to the module of Fp, after its tower."""
+    module.write(chains.DECLARATION)
+    for name in ("g1", "g2"):
+        _Group(module, curve, name).add()
+
+
+@dataclass(frozen=True)
+class _Twist(Curve):
+    """A curve over Fp[u] / (u^2 - beta), whose coordinates are pairs."""
+
+    beta: int
+
+    def neg(self, point: Any) -> Any:
+        x, y = point
+        return x, self._difference((0, 0), y)
+
+    def add(self, first: Any, second: Any) -> Any:
+        (x1, y1), (x2, y2) = first, second
+        if first == second:
+            rise, run = self._product((3, 0), self._product(x1, x1)), self._product((2, 0), y1)
+        else:
+            rise, run = self._difference(y2, y1), self._difference(x2, x1)
+        slope = self.quotient(rise, run)
+        x3 = self._difference(self._difference(self._product(slope, slope), x1), x2)
+        return x3, self._difference(self._product(slope, self._difference(x1, x3)), y1)
+
+    def quotient(self, a: Pair, b: Pair) -> Pair:
+        scale = pow(b[0] ** 2 - self.beta * b[1] ** 2, -1, self.p)
+        return self._product(a, (b[0] * scale, -b[1] * scale))
+
+    def _difference(self, a: Pair, b: Pair) -> Pair:
+        return (a[0] - b[0]) % self.p, (a[1] - b[1]) % self.p
+
+    def _product(self, a: Pair, b: Pair) -> Pair:
+        real, mixed = a[0] * b[0] + self.beta * a[1] * b[1], a[0] * b[1] + a[1] * b[0]
+        return real % self.p, mixed % self.p
+
+
+class _Group:
+    def __init__(self, module: Module, curve: SimpleNamespace, name: str) -> None:
+        self.module, self.curve, self.name = module, curve, name
+        self.group = group = getattr(curve, name)
+        self.quadratic = group.degree == 2
+        self.field = "fp2" if self.quadratic else "fp"
+        self.shape = curve.p, 0, group.b, curve.order, group.generator
+        self.lattice = Lattice((group.gls or group.glv).basis, -(-curve.order.bit_length() // 8))
+
+    def add(self) -> None:
+        self._points()
+        self._endomorphism()
+        self._subgroup()
+        self._map()
+        bits = self.curve.order.bit_length()
+        self.module.write("#if CTP_SMALL")
+        self._profile(window=3, comb=Comb(4, -(-bits // 4)))
+        self.module.write("#else")
+        self._profile(window=5, comb=Comb(5, 13))
+        self.module.write("#endif")
+
+    def _define(self, name: str, value: int) -> None:
+        self.module.define(f"{self.name}_{name}", int(value))
+
+    def _constant(self, kind: str, declarator: str, value: Any) -> None:
+        initialiser = element(self.module, value)
+        self.module.write(f"static const {kind} {self.name}_{declarator} = {initialiser};")
+
+    def _table(self, name: str, points: Iterable[Any]) -> None:
+        rows = (f"    {element(self.module, point)}," for point in points)
+        declaration = f"static const _Alignas(32) {self.name}_affine {self.name}_{name}[]"
+        self.module.write("\n".join([f"{declaration} = {{", *rows, "};"]))
+
+    def _points(self) -> None:
+        b, p = self.group.b, self.curve.p
+        self.module.write(f"typedef struct {{\n    {self.field} x, y;\n}} {self.name}_affine;")
+        self._constant(self.field, "b", b)
+        self._constant(self.field, "3b", [3 * c % p for c in b] if self.quadratic else 3 * b % p)
+        self._table("generator", [self.group.generator])
+
+    def _endomorphism(self) -> None:
+        self.module.write(self.lattice.source(f"{self.name}_lattice"))
+        if not self.quadratic:
+            omega = self.group.glv.omega
+            self._constant("fp", "omega", omega)
+            self._constant("fp", "turns[2]", (omega, pow(omega, -1, self.curve.p)))
+            return
+        # Applied twice, psi multiplies each coordinate by the norm of its factor.
+        factors = self.group.gls.x, self.group.gls.y
+        omega, sign = ((c0**2 - self.curve.beta * c1**2) % self.curve.p for c0, c1 in factors)
+        if sign != self.curve.p - 1:
+            raise InvalidInput(f"psi^2 does not negate y on {self.curve.name}")
+        self._constant("fp", "omega", omega)
+        self._constant("fp2", "psi[2]", factors)
+        forth, back = (self._twist().quotient(*order) for order in (factors, factors[::-1]))
+        self._constant("fp2", "turns[2]", (forth, (back[0], -back[1] % self.curve.p)))
+
+    def _subgroup(self) -> None:
+        self._define("has_cofactor", self.group.cofactor > 1)
+        if self.group.cofactor == 1:
+            return
+        bases = {"subgroup_test": self.group.subgroup_base, "clearing": self.curve.seed}
+        for name, base in bases.items():
+            chain = chains.steps(getattr(self.group, name), base, self.lattice.dimension)
+            self.module.write(chains.source(f"{self.name}_{name}", chain))
+
+    def _map(self) -> None:
+        suite, group = self.group.hash, self.group
+        extension = maps.Quadratic("fp2", self.curve.beta) if self.quadratic else None
+        self._define("maps_by_sswu", suite.method == "SSWU")
+        if suite.method == "SSWU":
+            isogeny = maps.Isogeny(suite.x_num, suite.x_den, suite.y_num, suite.y_den)
+            a, b, z = suite.a, suite.b, suite.z
+            maps.add_sswu(
+                self.module, self.name, A=a, B=b, Z=z, isogeny=isogeny, extension=extension
+            )
+        else:
+            maps.add_svdw(self.module, self.name, A=0, B=group.b, Z=suite.z, extension=extension)
+
+    def _twist(self) -> _Twist:
+        return _Twist(*self.shape, self.curve.beta)
+
+    def _profile(self, window: int, comb: Comb) -> None:
+        points = self._twist() if self.quadratic else Curve(*self.shape)
+        self._define("window", window)
+        self._define("exceptional_windows", self.lattice.exceptional_windows(window))
+        for name, value in comb.shape(points).items():
+            self._define(f"comb_{name}", value)
+        self._table("comb", comb.rows(points))

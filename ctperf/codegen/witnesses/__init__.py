@@ -1,0 +1,1 @@
+"""The worst-case vectors of the library's own fields."""

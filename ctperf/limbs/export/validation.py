@@ -1,0 +1,205 @@
+"""Compiling emitted code with each compiler, running its vectors, and auditing it."""
+
+import ctypes
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from string import Template
+
+from ... import leaks, toolchain
+from ..._threads import Pool
+from ...errors import Error, MissingTool
+from ...leaks import request, scheduler
+from ...leaks.case import Audit
+from ...leaks.result import combine
+from ...leaks.targets import source
+from ..cost import cpus
+from ..cost.kernels import can_run
+from ..strategies.snapshot import Snapshot
+from .vectors import Case
+
+_EMULATED_SECONDS = 20.0
+_TRACE_EFFORT = 3_000_000  # instructions
+
+# Every function once, on secret inputs.
+_ENTRY = Template("""\
+#include "field.h"
+
+void ctperf_audit(uint8_t *out, const uint8_t *secret) {
+    $fe a, b, t;
+    int flags = ${fe}_from_bytes(&a, secret);
+    flags += ${fe}_from_bytes(&b, secret + $size);
+    ${fe}_select(&a, &a, &b, secret[2 * $size] & 1);
+    ${fe}_add(&t, &a, &b);
+    ${fe}_sub(&t, &b, &t);
+    ${fe}_neg(&t, &t);
+    ${fe}_lazy_add(&t, &t, &b);
+    ${fe}_reduce(&t, &t);
+    ${fe}_lazy_sub(&t, &t, &a);
+    ${fe}_mul(&t, &t, &b);
+    ${fe}_sqr(&t, &t);$multiples
+    ${fe}_to_bytes(out, &t);
+    ${fe}_inv(&t, &a);
+    ${fe}_to_bytes(out + $size, &t);
+    flags += ${fe}_sqrt(&t, &b);
+    ${fe}_to_bytes(out + 2 * $size, &t);
+    out[3 * $size] = (uint8_t)flags;
+}
+""")
+
+
+@dataclass(frozen=True)
+class _Variant:
+    compiler: toolchain.Compiler
+    flags: tuple[str, ...] = ()
+    code: str = "C"
+
+    def __str__(self) -> str:
+        foreign = "" if self.compiler.arch == toolchain.host() else f" for {self.compiler.arch}"
+        return f"{self.code} by {self.compiler} -O2{foreign}"
+
+
+class Trials:
+    """Use it in a `with` statement. The compilers start at once, in the background."""
+
+    def __init__(
+        self,
+        folder: Path,
+        field: Snapshot,
+        prefix: str,
+        multiples: Sequence[int],
+        *,
+        assembly: bool,
+        arch: str,
+    ) -> None:
+        self._field, self._prefix, self._arch = field, prefix, arch
+        size = field.bytes
+        times = "".join(f"\n    {prefix}_times{factor}(&t, &t);" for factor in multiples)
+        entry = _ENTRY.substitute(fe=prefix, size=size, multiples=times)
+        self._target = leaks.native(
+            toolchain.write_sources({"audit.c": entry}) / "audit.c",
+            "ctperf_audit",
+            f"out:{3 * size + 1},secret:{2 * size + 1}",
+            sources=[folder / "field.c"],
+            include=[folder],
+            name="field.c",
+        )
+        variants = list(self._variants(assembly))
+        self._pool = Pool(min(os.cpu_count() or 1, len(variants)))
+        self._built = {variant: self._pool.submit(self._build, variant) for variant in variants}
+
+    def __enter__(self) -> "Trials":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._pool.shutdown(cancel_futures=True)
+
+    def test(self, cases: Sequence[Case]) -> str:
+        """Run every vector on every build, and say so. Raises Error at the first that fails."""
+        for variant, built in self._built.items():
+            library = _Library(built.result().library, self._field, self._prefix)
+            for case in cases:
+                if not library.passes(case):
+                    raise Error(f"the {variant} fails a vector, so nothing is emitted: {case}")
+        solved = sum(isinstance(case.inputs[0], tuple) for case in cases)
+        return (
+            f"Tested on {len(cases)} vectors, {solved} of them worst-case limbs, with and without "
+            f"overlap: {', '.join(map(str, self._built))}."
+        )
+
+    def audit(self) -> list[str]:
+        """Say what each audit found. Raises Error for a leak, or if this machine's is unsure."""
+        lines = []
+        for variant, built in self._built.items():
+            result = _audit(built.result())
+            if result.verdict != "clean":
+                raise _refusal(variant, result)
+            lines.append(f"Audited by {result.method.replace('+', ' and ')}, and clean: {variant}.")
+        return [*lines, *self._audit_elsewhere()]
+
+    def _audit_elsewhere(self) -> Iterator[str]:
+        if self._arch == toolchain.host():
+            return
+        compilers = toolchain.compilers(self._arch)
+        if not compilers:
+            yield f"Not audited for {self._arch}: there is no compiler for it."
+        for variant in map(_Variant, compilers):
+            try:
+                result = _audit(self._build(variant), _EMULATED_SECONDS)
+            except MissingTool as error:
+                yield f"Not audited for {self._arch}: {error}."
+                continue
+            if result.verdict == "leak":
+                raise _refusal(variant, result)
+            yield f"Audited by trace under emulation, and {result.verdict}: {variant}."
+
+    def _variants(self, assembly: bool) -> Iterator[_Variant]:
+        compilers = toolchain.compilers() or [toolchain.find_compiler()]
+        portable = (f"-D{self._prefix.upper()}_PORTABLE",)
+        yield from (_Variant(compiler, portable) for compiler in compilers)
+        if assembly:
+            if not can_run(self._field, cpus.native().features, assembly=True):
+                raise Error("this CPU has no ADX to test the assembly on; emit without assembly")
+            # Valgrind hides ADX from a program that asks.
+            yield _Variant(compilers[-1], ("-madx", "-mbmi2"), "assembly")
+
+    def _build(self, variant: _Variant) -> leaks.NativeTarget:
+        cell = source.Cell(variant.compiler.name, "O2", variant.compiler.arch)
+        return source.build(replace(self._target, flags=variant.flags), cell)
+
+
+def _audit(target: leaks.NativeTarget, seconds: float | None = None) -> leaks.Result:
+    asked = request.make(seconds=seconds, seed=0)
+    audit = Audit(target, asked, is_timed=False, is_vetted=True, effort=_TRACE_EFFORT)
+    results = list(scheduler.run([audit]))
+    if any(result.interrupted for result in results):
+        raise KeyboardInterrupt
+    if results[0].cause:
+        raise results[0].cause
+    return combine(results)
+
+
+def _refusal(variant: _Variant, result: leaks.Result) -> Error:
+    places = (f"; a {f.kind} in {f.function}" for f in result.findings[:1])
+    return Error(
+        f"the {result.method} audit of the {variant} is not clean, so nothing is emitted: "
+        f"{result.summary}{''.join(places)}"
+    )
+
+
+class _Library:
+    """The functions of a compiled field.c."""
+
+    def __init__(self, path: str, field: Snapshot, prefix: str) -> None:
+        self._library, self._field, self._prefix = ctypes.CDLL(path), field, prefix
+        self._word = ctypes.c_uint64 if field.word == 64 else ctypes.c_uint32
+        self._element = self._word * len(field.offsets)
+
+    def passes(self, case: Case) -> bool:
+        """With an output of its own, and with the output on top of each input."""
+        overlaps = (None, *range(len(case.inputs)))
+        return all(self._run(case, over) == (case.expected, case.returns) for over in overlaps)
+
+    def _run(self, case: Case, overlap: int | None) -> tuple[int, int | None]:
+        inputs, returned = [], 0
+        for value in case.inputs:
+            if isinstance(value, tuple):
+                inputs.append(self._element(*value))
+            else:
+                inputs.append(self._element())
+                encoded = value.to_bytes(self._field.bytes, "little")
+                returned = self._call("from_bytes", inputs[-1], encoded)
+        out = inputs[0]
+        if not case.function.endswith("_bytes"):
+            out = self._element() if overlap is None else inputs[overlap]
+            bit = [] if case.bit is None else [self._word(case.bit)]
+            returned = self._call(case.function, out, *inputs, *bit)
+        if case.function.startswith("lazy_"):
+            self._call("reduce", out, out)
+        written = ctypes.create_string_buffer(self._field.bytes)
+        self._call("to_bytes", written, out)
+        return int.from_bytes(written.raw, "little"), None if case.returns is None else returned
+
+    def _call(self, function: str, *arguments: object) -> int:
+        return int(getattr(self._library, f"{self._prefix}_{function}")(*arguments))

@@ -1,0 +1,1 @@
+"""Word programs: their steps, their builder, their contracts, and running them."""

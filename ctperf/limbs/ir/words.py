@@ -1,0 +1,112 @@
+"""Machine words and the steps that compute them. This file is the meaning of every step.
+
+A step forms one exact integer, its total, and then either keeps it whole or cuts it at a bit.
+Nothing wraps by accident: a result that does not fit its word is a fault of the program.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import Enum
+from typing import Any
+
+from ..._checks import integer, shown
+from ...errors import InvalidInput
+from .interval import Interval
+
+
+def machine_word(word: Any) -> int:
+    """A size that there is C for."""
+    if (bits := integer("word", word)) not in (32, 64):
+        raise InvalidInput(f"word must be 32 or 64, not {shown(bits)}")
+    return bits
+
+
+@dataclass(frozen=True, slots=True)
+class Word:
+    """A value that is assigned once. It has 1 bit, the machine's width, or twice that."""
+
+    index: int
+    bits: int
+    signed: bool = False
+
+    @property
+    def capacity(self) -> Interval:
+        everything = Interval.unsigned(self.bits)
+        return everything - (1 << self.bits - 1) if self.signed else everything
+
+    def __hash__(self) -> int:
+        return ~self.index  # Emitters hash millions of words, in tables that also hold constants.
+
+    def __str__(self) -> str:
+        return f"x{self.index}"
+
+
+Source = Word | int
+
+
+class Op(Enum):
+    """With k for the step's `cut` and w for the machine's width:"""
+
+    MOVE = "move"  # a, in a word of another type
+    ADD = "add"  # a + b
+    SUB = "sub"  # a - b
+    MUL = "mul"  # a * b
+    SELECT = "select"  # of (bit, a, b): b if bit is 1, else a
+    SHR = "shr"  # floor(a / 2^k)
+    LOW = "low"  # a mod 2^k
+    MULLO = "mullo"  # a * b mod 2^w
+    MULX = "mulx"  # (low, high) with a * b = low + 2^w high
+    ADDC = "addc"  # (sum, carry) with a + b + c = sum + 2^w carry
+    SUBB = "subb"  # (difference, borrow) with a - b - c = difference - 2^w borrow
+    FUNNEL = "funnel"  # floor((a + 2^w b) / 2^k) mod 2^w
+    ZERO = "zero"  # no result and no code: the claim that a is 0, as of a dropped carry
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    op: Op
+    results: tuple[Word, ...]
+    sources: tuple[Source, ...]
+    cut: int = 0  # k above; w for MULLO, MULX, ADDC and SUBB
+
+    def total(self, values: Sequence[Any]) -> Any:
+        """The exact integer, from integers, arrays, intervals or polynomials alike."""
+        match self.op, values:
+            case Op.ADD | Op.ADDC, [a, *others]:
+                return sum(others, a)
+            case Op.SUB | Op.SUBB, [a, *others]:
+                return a - sum(others)
+            case Op.MUL | Op.MULLO | Op.MULX, [a, b]:
+                return a * b
+            case Op.SELECT, [Interval(), a, b]:
+                return a | b
+            case Op.SELECT, [bit, a, b]:
+                return a + bit * (b - a)
+            case Op.FUNNEL, [a, b]:
+                return a + b * (1 << self.results[0].bits)
+        return values[0]
+
+    def evaluate(self, values: Sequence[Any]) -> tuple[Any, ...]:
+        """The results, from integers, arrays or intervals, whether or not they fit."""
+        total, modulus = self.total(values), 1 << self.cut
+        match self.op:
+            case Op.SHR:
+                return (total >> self.cut,)
+            case Op.LOW | Op.MULLO:
+                return (total % modulus,)
+            case Op.MULX | Op.ADDC:
+                return total % modulus, total >> self.cut
+            case Op.SUBB:
+                return total % modulus, -(total >> self.cut)
+            case Op.FUNNEL:
+                return ((total >> self.cut) % (1 << self.results[0].bits),)
+            case Op.ZERO:
+                return ()
+        return (total,)
+
+    def __str__(self) -> str:
+        operands = [hex(s) if isinstance(s, int) and s > 255 else str(s) for s in self.sources]
+        if self.op in (Op.SHR, Op.LOW, Op.FUNNEL):
+            operands.append(str(self.cut))
+        call = f"{self.op.value}({', '.join(operands)})"
+        return f"{', '.join(map(str, self.results))} = {call}" if self.results else call
