@@ -9,7 +9,7 @@ from ..catalogue import Operation
 from ..catalogue.builds import Build, curves_of
 from ..catalogue.footprint import Footprint, measure
 from ..errors import InvalidInput
-from ..leaks.targets.source import Cell
+from ..toolchain.configurations import Configuration
 from ._tables import table
 
 _PROFILES = ("fast", "small")
@@ -17,7 +17,7 @@ _PROFILES = ("fast", "small")
 
 def builds(
     source: Path,
-    cells: Sequence[Cell],
+    configs: Sequence[Configuration],
     profiles: Sequence[str] | None,
     operations: Sequence[Operation],
     *,
@@ -30,14 +30,14 @@ def builds(
     return [
         Build(
             source,
-            toolchain.find_compiler(cell.cc, cell.arch),
-            cell.opt,
+            toolchain.find_compiler(config.cc, config.arch),
+            config.opt,
             small=profile == "small",
             # The emulator has no AVX2, which this machine's tuned back ends need.
-            alone=size or profile == "small" or cell.is_host,
+            alone=size or profile == "small" or config.is_host,
             curves=curves_of(operations),
         )
-        for cell in cells
+        for config in configs
         for profile in dict.fromkeys(profiles)
     ]
 

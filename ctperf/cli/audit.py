@@ -82,14 +82,14 @@ def command(
     outputs = Outputs(json=json, html=html, sarif=sarif, raw=raw, inputs=inputs)
     if raw and "timing" not in (request.methods or ["timing"]):
         raise InvalidInput("--raw saves timing measurements, but timing is not a method here")
-    cells = [",".join(names or ()) or None for names in (cc, opt, arch)]
+    builds = [",".join(names or ()) or None for names in (cc, opt, arch)]
     files = {"sources": sources or (), "include": include or (), "flags": _split(flags)}
 
     is_library = target is None or ":" not in target
     if is_library:
         from ..catalogue import self_audit
 
-        if args is not None or any(cells) or any(files.values()) or _is_file_name(target or ""):
+        if args is not None or any(builds) or any(files.values()) or _is_file_name(target or ""):
             raise InvalidInput("name the function after a colon, as in ./libfoo.so:check")
         audits = self_audit.audits(target, request, full=full)
         tolerance = self_audit.describe_tolerance(request, full=full)
@@ -97,13 +97,13 @@ def command(
     elif full:
         raise InvalidInput("--full is for ctperf's own library; for your code, try --method all")
     else:
-        audits = _user_audits(str(target), args, request, cells, files, randomness)
+        audits = _user_audits(str(target), args, request, builds, files, randomness)
 
     intended, results = suppression_files.load(suppressions), list["Result"]()
     with outputs.progress() as progress:
         for result in scheduler.run(audits, intended, progress=progress):
             results.append(result if raw else result.lightened())
-            outputs.show(result, brief=is_library or any(cells))
+            outputs.show(result, brief=is_library or any(builds))
     results = scheduler.in_report_order(results)
     noted = intended.note_unmatched(results)
     for note in noted[-1].notes[len(results[-1].notes) :]:
@@ -119,7 +119,7 @@ def _user_audits(
     target: str,
     args: str | None,
     request: "Request",
-    cells: list[str | None],
+    builds: list[str | None],
     files: dict[str, Any],
     randomness: str,
 ) -> "list[Audit]":
@@ -140,8 +140,8 @@ def _user_audits(
         raise InvalidInput(f"--args: {error}") from None
     if not _python_target.names_python(place):
         described = native(place, name, parsed, randomness=randomness, **files)
-        return runner.native_audits(described, request, *cells)
-    if any(cells) or any(files.values()):
+        return runner.native_audits(described, request, *builds)
+    if any(builds) or any(files.values()):
         raise InvalidInput(f"compiler options are for C source, and {place} is Python")
     function = _python_target.load(place, name)
     return [Audit(PythonTarget(target, function, _python_target.classes(parsed)), request)]

@@ -53,14 +53,14 @@ def command(
     if json:
         output.check_writable(json)
     if emulated:
-        from ..leaks.targets import source
+        from ..toolchain.configurations import configurations
         from . import _footprints
 
         profiles, compilers, levels, targets = (
             None if names is None else names.split(",") for names in (profile, cc, opt, target)
         )
-        cells = source.cells(compilers, levels, targets or ["armv7"])
-        builds = _footprints.builds(checkout, cells, profiles, operations, size=size)
+        configs = configurations(compilers, levels, targets or ["armv7"])
+        builds = _footprints.builds(checkout, configs, profiles, operations, size=size)
         _footprints.run(builds, operations, json=json, markdown=markdown)
     else:
         from . import _standings

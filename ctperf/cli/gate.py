@@ -41,13 +41,15 @@ def command(
     outputs = Outputs(json=json, html=html)
     operations = list(catalogue.select(only))
     lists = [text.split(",") if text else None for text in (cc, opt, target)]
-    cells = gate.matrix_cells(*lists) if matrix else gate.cells(*lists, full=full)
+    configs = (
+        gate.matrix_configurations(*lists) if matrix else gate.configurations(*lists, full=full)
+    )
     if matrix and not only:
         operations = gate.matrix_operations(operations)
     with outputs.progress() as progress:
         results = gate.run(
             checkout,
-            cells,
+            configs,
             operations,
             small=small,
             effort=None if full else gate.EFFORT,

@@ -6,6 +6,7 @@ from random import Random
 from typing import Any, NamedTuple
 
 from ..errors import Error, InvalidInput
+from ..toolchain.configurations import Configuration
 from .execution.runs import Budget, Run, seed_of
 from .execution.session import Session, Sessions
 from .methods.timing.settings import Settings
@@ -15,7 +16,6 @@ from .targets import prototypes
 from .targets.native import NativeTarget
 from .targets.plan import Plan
 from .targets.python import PythonTarget
-from .targets.source import Cell
 
 _MOST_ROUNDS = 520  # enough to pass a counter's 256th and 512th call
 
@@ -39,7 +39,7 @@ class Audit:
 
     target: NativeTarget | PythonTarget
     request: Request
-    cell: Cell | None = None
+    config: Configuration | None = None
     is_timed: bool = True  # or else the default is the deterministic methods alone
     # Its arguments are known to be right and it keeps no state, as in ctperf's own code. Then
     # calls are not repeated, public bytes are not varied, and no check is forced.

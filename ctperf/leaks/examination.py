@@ -42,7 +42,7 @@ class Examination:
         if facts.doubt and result.verdict != "leak" and not has_reason:
             result = replace(result, verdict="inconclusive", summary=facts.doubt)
         fields = {key: getattr(facts, key) for key in WORK}
-        fields |= asdict(audit.cell) if audit.cell else {}
+        fields |= asdict(audit.config) if audit.config else {}
         extra = {**self.extra, **result.extra, **audit.labels.get("extra", {})}
         fields |= {**audit.labels, "extra": extra, "notes": (*result.notes, *facts.notes)}
         return replace(result, **fields)
@@ -135,16 +135,20 @@ class _Examiner:
 
     def _cases(self) -> list[Case]:
         """Return one, and a second if this machine can trace the source only under emulation."""
-        target, cell = self._audit.target, self._audit.cell
+        target, config = self._audit.target, self._audit.config
         if isinstance(target, PythonTarget):
             return [self._case(target)]
         self._examination.extra["file"] = target.library
-        cases = [self._native_case(source.prepare(target, cell) if cell else target, target)]
-        if cell:
-            self._examination.extra["compiler"] = str(toolchain.find_compiler(cell.cc, cell.arch))
-        if cell and not cases[0].session.can_record:
+        cases = [self._native_case(source.prepare(target, config) if config else target, target)]
+        if config:
+            self._examination.extra["compiler"] = str(
+                toolchain.find_compiler(config.cc, config.arch)
+            )
+        if config and not cases[0].session.can_record:
             with suppress(toolchain.BuildError):  # It may need more of a system than an image has.
-                cases.append(self._native_case(source.prepare(target, cell, emulated=True), target))
+                cases.append(
+                    self._native_case(source.prepare(target, config, emulated=True), target)
+                )
         return cases
 
     def _native_case(self, built: NativeTarget, given: NativeTarget) -> Case:
@@ -170,7 +174,7 @@ class _Examiner:
             elif error := refusal(method, cases[0]):
                 refusals[method] = error
         # In a grid of builds, a method may be meant for only some of them.
-        is_loose = bool(self._audit.cell) or len(wanted) == len(METHODS) or not self._is_named
+        is_loose = bool(self._audit.config) or len(wanted) == len(METHODS) or not self._is_named
         unsuited = [error for error in refusals.values() if isinstance(error, InvalidInput)]
         if unsuited and (not is_loose or len(unsuited) == len(wanted)):
             raise unsuited[0]

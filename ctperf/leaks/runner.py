@@ -7,6 +7,7 @@ from typing import Any
 from .. import _checks as checks
 from .._checks import PathLike
 from ..errors import InvalidInput
+from ..toolchain.configurations import configurations
 from . import request as requests
 from . import scheduler
 from . import suppressions as suppression_files
@@ -15,7 +16,6 @@ from .methods.timing.settings import DEFAULT_ALPHA
 from .result import Reporter, Result, combine
 from .targets.native import NativeTarget
 from .targets.python import PythonTarget
-from .targets.source import cells
 
 _MISSING: Any = object()
 
@@ -86,7 +86,7 @@ def audit(
         raise checks.wrong_type("target", "a function or leaks.native(...)", target)
 
     intended = suppression_files.load(suppressions)
-    executor = executor if audits[0].cell else None
+    executor = executor if audits[0].config else None
     results = scheduler.run(audits, intended, executor=executor, progress=progress)
     result = combine(ordered := intended.note_unmatched(scheduler.in_report_order(results)))
     if len(audits) == 1 and ordered[0].error and result.verdict != "leak":
@@ -103,7 +103,7 @@ def native_audits(
 ) -> list[Audit]:
     """Return the audit of a built library, or one for each way to build source."""
     if target.is_source:
-        return [Audit(target, request, cell) for cell in cells(cc, opt, arch)]
+        return [Audit(target, request, config) for config in configurations(cc, opt, arch)]
     if cc or opt or arch:
         raise InvalidInput(
             f"compilers, levels and architectures are for C source; {target.library} is built"

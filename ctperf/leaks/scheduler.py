@@ -42,7 +42,7 @@ def run(
         Error: there is one audit with nothing to build, and its only result would be this error.
     """
     suppressions, report = suppressions or Suppressions(), progress or (lambda _: None)
-    examinations, is_alone = [], len(audits) == 1 and not audits[0].cell
+    examinations, is_alone = [], len(audits) == 1 and not audits[0].config
     with closing(Sessions()) as sessions:
         for examination in _examine_all(audits, suppressions, sessions, executor, report):
             examinations.append(examination)
@@ -155,6 +155,6 @@ def _check_picklable(audits: Sequence[Audit]) -> None:
         pickle.dumps(audits)
     except (pickle.PicklingError, AttributeError, TypeError):
         raise InvalidInput(
-            "this executor runs cells in other processes, so a secret's shape must be a function "
+            "this executor runs builds in other processes, so a secret's shape must be a function "
             "at the top level of a module"
         ) from None

@@ -2,7 +2,8 @@
 
 import ctperf
 from ctperf import toolchain
-from ctperf.leaks.targets.source import Cell, build
+from ctperf.leaks.targets.source import build
+from ctperf.toolchain.configurations import Configuration
 
 from . import ARGS, COMPILER_MADE, KNOWN, MADE_BY, WRITTEN
 
@@ -14,7 +15,7 @@ def caught(case, method):
     """Timing needs a telling fixed class, so it gets two: zeros, and the public argument."""
     timed = method == "timing"
     for args in (ARGS, ARGS.replace("secret:32", f"secret:32={KNOWN.hex()}"))[: 1 + timed]:
-        built = build(case.target(args=args), Cell("gcc", "O2", toolchain.host()))
+        built = build(case.target(args=args), Configuration("gcc", "O2", toolchain.host()))
         result = ctperf.audit(built, method=method, seed=1, seconds=SECONDS if timed else None)
         if result.verdict == "leak":
             return "yes"

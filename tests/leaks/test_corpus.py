@@ -7,11 +7,12 @@ from random import Random
 import pytest
 
 import corpus
-from ctperf.leaks.targets.source import Cell, build
+from ctperf.leaks.targets.source import build
+from ctperf.toolchain.configurations import Configuration
 from support import ROOT
 from support.snippets import tainted, traced
 
-GCC, CLANG = Cell("gcc", "O2", "x86_64"), Cell("clang", "O2", "x86_64")
+GCC, CLANG = Configuration("gcc", "O2", "x86_64"), Configuration("clang", "O2", "x86_64")
 ALL = [*corpus.WRITTEN, *corpus.COMPILER_MADE.values()]
 # Taint sees the branches within a helper that divides, but no division instruction.
 TAINT_MISSES = {"wide_remainder", "small_quotient", "secret_modulus", "floating_point", "prefetch"}
@@ -89,14 +90,14 @@ def test_twins_stay_clean_under_clang(case):
 @pytest.mark.needs("clang-19", "riscv64-linux-gnu-gcc")
 @pytest.mark.parametrize("case", corpus.COMPILER_MADE.values(), ids=str)
 def test_leaks_that_compilers_make(case):
-    cells = [Cell(*cell) for cell in corpus.MADE_BY[case.name]]
-    for result in [traced(case.target(), **asdict(cell)) for cell in cells]:
+    configs = [Configuration(*config) for config in corpus.MADE_BY[case.name]]
+    for result in [traced(case.target(), **asdict(config)) for config in configs]:
         (finding,) = (finding for finding in result.findings if finding.kind == case.kind)
         if case.name == "add_back":  # Clang puts the branch where the borrow is computed.
             assert [finding.function, finding.stack[0].function] == ["subtract", "add_back"]
         else:
             assert_located(result, case)
-    twins = [traced(case.target("_fixed"), **asdict(cell)) for cell in cells]
+    twins = [traced(case.target("_fixed"), **asdict(config)) for config in configs]
     assert {result.verdict for result in twins} == {"clean"}
     # The source is not at fault: GCC at -O2 for x86-64 keeps it as written.
     assert traced(build(case.target(), GCC)).verdict == "clean"

@@ -8,9 +8,9 @@ import pytest
 from ctperf import InvalidInput, leaks
 from ctperf.leaks import scheduler
 from ctperf.leaks.execution import native, valgrind
-from ctperf.leaks.methods.taint import Taint
+from ctperf.leaks.methods.taint import TaintMethod
 from ctperf.leaks.methods.timing import live
-from ctperf.leaks.methods.trace import Trace
+from ctperf.leaks.methods.trace import TraceMethod
 from support.command import ctperf
 from support.snippets import built, found, marked, source, untimed
 
@@ -122,7 +122,7 @@ def test_a_named_method_is_never_excused():
     assert untimed(built(code), method="taint,trace").verdict == "inconclusive"
 
 
-@pytest.mark.parametrize("failing", [Taint, Trace])
+@pytest.mark.parametrize("failing", [TaintMethod, TraceMethod])
 @pytest.mark.parametrize("error", [RuntimeError("a fault"), InvalidInput("refused")])
 def test_an_error_in_one_method_costs_no_finding_of_another(monkeypatch, failing, error):
     def fail(*_):

@@ -7,7 +7,8 @@ from ctperf.leaks import request, scheduler
 from ctperf.leaks.case import Audit
 from ctperf.leaks.result import combine
 from ctperf.leaks.suppressions import Entry, Suppressions
-from ctperf.leaks.targets.source import build, cells
+from ctperf.leaks.targets.source import build
+from ctperf.toolchain.configurations import configurations
 
 _PRELUDE = """\
 #include <ctperf/declassify.h>
@@ -26,7 +27,7 @@ def source(code, args="secret:16", symbol="f", **options):
 
 
 def built(code, args="secret:16", *, cc="gcc", opt="O1", arch=None, **options):
-    return build(source(code, args, **options), cells([cc], [opt], arch)[0])
+    return build(source(code, args, **options), configurations([cc], [opt], arch)[0])
 
 
 def tainted(target, **options):

@@ -3,6 +3,19 @@
  * After a branch goes two ways, comparing resumes where the paths must meet again: at the branch's
  * immediate post-dominator in the flow graph that the two traces span. Resuming at the nearest
  * common address instead could pair different turns of a loop, and blame innocent lines.
+ *
+ * For example, `if (s) work(); table[s];` has the sites A (the branch), B (in work) and C (the
+ * load):
+ *
+ *     s = 0:  A->C       C(table)
+ *     s = 1:  A->B  B    C(table + 1)
+ *
+ * The targets of A differ, so A is reported. Every path from A to the exit passes C, so B is
+ * skipped and the comparison resumes at C, whose addresses differ too.
+ *
+ * Comparing traces to locate leaks is the method of Weiser et al., "DATA: Differential Address
+ * Trace Analysis" (USENIX Security 2018). The post-dominators are found as in Cooper, Harvey and
+ * Kennedy, "A Simple, Fast Dominance Algorithm" (2001), on the reversed graph.
  */
 #include "trace.h"
 

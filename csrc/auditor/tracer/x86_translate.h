@@ -1,9 +1,20 @@
-/* Copies of basic blocks that note what the original would reveal.
+/* The tracer's binary translator: it makes copies of basic blocks that record what they reveal.
  *
  * A copy holds the original instructions, so the real CPU runs every extension that it has. Before
  * each one that touches memory or divides, a probe stores the address or operands in `guest`. At
  * its end the copy jumps to follow_dispatch with the next address in rax. Probes borrow only rax
  * and touch neither the flags nor the stack, and calls push their true return address.
+ *
+ * For example, the block `mov (%rdi,%rsi), %ecx; jmp next` becomes:
+ *
+ *     guest.rax = rax;  lea (%rdi,%rsi), %rax;  guest.probed[0] = rax;  rax = guest.rax
+ *     mov (%rdi,%rsi), %ecx
+ *     guest.rax = rax;  rax = next;  jmp follow_dispatch
+ *
+ * The dispatcher appends the probed address and the jump to the trace, and runs the copy of `next`.
+ * This is the code cache of dynamic binary instrumentation, as in Bruening, "Efficient,
+ * Transparent, and Comprehensive Runtime Code Manipulation" (MIT, 2004), but with no linking of
+ * blocks.
  */
 #ifndef CTPERF_X86_TRANSLATE_H
 #define CTPERF_X86_TRANSLATE_H

@@ -2,15 +2,15 @@
 
 from ..audits import EFFORT
 from ..builds import RELEASE
-from .builds import cells, matrix_cells, matrix_operations
+from .builds import configurations, matrix_configurations, matrix_operations
 from .checks import condense, run
 
 __all__ = [
     "EFFORT",
     "RELEASE",
-    "cells",
     "condense",
-    "matrix_cells",
+    "configurations",
+    "matrix_configurations",
     "matrix_operations",
     "run",
 ]

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from ... import catalogue, toolchain
 from ...errors import InvalidInput
-from ...leaks.targets.source import Cell
-from ...leaks.targets.source import cells as combinations
 from ...toolchain.binaries import Binary
+from ...toolchain.configurations import Configuration
+from ...toolchain.configurations import configurations as combinations
 from ...toolchain.emulator import Emulator
 from ..builds import QUERIES, RELEASE, Build, curves_of, emulated_backends
 from ..operation import Operation
@@ -32,28 +32,28 @@ class Backend(NamedTuple):
     runs_here: bool
 
 
-def cells(
+def configurations(
     cc: Sequence[str] | None = None,
     opt: Sequence[str] | None = None,
     arch: Sequence[str] | None = None,
     *,
     full: bool = False,
-) -> list[Cell]:
+) -> list[Configuration]:
     """Return the builds to audit: by default a release by GCC and by Clang, for this machine."""
     chosen = combinations(cc or _COMPILERS, opt, arch)
     if not opt:
-        chosen = [Cell(cell.cc, RELEASE, cell.arch) for cell in chosen]
+        chosen = [Configuration(config.cc, RELEASE, config.arch) for config in chosen]
     if full:
         chosen += combinations(cc or _COMPILERS, opt or _FULL_LEVELS, arch)
-        chosen += [] if arch else matrix_cells(cc, opt)
+        chosen += [] if arch else matrix_configurations(cc, opt)
     return list(dict.fromkeys(chosen))
 
 
-def matrix_cells(
+def matrix_configurations(
     cc: Sequence[str] | None = None,
     opt: Sequence[str] | None = None,
     arch: Sequence[str] | None = None,
-) -> list[Cell]:
+) -> list[Configuration]:
     """Return the builds for other CPUs: by default both compilers at O2 and Os, on all four."""
     return combinations(cc or _COMPILERS, opt or _FOREIGN_LEVELS, arch or _FOREIGN)
 
@@ -68,22 +68,24 @@ def matrix_operations(operations: Sequence[Operation]) -> list[Operation]:
     ]
 
 
-def build(source: Path, cell: Cell, operations: Sequence[Operation], *, small: bool) -> Path:
+def build(
+    source: Path, config: Configuration, operations: Sequence[Operation], *, small: bool
+) -> Path:
     """Return the catalogue's shared library, or for another CPU an image of these entries."""
-    if cell.cc == _INSTALLED:
-        if cell.opt != RELEASE or not cell.is_host or small:
+    if config.cc == _INSTALLED:
+        if config.opt != RELEASE or not config.is_host or small:
             raise InvalidInput("the installed library is built already: name a compiler to vary it")
         return catalogue.library()
-    compiler = toolchain.find_compiler(cell.cc, cell.arch)
+    compiler = toolchain.find_compiler(config.cc, config.arch)
     made = Build(
         source,
         compiler,
-        cell.opt,
+        config.opt,
         small,
-        alone=small and not cell.is_host,
+        alone=small and not config.is_host,
         curves=curves_of(operations),
     )
-    if cell.is_host:
+    if config.is_host:
         return made.shared_library()
     symbols = [*(operation.symbol for operation in operations), *QUERIES]
     return made.image(symbols, made.archives(), debug=True)

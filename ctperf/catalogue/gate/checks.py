@@ -13,7 +13,7 @@ from ...leaks import request, scheduler, suppressions
 from ...leaks.case import Audit
 from ...leaks.methods.registry import METHODS
 from ...leaks.result import Progress, Reporter, Result, failure
-from ...leaks.targets.source import Cell
+from ...toolchain.configurations import Configuration
 from ..audits import of_controls, of_operation
 from ..builds import require_checkout
 from ..controls import CONTROLS
@@ -29,14 +29,14 @@ _KINDS = {control.name: control.kind for control in CONTROLS}
 
 def run(
     source: Path,
-    cells: Sequence[Cell],
+    configs: Sequence[Configuration],
     operations: Sequence[Operation] = catalogue.OPERATIONS,
     *,
     small: bool = False,
     effort: int | None = None,
     progress: Reporter | None = None,
 ) -> list[Result]:
-    """Build the checkout `source` for each cell and audit it. It passes if exit_status is 0.
+    """Build the checkout `source` for each configuration and audit it. It passes if exit_status is 0.
 
     Each build gets a scan for divisions, and each operation on each back end gets every
     deterministic method that can run it. The controls must be caught. `small` builds the small
@@ -49,41 +49,41 @@ def run(
     listed = source / SUPPRESSIONS
     intended = suppressions.load(listed if listed.exists() else None)
 
-    def prepare(cell: Cell) -> list[Result | Audit]:
+    def prepare(config: Configuration) -> list[Result | Audit]:
         try:
-            library = builds.build(source, cell, [*secret, *CONTROLS], small=small)
-            scans = (replace(result, **asdict(cell)) for result in _scan(library))
-            return [*scans, *_audits(library, cell, secret, effort)]
+            library = builds.build(source, config, [*secret, *CONTROLS], small=small)
+            scans = (replace(result, **asdict(config)) for result in _scan(library))
+            return [*scans, *_audits(library, config, secret, effort)]
         except Error as error:
-            return [replace(failure("the library", "build", error), **asdict(cell))]
+            return [replace(failure("the library", "build", error), **asdict(config))]
 
     with Pool(os.cpu_count()) as pool:
-        futures = [pool.submit(prepare, cell) for cell in cells]
+        futures = [pool.submit(prepare, config) for config in configs]
         try:
             while waiting := wait(futures, 1).not_done:
                 if progress:
-                    done = len(cells) - len(waiting)
-                    progress(Progress(f"{done} of {len(cells)} builds done", done / len(cells)))
+                    done = len(configs) - len(waiting)
+                    progress(Progress(f"{done} of {len(configs)} builds done", done / len(configs)))
         finally:
             pool.shutdown(cancel_futures=True)
     prepared = [each for future in futures for each in future.result()]
     results = [intended.apply(each) for each in prepared if isinstance(each, Result)]
     audits = [each for each in prepared if isinstance(each, Audit)]
     results += map(_as_control, scheduler.run(audits, intended, progress=progress))
-    order = {str(cell): index for index, cell in enumerate(cells)}
+    order = {str(config): index for index, config in enumerate(configs)}
     return sorted(results, key=lambda result: order.get(result.build, len(order)))
 
 
 def _audits(
-    library: Path, cell: Cell, operations: Sequence[Operation], effort: int | None
+    library: Path, config: Configuration, operations: Sequence[Operation], effort: int | None
 ) -> Iterator[Audit | Result]:
     if not (backends := builds.backends(library)):
         raise Error("it has no back end")
     for method in scheduler.usable_methods(library):
         if METHODS[method].is_deterministic:
-            yield from of_controls(library, _REQUEST, method, **asdict(cell))
+            yield from of_controls(library, _REQUEST, method, **asdict(config))
     for backend in backends:
-        labels = {**asdict(cell), "extra": {"backend": backend.name}}
+        labels = {**asdict(config), "extra": {"backend": backend.name}}
         if not backend.runs_here:
             error = Error(f"this CPU cannot run the back end {backend.name}")
             yield replace(failure(f"back end {backend.name}", "build", error), **labels)

@@ -182,7 +182,7 @@ class EmulatedRecorder:
 
     def _word(self, operand: Operand, words: dict[str, list[int]]) -> int:
         if operand.kind == "int":
-            return operand.value % (1 << 8 * self._cpu.image.word_bytes)
+            return operand.value % (1 << (8 * self._cpu.image.word_bytes))
         return words[operand.kind][operand.value]
 
     def _install_hooks(self, image: Binary) -> _Emulation:

@@ -4,9 +4,9 @@ from typing import Protocol
 
 from ..case import Case
 from ..result import Result
-from .taint import Taint
-from .timing.method import Timing
-from .trace import Trace
+from .taint import TaintMethod
+from .timing.method import TimingMethod
+from .trace import TraceMethod
 
 
 class Method(Protocol):
@@ -27,7 +27,9 @@ class Method(Protocol):
         """Return the verdict, before any suppression applies."""
 
 
-TIMING = Timing()
+TIMING = TimingMethod()
 
 # In the order of reports. They run in the opposite order, since each uses what the next has learnt.
-METHODS: dict[str, Method] = {method.name: method for method in (TIMING, Taint(), Trace())}
+METHODS: dict[str, Method] = {
+    method.name: method for method in (TIMING, TaintMethod(), TraceMethod())
+}

@@ -99,7 +99,7 @@ def _parameters(function: str, prototype: Prototype, binary: Binary) -> list[Par
 def _fault(operand: Operand, parameter: Parameter, word_bytes: int, is_blank: bool) -> str | None:
     size = parameter.size or word_bytes
     if operand.kind == "int":
-        fits = operand.value >> 8 * size == 0 or -operand.value % 2**64 <= 1 << 8 * size - 1
+        fits = operand.value >> (8 * size) == 0 or -operand.value % 2**64 <= 1 << (8 * size - 1)
         return None if fits else f"has {8 * size} bits, which cannot hold its argument"
     if operand.kind == "result":
         return None if size <= word_bytes else f"is wider than a call's result; {_WRAPPER}"

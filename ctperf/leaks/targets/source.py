@@ -3,18 +3,15 @@
 import re
 import sys
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
-from itertools import product
+from dataclasses import replace
 from pathlib import Path
 
-from ... import _checks as checks
 from ... import toolchain
 from ...errors import InvalidInput
+from ...toolchain.configurations import Configuration
 from ...toolchain.images import build_image
 from .native import NativeTarget
 from .plan import Invoke
-
-LEVELS = ("O0", "O1", "O2", "O3", "Os", "Oz", "Og", "Ofast")
 
 _LINK_FLAGS = ("-l", "-L", "-Wl,")
 _LINK_FILES = (".a", ".o", ".so")
@@ -25,58 +22,23 @@ _ADVICE = {
 }
 
 
-@dataclass(frozen=True)
-class Cell:
-    """One way to build."""
-
-    cc: str
-    opt: str
-    arch: str
-
-    @property
-    def is_host(self) -> bool:
-        return self.arch == toolchain.host()
-
-    def __str__(self) -> str:
-        return f"{self.cc} {self.opt} {self.arch}"
-
-
-def cells(
-    cc: Iterable[str] | None = None,
-    opt: Iterable[str] | None = None,
-    arch: Iterable[str] | None = None,
-) -> list[Cell]:
-    """Return every combination. The defaults are the first compiler found, O2 and this machine.
-
-    Raises:
-        InvalidInput: a level or an architecture is unknown.
-    """
-    levels = [_level(name) for name in checks.names("opt", opt) or ["O2"]]
-    machines = [toolchain.architecture(a).name for a in checks.names("arch", arch) or ["native"]]
-    compilers = checks.names("cc", cc)
-    found = (
-        Cell(compiler, level, machine)
-        for machine in machines
-        for compiler, level in product(compilers or [_default_compiler(machine)], levels)
-    )
-    return list(dict.fromkeys(found))
-
-
-def build(target: NativeTarget, cell: Cell, *, emulated: bool | None = None) -> NativeTarget:
+def build(
+    target: NativeTarget, config: Configuration, *, emulated: bool | None = None
+) -> NativeTarget:
     """Return the target built as a shared library, or for another CPU as an image.
 
     Raises:
         Error: the compiler is missing or refuses, and why.
     """
-    compiler = toolchain.find_compiler(cell.cc, cell.arch)
-    if levels := [f for f in target.flags if f.startswith("-O") and f != f"-{cell.opt}"]:
+    compiler = toolchain.find_compiler(config.cc, config.arch)
+    if levels := [f for f in target.flags if f.startswith("-O") and f != f"-{config.opt}"]:
         raise InvalidInput(f"give the level {levels[0]} as --opt, or opt=, not among the flags")
     # A list such as src/*.c names the main file again.
     sources = list({Path(s).resolve(): s for s in (target.library, *target.sources)}.values())
     given = _joined(target.flags)
     link = [flag for flag in given if flag.startswith(_LINK_FLAGS) or _is_link_file(flag)]
-    flags = ["-gdwarf-4", *(flag for flag in given if flag not in link), f"-{cell.opt}"]
-    if (not cell.is_host) if emulated is None else emulated:
+    flags = ["-gdwarf-4", *(flag for flag in given if flag not in link), f"-{config.opt}"]
+    if (not config.is_host) if emulated is None else emulated:
         plan = target.plan()
         entries = [step.symbol for step in (plan.call, *plan.setup) if isinstance(step, Invoke)]
         built = build_image(
@@ -92,12 +54,14 @@ def build(target: NativeTarget, cell: Cell, *, emulated: bool | None = None) -> 
     return replace(target, library=str(built), sources=(), include=(), flags=())
 
 
-def prepare(target: NativeTarget, cell: Cell, *, emulated: bool | None = None) -> NativeTarget:
+def prepare(
+    target: NativeTarget, config: Configuration, *, emulated: bool | None = None
+) -> NativeTarget:
     """As `build`, for a user's target: a failure comes with advice."""
     # The linker names the line of an undefined symbol, which the loader cannot.
     strict = ("-Wl,-z,defs",) if sys.platform == "linux" else ()
     try:
-        return build(replace(target, flags=(*target.flags, *strict)), cell, emulated=emulated)
+        return build(replace(target, flags=(*target.flags, *strict)), config, emulated=emulated)
     except toolchain.BuildError as error:
         advice = (text for pattern, text in _ADVICE.items() if re.search(pattern, str(error)))
         raise toolchain.BuildError("; ".join([str(error), *advice]), error.log) from None
@@ -111,17 +75,3 @@ def _joined(flags: Iterable[str]) -> list[str]:
     """Write "-l gmp" as "-lgmp", so that each flag can be told by its start."""
     words = iter(flags)
     return [word + next(words, "") if word in ("-l", "-L") else word for word in words]
-
-
-def _level(name: str) -> str:
-    level = "O" + name.lower().removeprefix("-").removeprefix("o")
-    if level not in LEVELS:
-        raise checks.unknown("optimisation level", name, LEVELS)
-    return level
-
-
-def _default_compiler(arch: str) -> str:
-    try:
-        return toolchain.compilers(arch)[0].name
-    except IndexError:
-        return "gcc" if arch == toolchain.host() else "zig"  # Its cell will say how to install it.

@@ -14,6 +14,7 @@ from ...leaks import request, scheduler
 from ...leaks.case import Audit
 from ...leaks.result import combine
 from ...leaks.targets import source
+from ...toolchain.configurations import Configuration
 from ..cost import cpus
 from ..cost.kernels import can_run
 from ..strategies.snapshot import Snapshot
@@ -145,8 +146,8 @@ class Trials:
             yield _Variant(compilers[-1], ("-madx", "-mbmi2"), "assembly")
 
     def _build(self, variant: _Variant) -> leaks.NativeTarget:
-        cell = source.Cell(variant.compiler.name, "O2", variant.compiler.arch)
-        return source.build(replace(self._target, flags=variant.flags), cell)
+        config = Configuration(variant.compiler.name, "O2", variant.compiler.arch)
+        return source.build(replace(self._target, flags=variant.flags), config)
 
 
 def _audit(target: leaks.NativeTarget, seconds: float | None = None) -> leaks.Result:

@@ -9,7 +9,7 @@ import pytest
 from ctperf import InvalidInput, catalogue
 from ctperf.catalogue import gate
 from ctperf.leaks.result import exit_status
-from ctperf.leaks.targets.source import Cell
+from ctperf.toolchain.configurations import Configuration
 from support import ROOT
 
 PLANTED = Path(__file__).with_name("planted.c")
@@ -21,31 +21,31 @@ OPERATIONS = [
 ]
 
 
-def test_cells():
-    assert [(cell.cc, cell.opt) for cell in gate.cells()] == [
+def test_configurations():
+    assert [(config.cc, config.opt) for config in gate.configurations()] == [
         ("gcc", "release"),
         ("clang", "release"),
     ]
-    full = gate.cells(full=True)
-    assert {cell.arch for cell in full} == {"x86_64", "riscv64", "aarch64", "armv7", "i386"}
+    full = gate.configurations(full=True)
+    assert {config.arch for config in full} == {"x86_64", "riscv64", "aarch64", "armv7", "i386"}
 
 
 def test_a_missing_compiler_fails():
-    assert exit_status(gate.run(ROOT, gate.cells(["no-such-cc"]))) == 2
+    assert exit_status(gate.run(ROOT, gate.configurations(["no-such-cc"]))) == 2
 
 
 @pytest.mark.parametrize("varied", [{"opt": ["O0"]}, {"arch": ["riscv64"]}])
 def test_the_installed_library_does_not_stand_in_for_another_build(varied):
-    (result,) = gate.run(ROOT, gate.cells(["installed"], **varied))
+    (result,) = gate.run(ROOT, gate.configurations(["installed"], **varied))
     assert "built already" in result.error
 
 
 def test_nothing_to_audit_is_an_error(tmp_path):
     with pytest.raises(InvalidInput, match="not a checkout"):
-        gate.run(tmp_path, gate.cells())
+        gate.run(tmp_path, gate.configurations())
     public = [operation for operation in catalogue.OPERATIONS if not operation.handles_secrets]
     with pytest.raises(InvalidInput, match="handles a secret"):
-        gate.run(ROOT, gate.cells(), public)
+        gate.run(ROOT, gate.configurations(), public)
 
 
 @pytest.mark.deep
@@ -62,7 +62,7 @@ def test_each_planted_leak_fails_the_gate(tmp_path):
         f"target_link_options(ctperf INTERFACE {' '.join(f'LINKER:--wrap={f}' for f in WRAPPED)})\n"
     )
 
-    results = gate.run(checkout, [Cell("gcc", "Og", "x86_64")], OPERATIONS)
+    results = gate.run(checkout, [Configuration("gcc", "Og", "x86_64")], OPERATIONS)
 
     assert exit_status(results) == 1
     caught = {

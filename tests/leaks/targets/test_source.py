@@ -5,25 +5,25 @@ import pytest
 
 from ctperf import InvalidInput, leaks
 from ctperf.leaks.execution import valgrind
-from ctperf.leaks.targets.source import Cell, cells
+from ctperf.toolchain.configurations import Configuration, configurations
 from support.snippets import source, traced
 
 DIVIDES = "void f(const uint32_t *s) { sink = *s / 3329; }"
 
 
-def test_cells_are_every_combination_once():
-    assert cells(["gcc", "clang"], ["-O2", "os", "2"], ["arm64"]) == [
-        Cell(cc, opt, "aarch64") for cc in ("gcc", "clang") for opt in ("O2", "Os")
+def test_configurations_are_every_combination_once():
+    assert configurations(["gcc", "clang"], ["-O2", "os", "2"], ["arm64"]) == [
+        Configuration(cc, opt, "aarch64") for cc in ("gcc", "clang") for opt in ("O2", "Os")
     ]
 
 
 @pytest.mark.parametrize("options", [{"opt": ["O9"]}, {"arch": ["vax"]}, {"cc": ["gcc", ""]}])
 def test_unknown_names_are_refused(options):
     with pytest.raises(InvalidInput):
-        cells(**options)
+        configurations(**options)
 
 
-def test_each_cell_has_its_own_verdict_and_a_failure_is_never_clean():
+def test_each_build_has_its_own_verdict_and_a_failure_is_never_clean():
     results = traced(source(DIVIDES), cc=["gcc", "no-such-cc"], opt=["O2", "Os"]).parts
     assert [(each.opt, each.verdict) for each in results[:2]] == [("O2", "clean"), ("Os", "leak")]
     assert results[2].verdict == "inconclusive"
@@ -72,7 +72,7 @@ def test_sources_headers_and_flags_in_awkward_places(tmp_path, monkeypatch):
     assert finding.source == "return s[*s & MASK]; }"
 
 
-def test_cells_run_in_other_processes():
+def test_configurations_run_in_other_processes():
     with ProcessPoolExecutor(1, get_context("spawn")) as pool:
         assert traced(source(DIVIDES), cc="gcc", opt="Os", executor=pool).verdict == "leak"
         with pytest.raises(InvalidInput, match="top level of a module"):

@@ -9,7 +9,7 @@ from ...execution import valgrind
 from ...execution.runs import Run
 from ...locate import Site
 from ...result import Finding, Interrupted, Result, distinct, located
-from ..trace.search import Search
+from ..trace.search import TraceSearch
 from .marking import Marker
 from .refutation import refuted
 from .tables import mark_tables
@@ -30,7 +30,7 @@ _MOST_COMPARISONS = 50_000_000  # Memcheck holds each report against all the ear
 _CONFIRMING_EFFORT = 10_000_000
 
 
-class Taint:
+class TaintMethod:
     name = "taint"
     is_deterministic = True
 
@@ -155,7 +155,7 @@ class _Analysis:
     def _confirm(self) -> None:
         case = self._case
         if self._sites and case.confirmed is None and case.session.can_record:
-            Search(case, self._marker.budget).run(_CONFIRMING_EFFORT)
+            TraceSearch(case, self._marker.budget).run(_CONFIRMING_EFFORT)
 
     def _confirm_or_refute(self) -> None:
         self._confirm()

@@ -39,7 +39,7 @@ def refuted(case: Case, marker: Marker, alarms: Mapping[Site, Finding], secret: 
         holds = all(map(refutation.traces_agree, batches))
     except OutOfTime:
         return 0
-    others = sum(1 << bit for bit in bits) ^ ((1 << 8 * len(secret)) - 1)
+    others = sum(1 << bit for bit in bits) ^ ((1 << (8 * len(secret))) - 1)
     if holds and (others or facts.has_drawn):
         holds = not any(refutation.is_reached(others, some, randomness=True) for some in batches)
     return len(values) if holds else 0

@@ -14,7 +14,7 @@ from .native_sampler import NativeSampler
 from .python_sampler import PythonSampler, crashes_reported
 
 
-class Timing:
+class TimingMethod:
     name = "timing"
     is_deterministic = False
 

@@ -3,7 +3,7 @@
 from ....errors import InvalidInput, MissingTool
 from ...case import Case
 from ...result import Result, located
-from .search import Search
+from .search import TraceSearch
 
 DEFAULT_SECONDS = 60.0
 
@@ -16,7 +16,7 @@ _NATIVE = "Trace sees only the code that this CPU's features select."
 _EMULATED = "Emulated code runs on a minimal C library, not on the one it will ship with."
 
 
-class Trace:
+class TraceMethod:
     name = "trace"
     is_deterministic = True
 
@@ -25,7 +25,7 @@ class Trace:
             raise MissingTool("a library can be traced only on x86-64 Linux; audit its C source")
 
     def run(self, case: Case) -> Result:
-        search = Search(case, case.budget(DEFAULT_SECONDS, "comparing traces"))
+        search = TraceSearch(case, case.budget(DEFAULT_SECONDS, "comparing traces"))
         findings = search.run(case.audit.effort)
         if search.crash and not findings:
             raise InvalidInput(f"{case.target.name}: {search.crash}; check its arguments")

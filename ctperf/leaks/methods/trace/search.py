@@ -17,7 +17,7 @@ _INPUT_INSTRUCTIONS = 30_000  # about what preparing one input costs
 _REPEATED_INSTRUCTIONS = 20_000_000  # for one process that repeats the call
 
 
-class Search:
+class TraceSearch:
     """Compares runs in families. The runs of a family differ in their secrets alone.
 
     One family calls the function once. Others repeat it in one process, for state that it keeps.

@@ -4,7 +4,8 @@ import pytest
 
 from ctperf import InvalidInput, leaks
 from ctperf.leaks.methods.trace import inputs
-from ctperf.leaks.targets.source import Cell, build
+from ctperf.leaks.targets.source import build
+from ctperf.toolchain.configurations import Configuration
 from support.snippets import built, found, marked, source, traced
 
 pytestmark = pytest.mark.needs("clang-19", "riscv64-linux-gnu-gcc")
@@ -131,7 +132,9 @@ def test_a_hang_is_inconclusive():
 
 
 def emulated_x86(code, **options):
-    return traced(build(source(code, **options), Cell("gcc", "O1", "x86_64"), emulated=True))
+    return traced(
+        build(source(code, **options), Configuration("gcc", "O1", "x86_64"), emulated=True)
+    )
 
 
 @pytest.mark.parametrize(
