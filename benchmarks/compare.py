@@ -9,9 +9,9 @@ import summary
 import typer
 
 from ctperf import Error, catalogue, output
+from ctperf._table import tabulate
 from ctperf.catalogue.race import ROUNDS
 from ctperf.cli import EXIT_BAD_INPUT, _standings, bench
-from ctperf.cli._tables import table
 
 
 def main(
@@ -49,7 +49,7 @@ def main(
     )
     backend = catalogue.default_backend()
     print(f"\nctperf on {backend}, beside the fastest peer; (V) marks variable time on secrets\n")
-    print(table(summary.rows(results, backend), markdown))
+    print(tabulate(summary.rows(results, backend), markdown))
 
 
 if __name__ == "__main__":

@@ -10,7 +10,8 @@ from collections import Counter
 from pathlib import Path
 
 import ctperf
-from ctperf import leaks, machine, toolchain
+from ctperf import leaks, toolchain
+from ctperf.toolchain import host
 
 SECONDS = 5
 LEAKS = {
@@ -33,7 +34,7 @@ def main() -> int:
     parser.add_argument("--null-runs", type=int, default=200)
     options = parser.parse_args()
 
-    print(f"{machine.describe()['cpu']}; at most {SECONDS} s a run; medians of the runs caught\n")
+    print(f"{host.cpu()}; at most {SECONDS} s a run; medians of the runs caught\n")
     print("| Leak | Caught | Measurements to detect | Seconds, with sizing | Effect (ns) |")
     print("|---|---|---|---|---|")
     missed = 0

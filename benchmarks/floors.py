@@ -16,10 +16,10 @@ from random import Random
 from shutil import which
 
 from ctperf import catalogue, limbs
+from ctperf._table import tabulate
 from ctperf._units import time_cell
 from ctperf.catalogue import Operation, native
 from ctperf.catalogue.race import race
-from ctperf.cli._tables import table
 from ctperf.limbs import primes
 from ctperf.limbs.emit import x86
 from ctperf.limbs.strategies.field import Field
@@ -104,7 +104,7 @@ def main() -> None:
     multiplications = {int(address, 16) for address in found}
     operations = [each for each in catalogue.BENCHMARKS if each.name in FIELDS]
     heading = "Operation", "Products", "Each", "Floor", "Time", "Ratio", "Most instructions in"
-    print(table([heading, *(row(each, multiplications) for each in operations)], markdown=True))
+    print(tabulate([heading, *(row(each, multiplications) for each in operations)], markdown=True))
 
 
 if __name__ == "__main__":

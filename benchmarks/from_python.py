@@ -15,10 +15,11 @@ from cryptography.hazmat.primitives.asymmetric import ec
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from cryptography.hazmat.primitives.asymmetric.x25519 import X25519PrivateKey
 
+from ctperf._rounds import shuffled_rounds
+from ctperf._table import tabulate
 from ctperf._units import time_cell
 from ctperf.catalogue.race import ROUNDS, WrongResult, standings
 from ctperf.cli._standings import ratio_cells
-from ctperf.cli._tables import table
 from ctperf.crypto import curves, ecdsa, ed25519, pbrsa, x25519
 
 Calls = dict[str, Callable[[], object]]
@@ -99,15 +100,18 @@ def seconds(call: Callable[[], object], count: int) -> float:
     return time.perf_counter() - start
 
 
+def nanoseconds(calls: Calls) -> dict[str, list[float]]:
+    """Return the time of each package's call, in each round."""
+    count = 1 + int(TURN_SECONDS * 10 / seconds(calls["ctperf"], 10))
+    return shuffled_rounds(
+        calls, lambda n: seconds(calls[n], count) / count * 1e9, ROUNDS, Random(0)
+    )
+
+
 def beside_packages() -> Iterator[tuple[str, ...]]:
     yield "From Python", "ctperf", "Others", "Ratio to the fastest", "Quartiles"
     for name, calls in (*curve25519(), *p256(), *bls381()):
-        count = 1 + int(TURN_SECONDS * 10 / seconds(calls["ctperf"], 10))
-        times: dict[str, list[float]] = {package: [] for package in calls}
-        for seed in range(ROUNDS):
-            for package in Random(seed).sample(list(calls), len(calls)):
-                times[package].append(seconds(calls[package], count) / count * 1e9)
-        ours, *others = standings(name, times, list(calls)[1:])
+        ours, *others = standings(name, nanoseconds(calls), list(calls)[1:])
         theirs = ", ".join(f"{each.backend} {time_cell(each.ns)}" for each in others)
         yield name, time_cell(ours.ns), theirs, *ratio_cells(ours)
 
@@ -143,6 +147,6 @@ def on_two_threads() -> Iterator[tuple[str, ...]]:
 
 
 if __name__ == "__main__":
-    print(table(beside_packages(), markdown=True), end="\n\n", flush=True)
+    print(tabulate(beside_packages(), markdown=True), end="\n\n", flush=True)
     if len(os.sched_getaffinity(0)) > 1:
-        print(table(on_two_threads(), markdown=True))
+        print(tabulate(on_two_threads(), markdown=True))

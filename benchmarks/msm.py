@@ -5,9 +5,9 @@ import time
 from itertools import accumulate, repeat
 from random import Random
 
+from ctperf._table import tabulate
 from ctperf._units import time_cell
 from ctperf.catalogue.race import WrongResult
-from ctperf.cli._tables import table
 from ctperf.crypto import curves
 
 
@@ -26,4 +26,4 @@ def row(bits: int) -> tuple[str, ...]:
 
 if __name__ == "__main__":
     heading = "Points", "Time for each", "Peak memory of the process"
-    print(table([heading, *map(row, (12, 16, 20))], markdown=True))
+    print(tabulate([heading, *map(row, (12, 16, 20))], markdown=True))

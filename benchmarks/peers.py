@@ -7,7 +7,6 @@ language that makes a shared library will do; Go needs `go build -buildmode=c-sh
 
 import json
 import os
-import platform
 import shlex
 import shutil
 import subprocess
@@ -15,11 +14,11 @@ from collections.abc import Callable
 from pathlib import Path
 
 from ctperf import MissingTool
+from ctperf.toolchain import host
 
 HERE = Path(__file__).resolve().parent
 MANIFEST = HERE / "rust" / "Cargo.toml"
-NATIVE = "-march=native" if platform.machine() == "x86_64" else "-mcpu=native"
-_CPU_INFO = Path("/proc/cpuinfo")
+NATIVE = "-march=native" if host.arch() == "x86_64" else "-mcpu=native"
 
 Builder = Callable[[Path], Path]
 """Builds a peer in the given folder, and returns its library."""
@@ -73,7 +72,7 @@ def _s2n_bignum(folder: Path) -> Path:
     packages = json.loads(_cargo("metadata", "--format-version=1", "--features=aws-lc"))["packages"]
     crate = next(Path(p["manifest_path"]).parent for p in packages if p["name"] == "aws-lc-sys")
     root = crate / "aws-lc/third_party/s2n-bignum/s2n-bignum-imported"
-    sources = root / ("x86_att" if platform.machine() == "x86_64" else "arm") / "curve25519"
+    sources = root / ("x86_att" if host.arch() == "x86_64" else "arm") / "curve25519"
     return _c(
         "s2n_bignum",
         *(sources / f"bignum_{name}_p25519.S" for name in ("mul", "inv")),
@@ -109,7 +108,7 @@ PEERS: dict[str, Builder] = {
     "OpenSSL": _c("openssl", "-lcrypto", needs="`apt-get install libssl-dev`"),
     "Nettle": _c("nettle", "-lhogweed", "-lnettle", "-lgmp", needs="`apt-get install nettle-dev`"),
 }
-if _CPU_INFO.exists() and "avx512ifma" in _CPU_INFO.read_text():
+if "avx512ifma" in host.features():
     PEERS["dalek avx512"] = _dalek("avx512")
 
 

@@ -14,8 +14,8 @@ from pathlib import Path
 from random import Random
 
 from ctperf import InvalidInput, leaks, limbs
+from ctperf._table import tabulate
 from ctperf._units import time_cell
-from ctperf.cli._tables import table
 from ctperf.crypto import bls, ciphers, curves, ed25519, hashes, rsa
 from ctperf.leaks import suppressions
 
@@ -121,9 +121,9 @@ def main():
         rows.append(
             (name, f"{size:,}", *map(time_cell, times), *(f"{n / 1e6:.0f} MB" for n in peaks))
         )
-    print(table(rows, markdown=True), end="\n\n")
+    print(tabulate(rows, markdown=True), end="\n\n")
     refusals = [(name, time_cell(in_child(name)[0])) for name in REFUSED]
-    print(table([("Input", "Refused in"), *refusals], markdown=True))
+    print(tabulate([("Input", "Refused in"), *refusals], markdown=True))
 
 
 if __name__ == "__main__":

@@ -9,8 +9,8 @@ import timeit
 from types import SimpleNamespace
 
 from ctperf._core import ffi, lib
+from ctperf._table import tabulate
 from ctperf._units import time_cell
-from ctperf.cli._tables import table
 from ctperf.crypto import curves, ecdsa, ed25519, hashes, ristretto255, x25519
 from ctperf.crypto.curves import _field, _group, _gt, _pairing, _point
 
@@ -90,7 +90,7 @@ def main():
     crossing = best.pop("cffi") - best.pop("stand-in")
     shares = {name: crossing / 64 if "batch" in name else crossing for name in best}
     rows = [(name, time_cell((best[name] + shares[name]) * 1e9)) for name in best]
-    print(table([("Call", "Python adds"), *rows], markdown=True))
+    print(tabulate([("Call", "Python adds"), *rows], markdown=True))
 
 
 if __name__ == "__main__":

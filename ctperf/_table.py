@@ -1,10 +1,12 @@
 """A table that shows as text in a terminal, as HTML in a notebook, or as Markdown."""
 
 import shutil
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from html import escape
 from itertools import zip_longest
-from textwrap import wrap
+from textwrap import indent, wrap
+
+from ._text import printable
 
 _WIDTH = 160  # where there is no terminal
 _NARROWEST = 22
@@ -17,11 +19,6 @@ def number(value: float) -> str:
     return f"{value:.{1 if value >= 9.995 else 2}f}"
 
 
-def printable(text: str) -> str:
-    """Names and reasons may be a user's, and must not steer the terminal."""
-    return "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
-
-
 class Table:
     """Numbers are set right and text left; None is a blank. A line break may divide a heading."""
 
@@ -32,6 +29,7 @@ class Table:
         *,
         title: str = "",
         notes: Iterable[str] = (),
+        right: Container[int] = (),
     ) -> None:
         values = [list(row) for row in rows]
         self.header = list(header)
@@ -39,7 +37,8 @@ class Table:
         self.title = printable(title)
         self.notes = [printable(note) for note in notes]
         self._right = [
-            any(isinstance(row[i], int | float) for row in values) for i in range(len(header))
+            i in right or any(isinstance(row[i], int | float) for row in values)
+            for i in range(len(header))
         ]
 
     def __repr__(self) -> str:
@@ -94,6 +93,13 @@ class Table:
             ]
             for row in rows
         ]
+
+
+def tabulate(rows: Iterable[Sequence[object]], markdown: bool) -> str:
+    """Format a header and its rows, with the first column aligned left and the others right."""
+    header, *body = rows
+    table = Table(list(map(str, header)), body, right=range(1, len(header)))
+    return table.markdown() if markdown else indent(repr(table), "  ")
 
 
 def _cell(value: object) -> str:

@@ -1,4 +1,4 @@
-"""Turning the bytes of a user's file into text."""
+"""Text from outside: decoding a user's file, and making text safe to print."""
 
 # A table or a key has too few words to tell rarer code pages apart. Latin-1 fits any bytes.
 _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "latin_1"]
@@ -13,3 +13,8 @@ def decode(data: bytes | bytearray) -> str:
         data, cp_isolation=_ENCODINGS, threshold=float("inf"), preemptive_behaviour=False
     )
     return str(matches[0])
+
+
+def printable(text: str) -> str:
+    """Return `text` with its control characters escaped, so that it cannot drive a terminal."""
+    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)

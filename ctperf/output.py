@@ -9,8 +9,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from . import machine
 from .errors import InvalidInput
+from .toolchain import host
 
 FORMAT = 1
 
@@ -47,13 +47,8 @@ def write(path: str | os.PathLike[str], content: str | bytes) -> None:
 
 def write_results(path: str | os.PathLike[str], results: Iterable[Mapping[str, Any]]) -> None:
     """Write the versioned JSON document that every command shares."""
-    document = {"format": FORMAT, "machine": machine.describe(), "results": list(results)}
+    document = {"format": FORMAT, "machine": host.describe(), "results": list(results)}
     write(path, json.dumps(document, indent=1, allow_nan=False) + "\n")
-
-
-def printable(text: str) -> str:
-    """Return `text` with its control characters spelled out, so that none drives a terminal."""
-    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
 
 
 def _is_stream(target: Path) -> bool:

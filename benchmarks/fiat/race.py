@@ -14,12 +14,14 @@ from typing import Annotated
 
 import typer
 
-from ctperf import Error, MissingTool, limbs, machine, toolchain
+from ctperf import Error, MissingTool, limbs, toolchain
+from ctperf._rounds import shuffled_rounds
 from ctperf._table import Table
 from ctperf.catalogue.race import FEWEST_ROUNDS, ROUNDS, WrongResult, standings
 from ctperf.cli import EXIT_BAD_INPUT
 from ctperf.limbs import export
 from ctperf.limbs.ir.program import to_limbs, weighted_sum
+from ctperf.toolchain import host
 
 HERE = Path(__file__).resolve().parent
 
@@ -114,24 +116,32 @@ def best_in_c(study: limbs.Study) -> tuple[limbs.Candidate, str]:
     return candidate, figure.code
 
 
+def time_chain(
+    chain: str, able: dict[str, Contender], p: int, rounds: int, rng: Random
+) -> dict[str, list[float]]:
+    """Return the time of a step in each round. Each round has new inputs, and checks results."""
+    inputs = [[rng.randrange(1, p) for _ in range(6)] for _ in range(1 + rounds)]
+    cases = [(values, expected(chain, values, p)) for values in inputs]
+
+    def take(name: str) -> float:
+        values, wanted = cases[-1]
+        ns, result = able[name].run(chain, values, p)
+        if result != wanted:
+            raise WrongResult(f"{name} disagrees with Python on {chain} modulo {p:#x}")
+        return ns
+
+    times = shuffled_rounds(able, take, len(cases), rng, after_round=cases.pop)
+    return {name: own[1:] for name, own in times.items()}  # The first round warms up.
+
+
 def race(prime: str, study: limbs.Study, fiat: ctypes.CDLL, rounds: int) -> Iterator[list[object]]:
     best, p, rng = study.best(), study.prime, Random(prime)
     ours = {"best": build_ours(best, best.code), "C": build_ours(*best_in_c(study))}
     theirs = {name: Contender(fiat, name, *layout) for name, layout in FIAT[prime].items()}
     for chain in STEPS:
-        order = [(name, c) for name, c in (ours | theirs).items() if c.has(chain)]
-        times: dict[str, list[float]] = {name: [] for name, _ in order}
-        for _ in range(1 + rounds):
-            values = [rng.randrange(1, p) for _ in range(6)]
-            wanted = expected(chain, values, p)
-            rng.shuffle(order)
-            for name, contender in order:
-                ns, result = contender.run(chain, values, p)
-                if result != wanted:
-                    raise WrongResult(f"{name} disagrees with Python on {chain} modulo {prime}")
-                times[name].append(ns)
-        counted = {name: own[1:] for name, own in times.items()}
-        found = standings(chain, counted, peers=[name for name in times if name in theirs])
+        able = {name: each for name, each in (ours | theirs).items() if each.has(chain)}
+        times = time_chain(chain, able, p, rounds, rng)
+        found = standings(chain, times, peers=[name for name in times if name in theirs])
         by_name = {standing.backend: standing for standing in found}
         mine, (low, high) = by_name["best"], by_name["best"].ratio_quartiles
         rival = [mine.against, by_name[mine.against].ns]
@@ -156,7 +166,7 @@ def main(
         rows += race(prime, study, fiat, rounds)
         chosen = (study.best(), study.best().code), best_in_c(study)
         winners.append([prime, *(f"{c.strategy} {c.layout} ({code})" for c, code in chosen)])
-    title = f"{machine.describe()['cpu']}. Medians of {rounds} interleaved rounds."
+    title = f"{host.cpu()}. Medians of {rounds} interleaved rounds."
     header = ["Prime", "Chain", "ctperf, ns", "Fastest of fiat-crypto", "Its ns", "Ratio"]
     print(Table([*header, "Quartiles", "Ratio in C"], rows, title=title).markdown(), end="\n\n")
     print(Table(["Prime", "Best", "Best in C"], winners).markdown())

@@ -2,24 +2,18 @@
 
 import ctypes
 import os
-import sys
 from functools import cache
 from itertools import count, takewhile
 from pathlib import Path
 
 from .._checks import choice
-from ..errors import InvalidInput, MissingTool
-
-_FILE = "libctperf_catalogue.so"
+from ..errors import InvalidInput
+from ..toolchain.installation import installed_file
 
 
 def library() -> Path:
     """Return the path of the shared library that holds the entries."""
-    # An editable install spreads the package over the checkout and the environment.
-    for folder in sys.modules[__name__.rpartition(".")[0]].__path__:
-        if (path := Path(folder, _FILE)).exists():
-            return path
-    raise MissingTool(f"{_FILE} has not been built; run `make build`, or install ctperf again")
+    return installed_file("catalogue/libctperf_catalogue.so")
 
 
 @cache

@@ -13,6 +13,7 @@ from random import Random
 from statistics import median, quantiles
 from typing import Any
 
+from .._rounds import shuffled_rounds
 from ..errors import Error, InvalidInput
 from . import native
 from .operation import Call, Operation, Workload
@@ -121,19 +122,15 @@ def race(
         for name in backends or operation.distinct(native.backends())
     ]
     theirs = _peers(operation, workload, peers or {})
-    order = ours + theirs
+    by_name = {contender.name: contender for contender in ours + theirs}
 
     course = _Course(operation, workload.timed, workload.accepts)
-    for contender in order:
+    for contender in by_name.values():
         _Course(operation, workload.untimed).run(contender)
         course.run(contender)
-    times: dict[str, list[float]] = {contender.name: [] for contender in order}
     clock = time.process_time_ns if workload.other_threads else time.thread_time_ns
-    for _ in range(rounds):
-        rng.shuffle(order)
-        for contender in order:
-            elapsed = course.run(contender, clock)
-            times[contender.name].append(elapsed / len(workload.timed) / workload.units)
+    units = len(workload.timed) * workload.units
+    times = shuffled_rounds(by_name, lambda n: course.run(by_name[n], clock) / units, rounds, rng)
     return standings(operation.name, times, peers=[peer.name for peer in theirs])
 
 

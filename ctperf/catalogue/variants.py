@@ -9,6 +9,7 @@ from random import Random
 from statistics import median
 
 from .._checks import choice
+from .._rounds import shuffled_rounds
 from ..codegen.prime_order import Recipe, generate
 from ..codegen.tiers import TIERS
 from ..codegen.weierstrass_points import formulas_for
@@ -25,7 +26,7 @@ INVERSIONS = ("invert_divsteps", "invert_fermat", "invert_binary")
 JOBS = (*MULTIPLICATIONS, "sign", *INVERSIONS)
 
 _CALLS = 256  # enough to warm the cache with the largest comb
-_FLAGS = ("-O2", "-g1", "-fno-tree-slp-vectorize", "-DCTP_CURVE=variant", "-DCTP_TIER=w64")
+_FLAGS = ("-O2", "-g1", "-fno-tree-slp-vectorize", "-DCTP_CURVE=variant", "-DCTP_IMPL=w64")
 _ADX_FLAGS = ("-mavx2", "-mbmi", "-mbmi2", "-madx")
 
 
@@ -61,7 +62,7 @@ class Variant:
         headers["ctperf/built_ecdsa.h"] = ""
         csrc = checkout / "csrc"
         self.library = build(
-            [csrc / "python/variant/entries.c", csrc / "lib/common/wipe.c"],
+            [csrc / "python/experiment/entries.c", csrc / "lib/common/wipe.c"],
             flags=[*_FLAGS, *_ADX_FLAGS * (copy == "adx"), *["-DINDEX_BY_SECRET"] * (not scan)],
             include=[write_sources(headers), csrc / "lib", csrc / "include"],
         )
@@ -101,11 +102,8 @@ class Variant:
 
 def compare(jobs: Mapping[str, tuple[Variant, str]], rounds: int = ROUNDS) -> dict[str, float]:
     """Return each job's median time in nanoseconds. They take turns, as in a race."""
-    rng, order = Random(0), list(jobs)
-    times: dict[str, list[float]] = {label: [] for label in jobs}
-    for _ in range(rounds):
-        rng.shuffle(order)
-        for label in order:
-            variant, job = jobs[label]
-            times[label].append(variant.time_ns(job, rng))
+    rng = Random(0)
+    times = shuffled_rounds(
+        jobs, lambda name: jobs[name][0].time_ns(jobs[name][1], rng), rounds, rng
+    )
     return {label: median(own) for label, own in times.items()}

@@ -5,8 +5,8 @@ import traceback
 from collections.abc import Callable
 from pathlib import Path
 
+from .._text import printable
 from ..errors import Error
-from ..output import printable
 
 # Given the exception that ended the run, it writes the reports and says whether there was a leak.
 rescue: Callable[[BaseException], bool] | None = None

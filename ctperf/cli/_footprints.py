@@ -5,12 +5,12 @@ from dataclasses import asdict
 from pathlib import Path
 
 from .. import output, toolchain
+from .._table import tabulate
 from ..catalogue import Operation
 from ..catalogue.builds import Build, curves_of
 from ..catalogue.footprint import Footprint, measure
 from ..errors import InvalidInput
 from ..toolchain.configurations import Configuration
-from ._tables import table
 
 _PROFILES = ("fast", "small")
 
@@ -54,7 +54,7 @@ def run(
             flush=True,
         )
         footprints = list(measure(build, operations))
-        print(table(_rows(footprints, sizes=build.alone), markdown), flush=True)
+        print(tabulate(_rows(footprints, sizes=build.alone), markdown), flush=True)
         results += footprints
     if json:
         output.write_results(json, map(asdict, results))

@@ -1,6 +1,5 @@
 """Showing audit results as they come, writing their files, and ending with their status."""
 
-import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
@@ -9,19 +8,15 @@ from typing import NoReturn
 
 import typer
 from rich.console import Console
-from rich.live import Live
-from rich.progress_bar import ProgressBar
-from rich.table import Table
 from rich.text import Text
 
 from .. import output
+from .._progress import status_line
+from .._text import printable
 from ..errors import Error, InvalidInput
 from ..leaks.report import text, write_report
-from ..leaks.result import Progress, Reporter, Result, exit_status
+from ..leaks.result import Reporter, Result, exit_status
 from . import _failures
-
-_REDRAW_SECONDS = 0.2
-_PLAIN_LINE_SECONDS = 5.0
 
 
 class Outputs:
@@ -62,7 +57,7 @@ class Outputs:
         _failures.rescue = self._rescue
 
     def say(self, line: str) -> None:
-        self._console.print(Text(output.printable(line)))
+        self._console.print(Text(printable(line)))
 
     def show(self, result: Result, *, brief: bool) -> None:
         self._results.append(result.lightened())
@@ -70,29 +65,9 @@ class Outputs:
 
     @contextmanager
     def progress(self) -> Iterator[Reporter]:
-        """A live line in a terminal, and now and then a plain one on standard error otherwise."""
-        interactive = self._console.is_interactive
-        pause = _REDRAW_SECONDS if interactive else _PLAIN_LINE_SECONDS
-        last = time.monotonic()
-        # No refreshing thread: it would take the interpreter from a Python target in mid-call.
-        live = Live(Text(), console=self._console, auto_refresh=False, transient=True)
-
-        def report(news: Progress) -> None:
-            nonlocal last
-            if time.monotonic() - last < pause:
-                return
-            last = time.monotonic()
-            if interactive:
-                live.update(_status_line(news), refresh=True)
-            else:
-                typer.echo(output.printable(news.message), err=True)
-
-        try:
-            if interactive:
-                live.start()
-            yield report
-        finally:
-            live.stop()
+        """Yield a callback that shows the audits' progress below the results so far."""
+        with status_line(self._console, throttled=True) as show:
+            yield lambda news: show(news.message, news.fraction or 0)
 
     def write(self, path: Path, writer: Callable[[Path], None]) -> None:
         """A file that cannot be written costs neither the other files nor the status of a leak."""
@@ -149,11 +124,3 @@ class Outputs:
         except Exception as error:
             _failures.complain(error, "" if isinstance(error, Error) else f"cannot {task}: ")
             self._failed = True
-
-
-def _status_line(news: Progress) -> Table:
-    line = Table.grid(padding=(0, 1))
-    line.add_column(min_width=10)
-    bar = ProgressBar(total=1, completed=news.fraction or 0, width=10)
-    line.add_row(bar, Text(output.printable(news.message), overflow="fold"))
-    return line

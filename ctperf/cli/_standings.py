@@ -5,10 +5,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict
 from pathlib import Path
 
-from .. import catalogue, machine, output
+from .. import catalogue, output
+from .._table import tabulate
 from .._units import time_cell
 from ..catalogue.race import Standing, race
-from ._tables import table
+from ..toolchain import host
 
 
 def run(
@@ -23,8 +24,7 @@ def run(
     default = catalogue.default_backend()
     backends = [default] if os.environ.get("CTPERF_BACKEND") else None
     print(
-        f"{machine.describe()['cpu']}. Medians of {rounds} interleaved rounds, "
-        "with the quartiles of each ratio."
+        f"{host.cpu()}. Medians of {rounds} interleaved rounds, with the quartiles of each ratio."
     )
     results: list[Standing] = []
     for operation in operations:
@@ -32,7 +32,7 @@ def run(
         results += standings
         name = f"`{operation.name}`" if markdown else operation.name
         print(f"\n{name}: {operation.summary}\n")
-        print(table(_details(standings), markdown), flush=True)
+        print(tabulate(_details(standings), markdown), flush=True)
     if json:
         output.write_results(json, map(asdict, results))
     return results

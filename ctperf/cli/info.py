@@ -9,6 +9,7 @@ from typing import Annotated, Any
 import typer
 
 from .. import output
+from .._text import printable
 
 # Each with its use, and how to get it.
 _PROGRAMS = {"valgrind": ("taint audits", "apt install valgrind")}
@@ -27,9 +28,10 @@ def command(
     ] = None,
 ) -> None:
     """Show the CPU's features, the library's back ends, and the tools that were found."""
-    from .. import catalogue, machine, toolchain
+    from .. import catalogue, toolchain
+    from ..toolchain import host
 
-    facts = machine.describe()
+    facts = host.describe()
     default = catalogue.default_backend()
     backends = list(catalogue.backends())
     compilers = {
@@ -76,4 +78,4 @@ def _version(package: str) -> str | None:
 def _section(title: str, rows: dict[str, str]) -> None:
     print(f"\n{title}")
     for name, text in rows.items():
-        print(output.printable(f"  {name:<21}{text}".rstrip()))
+        print(printable(f"  {name:<21}{text}".rstrip()))

@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from .. import output
+from .._text import printable
 from ..errors import InvalidInput
 
 EXIT_DRIFT = 1
@@ -66,7 +67,7 @@ def _write(folder: Path, curve: str | None) -> None:
     for name in stale:
         output.write(folder / name, files[name])
         print(f"wrote {name}")
-    print(output.printable(f"{len(files)} files in {folder}, {len(stale)} changed"))
+    print(printable(f"{len(files)} files in {folder}, {len(stale)} changed"))
 
 
 def _check(folder: Path, curve: str | None, *, strays_count: bool) -> bool:
@@ -79,8 +80,8 @@ def _check(folder: Path, curve: str | None, *, strays_count: bool) -> bool:
             faults.setdefault(path.name, "is written by no model")
     for name, fault in faults.items():
         if fault:
-            print(output.printable(f"{name} {fault}"))
+            print(printable(f"{name} {fault}"))
     if any(faults.values()):
         return False
-    print(output.printable(f"{len(files)} files in {folder} match the models"))
+    print(printable(f"{len(files)} files in {folder} match the models"))
     return True

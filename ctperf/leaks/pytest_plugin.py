@@ -15,6 +15,7 @@ from typing import Any
 import pytest
 
 from .. import output
+from .._text import printable
 from ..errors import Error
 from . import suite
 from .methods.timing.settings import DEFAULT_ALPHA, Settings
@@ -49,7 +50,7 @@ def pytest_configure(config: pytest.Config) -> None:
         for path in files.values():
             output.check_writable(path)
     except Error as error:
-        raise pytest.UsageError(output.printable(f"ctperf: {error}")) from None
+        raise pytest.UsageError(printable(f"ctperf: {error}")) from None
     config.pluginmanager.register(_Suite(alpha, seconds, files))
 
 
@@ -89,7 +90,7 @@ class _Suite:
                     write_report(path, self.results, format=kind)
                 except Exception as error:  # It must not cost the other files, or the summary.
                     cause = error if isinstance(error, Error) else f"cannot write {path}: {error!r}"
-                    print("\nctperf:", output.printable(str(cause)), file=sys.stderr)
+                    print("\nctperf:", printable(str(cause)), file=sys.stderr)
                     session.exitstatus = session.exitstatus or pytest.ExitCode.USAGE_ERROR
 
 

@@ -3,7 +3,6 @@
 Every audit of ctperf comes through here. No error and no Ctrl-C costs a finding that was made.
 """
 
-import os
 import pickle
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Executor, Future, ThreadPoolExecutor, wait
@@ -14,6 +13,7 @@ from threading import Event
 from .._checks import PathLike
 from .._threads import Pool
 from ..errors import InvalidInput
+from ..toolchain import host
 from . import request
 from .case import Audit, Case
 from .examination import Examination, attempt, examine, refusal
@@ -111,7 +111,7 @@ def _examine_all(
             raise KeyboardInterrupt
 
     with ExitStack() as stack:
-        pool = executor or stack.enter_context(Pool(os.cpu_count()))
+        pool = executor or stack.enter_context(Pool(host.cores()))
         if shares_memory := isinstance(pool, ThreadPoolExecutor):
             shared = suppressions, sessions, stop_if_abandoned
             futures = [pool.submit(examine, audit, *shared) for audit in audits]

@@ -1,8 +1,10 @@
 """Find compilers, build C into a shared cache, and read or emulate what they produce."""
 
-from .architectures import ARCHITECTURES, Architecture, architecture, host
-from .builds import BuildError, build, cache_folder, include_folder, write_sources
+from . import host
+from .architectures import ARCHITECTURES, Architecture, architecture
+from .builds import BuildError, build, cache_folder, write_sources
 from .compilers import Compiler, compilers, find_compiler
+from .installation import include_folder
 
 __all__ = [
     "ARCHITECTURES",

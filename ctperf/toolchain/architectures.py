@@ -1,9 +1,10 @@
 """The processors that ctperf builds for, and what each compiler calls them."""
 
-import platform
+import sys
 from dataclasses import dataclass
 
 from .._checks import unknown
+from . import host
 
 
 @dataclass(frozen=True)
@@ -70,33 +71,14 @@ ARCHITECTURES = {
     )
 }
 
-_ALIASES = {
-    "amd64": "x86_64",
-    "x86-64": "x86_64",
-    "x86": "i386",
-    "i686": "i386",
-    "arm64": "aarch64",
-    "arm": "armv7",
-    "armv7l": "armv7",
-    "armv6m": "cortex-m0",
-    "armv7em": "cortex-m4",
-    "rv64": "riscv64",
-}
-
-
-def host() -> str:
-    """Return the name of this machine's architecture."""
-    name = platform.machine().lower()
-    return _ALIASES.get(name, name)
-
 
 def architecture(name: str | None = None) -> Architecture:
     """Look up an architecture by any of its usual names. None and "native" mean this machine's."""
-    wanted = host() if name is None or name.lower() == "native" else name.lower()
-    wanted = _ALIASES.get(wanted, wanted)
+    wanted = host.arch() if name is None or name.lower() == "native" else name.lower()
+    wanted = host.ARCH_ALIASES.get(wanted, wanted)
     if wanted in ARCHITECTURES:
         return ARCHITECTURES[wanted]
-    if wanted == host():
-        bits = 64 if platform.architecture()[0] == "64bit" else 32
+    if wanted == host.arch():
+        bits = 64 if sys.maxsize > 2**32 else 32
         return Architecture(wanted, bits, f"{wanted}-linux-gnu", f"{wanted}-linux-gnu")
     raise unknown("architecture", name or wanted, ARCHITECTURES)

@@ -20,6 +20,7 @@ from typing import Literal
 from ..errors import InvalidInput
 from . import reuse
 from .compilers import Compiler, find_compiler
+from .installation import include_folder
 
 StrPath = str | os.PathLike[str]
 Kind = Literal["shared", "object", "assembly", "executable"]
@@ -126,13 +127,6 @@ def cache_folder() -> Path:
     except OSError as error:
         raise _unwritable(folder, error) from error
     return folder
-
-
-def include_folder() -> Path:
-    """Return the folder to give a compiler's -I, so that it finds <ctperf/declassify.h>."""
-    package = Path(__file__).parents[1]
-    installed = package / "include"
-    return installed if installed.exists() else package.parent / "csrc" / "include"
 
 
 def run_tool(command: Sequence[str], name: str, **environment: str) -> bytes:

@@ -14,7 +14,8 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from ..errors import InvalidInput, MissingTool
-from .architectures import Architecture, architecture, host
+from . import host
+from .architectures import Architecture, architecture
 
 INSTALL_CROSS = "pip install 'ctperf[cross]'"
 
@@ -101,7 +102,7 @@ def stamp(program: str) -> tuple[object, ...]:
 
 def _candidates(name: str | None, target: Architecture) -> Iterator[tuple[str, ...]]:
     if name is None:
-        if target.name == host():
+        if target.name == host.arch():
             yield tuple(shlex.split(os.environ.get("CC", ""))) or ("cc",)
         for family in ("gcc", "clang", "zig"):
             yield from _candidates(family, target)
@@ -110,7 +111,9 @@ def _candidates(name: str | None, target: Architecture) -> Iterator[tuple[str, .
             yield (*zig, "cc")
     else:
         # A cross compiler has its target's libraries, which this machine's with -m32 may lack.
-        for program in (name, f"{target.gnu_triple}-{name}")[:: 1 if target.name == host() else -1]:
+        for program in (name, f"{target.gnu_triple}-{name}")[
+            :: 1 if target.name == host.arch() else -1
+        ]:
             yield (program,)
             if name in ("gcc", "clang"):
                 yield from ((newer,) for newer in _versioned(program))
@@ -133,12 +136,12 @@ def _probe(
     if not program:
         return None
     command = (str(Path(program).absolute()), *command[1:])
-    native = target.name == host()
+    native = target.name == host.arch()
     if command[-1] == "cc" and any("zig" in Path(word).name for word in command):
         family, aimed = "zig", command + (() if native else target.zig_flags)
     elif "__clang__" in _macros(command):
         family, aimed = "clang", command + (() if native else target.clang_flags)
-    elif (host(), target.name) == ("x86_64", "i386") and "__x86_64__" in _macros(command):
+    elif (host.arch(), target.name) == ("x86_64", "i386") and "__x86_64__" in _macros(command):
         family, aimed = "gcc", (*command, "-m32")
     else:
         family, aimed = "gcc", command + target.gcc_flags
@@ -176,7 +179,7 @@ def _predefined(command: tuple[str, ...], _stamp: object) -> dict[str, str]:
 
 
 def _advice(name: str | None, target: Architecture) -> str:
-    native = target.name == host()
+    native = target.name == host.arch()
     if name == "zig" or (name is None and not native):
         return f"; install one with: {INSTALL_CROSS}"
     if name is None or re.fullmatch(r"gcc(-\d+)?", name):

@@ -21,7 +21,7 @@ class Configuration:
 
     @property
     def is_host(self) -> bool:
-        return self.arch == host()
+        return self.arch == host.arch()
 
     def __str__(self) -> str:
         return f"{self.cc} {self.opt} {self.arch}"
@@ -59,4 +59,4 @@ def _default_compiler(arch: str) -> str:
     try:
         return installed_compilers(arch)[0].name
     except IndexError:
-        return "gcc" if arch == host() else "zig"  # Its build will say how to install it.
+        return "gcc" if arch == host.arch() else "zig"  # Its build will say how to install it.

@@ -13,8 +13,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from ..errors import InvalidInput, MissingTool
-from . import reuse
-from .architectures import host
+from . import host, reuse
 from .builds import run_tool
 from .compilers import Compiler
 
@@ -52,7 +51,7 @@ def build_project(
     }
     if compiler.family == "zig":  # Its first word, cc, must come before any that CMake adds.
         settings |= {"CMAKE_C_COMPILER": ";".join(compiler.command), "CMAKE_C_FLAGS": mark}
-    if compiler.arch != host():
+    if compiler.arch != host.arch():
         settings |= {
             "CMAKE_SYSTEM_NAME": "Linux",
             "CMAKE_SYSTEM_PROCESSOR": compiler.arch,

@@ -15,7 +15,7 @@ def caught(case, method):
     """Timing needs a telling fixed class, so it gets two: zeros, and the public argument."""
     timed = method == "timing"
     for args in (ARGS, ARGS.replace("secret:32", f"secret:32={KNOWN.hex()}"))[: 1 + timed]:
-        built = build(case.target(args=args), Configuration("gcc", "O2", toolchain.host()))
+        built = build(case.target(args=args), Configuration("gcc", "O2", toolchain.host.arch()))
         result = ctperf.audit(built, method=method, seed=1, seconds=SECONDS if timed else None)
         if result.verdict == "leak":
             return "yes"

@@ -5,9 +5,10 @@ from types import SimpleNamespace
 
 import pytest
 
-from ctperf import InvalidInput, machine
+from ctperf import InvalidInput
 from ctperf.crypto import backends
 from ctperf.reference.limbs import F25519
+from ctperf.toolchain import host
 from support.suites import LAYOUTS
 
 
@@ -21,7 +22,7 @@ def started_with(name):
 
 def test_every_back_end_that_can_run_is_available():
     assert set(backends.names()) <= set(LAYOUTS), "a new back end needs its layout in LAYOUTS"
-    has_adx = {"adx", "avx2", "bmi2"} <= set(machine.describe()["features"])
+    has_adx = {"adx", "avx2", "bmi2"} <= set(host.features())
     assert set(backends.available()) >= {*F25519, *["adx"] * has_adx}
 
 

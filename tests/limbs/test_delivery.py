@@ -16,7 +16,7 @@ def emit(folder, **options):
     usual = {"prefix": "fe", "assembly": False, "multiples": (), "unproved": False, "search": 0}
     field = limbs.Unsaturated(P, 3, 32)
     return delivery.deliver(
-        field, folder, **{"arch": toolchain.host(), **usual, **options}, report=lambda *_: None
+        field, folder, **{"arch": toolchain.host.arch(), **usual, **options}, report=lambda *_: None
     )
 
 

@@ -123,7 +123,7 @@ def test_the_example_in_the_manual():
 
 
 @pytest.mark.needs("qemu-x86_64")
-@pytest.mark.skipif(toolchain.host() != "x86_64", reason="the assembly is for x86-64")
+@pytest.mark.skipif(toolchain.host.arch() != "x86_64", reason="the assembly is for x86-64")
 def test_a_cpu_without_adx_runs_the_portable_twins():
     def on_westmere(program):
         command = ["sh", "-c", 'ulimit -c 0; exec qemu-x86_64 -cpu Westmere "$0"', program]
@@ -143,7 +143,7 @@ def test_exports_just_what_the_header_declares():
             if symbol["st_info"]["bind"] != "STB_LOCAL" and symbol["st_shndx"] != "SHN_UNDEF"
         }
     declared = re.findall(r"^(?:void|int) (\w+)\(", files["field.h"], re.MULTILINE)
-    assembly = re.findall(r'"(fe_\w+_adx):', files["field.c"]) * (toolchain.host() == "x86_64")
+    assembly = re.findall(r'"(fe_\w+_adx):', files["field.c"]) * (toolchain.host.arch() == "x86_64")
     hidden = dict.fromkeys(assembly, "STV_HIDDEN")
     assert visibility == dict.fromkeys(declared, "STV_DEFAULT") | hidden
 

@@ -8,7 +8,7 @@ from support import ROOT
 
 def include_folders():
     """As in a full build for this machine."""
-    foreign = ("umaal", *(("aarch64",) if toolchain.host() == "x86_64" else ("adx", "avx2")))
+    foreign = ("umaal", *(("aarch64",) if toolchain.host.arch() == "x86_64" else ("adx", "avx2")))
     copies = [*BACKENDS, "tuned", "w64", "w32"]
     lines = [f"#define CTP_HAS_{copy} {int(copy not in foreign)}\n" for copy in copies]
     built = "".join([*lines, "#define CTP_SMALL 0\n"])

@@ -1,6 +1,5 @@
 """What the gate asks of one build, and running that for many."""
 
-import os
 from collections.abc import Iterator, Sequence
 from concurrent.futures import wait
 from dataclasses import asdict, replace
@@ -13,6 +12,7 @@ from ...leaks import request, scheduler, suppressions
 from ...leaks.case import Audit
 from ...leaks.methods.registry import METHODS
 from ...leaks.result import Progress, Reporter, Result, failure
+from ...toolchain import host
 from ...toolchain.configurations import Configuration
 from ..audits import of_controls, of_operation
 from ..builds import require_checkout
@@ -57,7 +57,7 @@ def run(
         except Error as error:
             return [replace(failure("the library", "build", error), **asdict(config))]
 
-    with Pool(os.cpu_count()) as pool:
+    with Pool(host.cores()) as pool:
         futures = [pool.submit(prepare, config) for config in configs]
         try:
             while waiting := wait(futures, 1).not_done:

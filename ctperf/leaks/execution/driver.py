@@ -12,27 +12,23 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import IO
 
-from ... import leaks
 from ...errors import InvalidInput, MissingTool
+from ...toolchain import host
+from ...toolchain.installation import installed_file
 from ..locate import Mapping, parse_maps
 from .runs import LATE, POLL_SECONDS, Budget, Outcome
 from .script import NOTHING, Script
 
 
-def installed(name: str) -> Path:
-    """Return the path of a program or library that the build puts in ctperf.leaks."""
-    # An editable install spreads the package over the checkout and the environment.
-    for folder in leaks.__path__:
-        if (path := Path(folder, name)).exists():
-            return path
-    if sys.platform != "linux":
+def _program() -> Path:
+    if not host.SYSTEM.runs_driver:
         raise MissingTool("taint and trace audits of native code need Linux")
-    raise MissingTool(f"{name} has not been built; run `make build`, or install ctperf again")
+    return installed_file("leaks/ctperf-driver")
 
 
 def scratch_file() -> IO[bytes]:
     """Return a file with no name, so that no secret outlives a killed run."""
-    if sys.platform == "linux":
+    if hasattr(os, "memfd_create"):
         return os.fdopen(os.memfd_create("ctperf"), "w+b", buffering=0)
     return tempfile.TemporaryFile(buffering=0)
 
@@ -115,7 +111,7 @@ class Driver:
             )
             self._channel, far_end = map(stack.enter_context, socket.socketpair())
             files = [far_end.fileno(), self._job.fileno(), self._report.fileno()]
-            program = installed("ctperf-driver")
+            program = _program()
             process = subprocess.Popen(
                 [*self._wrapper, program, self._library, self._loads, *map(str, files)],
                 stdin=subprocess.DEVNULL,

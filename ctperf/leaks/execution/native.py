@@ -1,6 +1,5 @@
 """Recording a run on this machine's own CPU."""
 
-import sys
 from collections.abc import Iterable, Sequence
 
 from ...toolchain import host
@@ -16,7 +15,7 @@ _STACK_REACH = 1 << 26  # Linux maps nothing else this near to the stack
 
 def available() -> bool:
     """Whether code for this machine can be traced on its own CPU."""
-    return sys.platform == "linux" and host() == "x86_64"
+    return host.arch() in host.SYSTEM.traced_natively
 
 
 class NativeRecorder:

@@ -12,9 +12,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...errors import Error
+from ...toolchain.installation import installed_file
 from ..locate import Site
 from ..result import Kind
-from .driver import installed, scratch_file
+from .driver import scratch_file
 
 CAPACITY = 1 << 22  # events, at 16 bytes each; longer traces are compared a window at a time
 DECLASSIFIED_BYTES = 1 << 20
@@ -86,7 +87,7 @@ _EVENTS = _LINES + 24 * _MAX_LINES
 
 @cache
 def tracing_library() -> ctypes.CDLL:
-    return ctypes.CDLL(str(installed("libctperf_tracing.so")))
+    return ctypes.CDLL(str(installed_file("leaks/libctperf_tracing.so")))
 
 
 class Recording:

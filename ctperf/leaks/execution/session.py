@@ -72,12 +72,12 @@ class Session:
 
     @property
     def arch(self) -> str:
-        return self.binary.arch if self.binary else host()
+        return self.binary.arch if self.binary else host.arch()
 
     @property
     def is_emulated(self) -> bool:
         """Whether the library is an image, or for another CPU, so that no loader here takes it."""
-        return bool(self.binary and (self.binary.is_fixed or self.binary.arch != host()))
+        return bool(self.binary and (self.binary.is_fixed or self.binary.arch != host.arch()))
 
     @property
     def can_record(self) -> bool:

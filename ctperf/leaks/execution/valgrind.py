@@ -3,13 +3,13 @@
 import os
 import re
 import shutil
-import sys
 import tempfile
 from contextlib import ExitStack
 from pathlib import Path
 from typing import NamedTuple
 
 from ...errors import InvalidInput, MissingTool
+from ...toolchain import host
 from ...toolchain.binaries import Binary
 from ...toolchain.instructions import Role
 from ..locate import Locator, Mapping, Site
@@ -41,7 +41,7 @@ _PAYLOAD = re.compile(r"Syscall param (p?writev?\d*|(socketcall\.)?send\w*)\(.* 
 
 
 def available() -> bool:
-    return sys.platform == "linux" and shutil.which("valgrind") is not None
+    return host.SYSTEM.runs_driver and shutil.which("valgrind") is not None
 
 
 class Report(NamedTuple):

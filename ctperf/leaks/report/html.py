@@ -7,7 +7,7 @@ from importlib import resources
 
 import jinja2
 
-from ... import machine
+from ...toolchain import host
 from ..locate import SourceLines
 from ..result import Finding, Result
 from . import layout
@@ -25,7 +25,7 @@ def render(results: Sequence[Result]) -> str:
         results=results,
         verdict=verdict,
         tally=tally,
-        machine=machine.describe(),
+        machine=host.describe(),
         layout=layout,
         excerpt=partial(_excerpt, SourceLines()),
         plot=_plot,

@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter
 
-from ...output import printable
+from ..._text import printable
 from ..methods.timing.summary import Timing
 
 _COLOURS = ("#d55e00", "#0072b2", "#009e73", "#cc79a7")

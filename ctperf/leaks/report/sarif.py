@@ -12,7 +12,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from ... import __version__
-from ...output import printable
+from ..._text import printable
 from ..result import Finding, Result
 from .sarif_places import Place, Repository
 from .sarif_rules import RULES, descriptor, level

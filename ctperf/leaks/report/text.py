@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from rich.table import Table
 from rich.text import Text
 
-from ...output import printable
+from ..._text import printable
 from ..methods.timing import wording
 from ..result import Finding, Result
 from . import layout

@@ -1,7 +1,6 @@
 """Building a target's C source with each compiler, optimisation level and architecture."""
 
 import re
-import sys
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
@@ -46,7 +45,9 @@ def build(
         )
     else:
         link.append("-lm")  # Or one use of <math.h> anywhere in the file would stop it loading.
-        if sys.platform == "linux":  # Or a call of the source's own memcmp would reach libc's.
+        if (
+            toolchain.host.SYSTEM.uses_elf
+        ):  # Or a call of the source's own memcmp would reach libc's.
             link.append("-Wl,-Bsymbolic")
         built = toolchain.build(
             sources, compiler=compiler, flags=flags, include=target.include, link=link
@@ -59,7 +60,7 @@ def prepare(
 ) -> NativeTarget:
     """As `build`, for a user's target: a failure comes with advice."""
     # The linker names the line of an undefined symbol, which the loader cannot.
-    strict = ("-Wl,-z,defs",) if sys.platform == "linux" else ()
+    strict = ("-Wl,-z,defs",) if toolchain.host.SYSTEM.uses_elf else ()
     try:
         return build(replace(target, flags=(*target.flags, *strict)), config, emulated=emulated)
     except toolchain.BuildError as error:

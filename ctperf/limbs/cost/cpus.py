@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass
 
-from ... import machine, toolchain
+from ... import toolchain
 from ..._checks import instance, unknown
+from ...toolchain import host
 from .inorder import InOrder
 from .mca import Mca
 
@@ -81,11 +82,10 @@ _ALIASES = {"znver3": "zen3", "u74": "sifive-u74", "a9": "cortex-a9", "a53": "co
 
 
 def native() -> Cpu:
-    facts, arch = machine.describe(), toolchain.host()
-    # The assembly is written for ELF and the System V calling convention.
-    features = tuple(facts["features"]) if facts["system"] == "Linux" else ()
+    arch = host.arch()
+    features = tuple(host.features()) if host.SYSTEM.uses_elf else ()  # as the assembly needs
     model = Mca(toolchain.architecture(arch).clang_triple, "native")
-    return Cpu("native", facts["cpu"], arch, (model,), (), features)
+    return Cpu("native", host.cpu(), arch, (model,), (), features)
 
 
 def find(name: str | Cpu, argument: str = "cpu") -> Cpu:

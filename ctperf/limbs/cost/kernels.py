@@ -55,7 +55,7 @@ class Kernel:
     def compile(self, compiler: toolchain.Compiler, flags: Sequence[str] = ()) -> "Build":
         """Nearly all of the time is the compiler's, so threads may share the work."""
         folder = toolchain.write_sources({"kernel.c": self.source()})
-        native = compiler.arch == toolchain.host()
+        native = compiler.arch == toolchain.host.arch()
         options = [*["-mavx2"] * (self.lanes > 1), *flags]
         # The harness views an array of elements as a struct of them.
         language = ["-O2", "-fno-strict-aliasing", "-g0"]

@@ -10,9 +10,11 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
+from itertools import product
 from random import Random
 from statistics import median, quantiles
 
+from ..._rounds import shuffled_rounds
 from ...errors import Error
 from ..ir.program import weighted_sum
 from .figures import Figure
@@ -99,28 +101,28 @@ def measure(
     for runner in runners:
         runner.check()
     counts = _turn_lengths(runners)
-    times: dict[tuple[Runner, str, str], list[float]] = {
-        (runner, workload, quantity): []
-        for runner in runners
-        for workload in runner.build.kernel.workloads
-        for quantity in CHAINS
-    }
-    order, rng, rates = list(times), Random(0), []
     results: dict[tuple[int, str, str], tuple[Runner, list[int]]] = {}
-    for _ in range(rounds):
-        rng.shuffle(order)
-        order.sort(key=lambda turn: turn[1:])  # Rivals run close together.
-        for runner, workload, quantity in order:
-            count, prime = counts[workload], runner.build.kernel.field.prime
-            runner.run(workload, count // 8, CHAINS[quantity])  # warms the caches
-            elapsed = runner.run(workload, count, CHAINS[quantity])
-            times[runner, workload, quantity].append(elapsed / count)
-            residues = runner.residues()
-            first, expected = results.setdefault((prime, workload, quantity), (runner, residues))
-            if residues != expected:
-                raise WrongCode(f"{runner} and {first} disagree on {workload}")
+    rates = []
+
+    def take(turn: tuple[Runner, str, str]) -> float:
+        runner, workload, quantity = turn
+        count, prime = counts[workload], runner.build.kernel.field.prime
+        runner.run(workload, count // 8, CHAINS[quantity])  # warms the caches
+        elapsed = runner.run(workload, count, CHAINS[quantity])
+        residues = runner.residues()
+        first, expected = results.setdefault((prime, workload, quantity), (runner, residues))
+        if residues != expected:
+            raise WrongCode(f"{runner} and {first} disagree on {workload}")
+        return elapsed / count
+
+    def end_round() -> None:
         rates.append(_gigahertz(runners[0]))
         tick()
+
+    turns = [turn for r in runners for turn in product([r], r.build.kernel.workloads, CHAINS)]
+    times = shuffled_rounds(
+        turns, take, rounds, Random(0), group_by=lambda turn: turn[1:], after_round=end_round
+    )
     return {runner.build: list(_figures(runner, times, median(rates))) for runner in runners}
 
 

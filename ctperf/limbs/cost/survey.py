@@ -4,7 +4,6 @@ Python's share runs in the calling thread, so a strategy need not be picklable. 
 llvm-mca are other processes, and a few threads wait for them meanwhile.
 """
 
-import os
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Future
 from contextlib import contextmanager
@@ -13,6 +12,7 @@ from ... import toolchain
 from ..._checks import instances, items
 from ..._threads import Pool
 from ...errors import InvalidInput, MissingTool
+from ...toolchain import host
 from ..emit import Unsupported
 from ..strategies.field import Field
 from ..strategies.snapshot import Snapshot, compilable
@@ -33,7 +33,7 @@ class Survey:
         self.flags = instances("flags", flags, str)
         self.names = workloads.checked(names)
         self.notes: list[str] = []
-        self._pool = Pool(min(os.cpu_count() or 1, _MOST_THREADS))
+        self._pool = Pool(min(host.cores(), _MOST_THREADS))
         self._kernels: dict[tuple[Snapshot, bool], Kernel] = {}
         self._builds: dict[tuple[object, ...], Future[Build]] = {}
         self._compilers: dict[str, list[toolchain.Compiler]] = {}

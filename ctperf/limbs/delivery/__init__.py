@@ -9,6 +9,7 @@ from pathlib import Path
 
 from ... import toolchain
 from ..._checks import flag, integers, shown, wrong_type
+from ..._progress import OnProgress
 from ...errors import Error, InvalidInput
 from .. import export
 from ..emit import orders
@@ -20,7 +21,6 @@ from ..proof import prove_module
 from ..search import improve
 from ..strategies.field import Field
 from ..strategies.snapshot import Snapshot, snapshot
-from ..study.progress import Reporter
 from ..study.proofs import Proofs
 
 __all__ = ["Delivery", "deliver", "prepare"]
@@ -72,7 +72,7 @@ def deliver(
     unproved: bool,
     search: float,
     arch: str,
-    report: Reporter,
+    report: OnProgress,
 ) -> Delivery:
     """`arch` is where the code is meant to run: it is audited there as well as here."""
     field, found = snapshot(field), prepare(folder, prefix, search)

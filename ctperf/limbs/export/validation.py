@@ -1,7 +1,6 @@
 """Compiling emitted code with each compiler, running its vectors, and auditing it."""
 
 import ctypes
-import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -14,6 +13,7 @@ from ...leaks import request, scheduler
 from ...leaks.case import Audit
 from ...leaks.result import combine
 from ...leaks.targets import source
+from ...toolchain import host
 from ...toolchain.configurations import Configuration
 from ..cost import cpus
 from ..cost.kernels import can_run
@@ -57,7 +57,7 @@ class _Variant:
     code: str = "C"
 
     def __str__(self) -> str:
-        foreign = "" if self.compiler.arch == toolchain.host() else f" for {self.compiler.arch}"
+        foreign = "" if self.compiler.arch == host.arch() else f" for {self.compiler.arch}"
         return f"{self.code} by {self.compiler} -O2{foreign}"
 
 
@@ -87,7 +87,7 @@ class Trials:
             name="field.c",
         )
         variants = list(self._variants(assembly))
-        self._pool = Pool(min(os.cpu_count() or 1, len(variants)))
+        self._pool = Pool(min(host.cores(), len(variants)))
         self._built = {variant: self._pool.submit(self._build, variant) for variant in variants}
 
     def __enter__(self) -> "Trials":
@@ -120,7 +120,7 @@ class Trials:
         return [*lines, *self._audit_elsewhere()]
 
     def _audit_elsewhere(self) -> Iterator[str]:
-        if self._arch == toolchain.host():
+        if self._arch == host.arch():
             return
         compilers = toolchain.compilers(self._arch)
         if not compilers:

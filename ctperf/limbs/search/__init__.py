@@ -8,8 +8,8 @@ from collections.abc import Callable
 from random import Random
 from time import monotonic
 
-from ... import machine
 from ...errors import InvalidInput
+from ...toolchain import host
 from ..cost.cpus import native
 from ..emit.narrowing import narrowed
 from ..emit.orders import Order, Orders, digest
@@ -54,7 +54,7 @@ def improve(
         _, before, after = watch.ratios(functions, _LAST_TRIAL)
     if after > _WORTHWHILE * before:
         return dict(known)
-    note = f"{name}: {after:.2f} of the written order's time on {machine.describe()['cpu']}"
+    note = f"{name}: {after:.2f} of the written order's time on {host.cpu()}"
     return {**known, key: Order(best.positions, note)}
 
 

@@ -6,11 +6,13 @@ import re
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from operator import truediv
 from pathlib import Path
 from random import Random
 from statistics import median
 
 from ... import toolchain
+from ..._rounds import shuffled_rounds
 from ...toolchain.builds import run_tool
 from ..emit import x86
 from ..emit.orders import Order, reordered
@@ -83,12 +85,13 @@ class Stopwatch:
     def ratios(self, functions: Sequence[object], rounds: int) -> list[float]:
         """The time of each over that of the first: the median of rounds in shuffled order."""
         self._count = self._count or 1 + 16 * _TURN_TICKS // self._ticks(functions[0], 16)
-        table, turns = [], list(range(len(functions)))
-        for _ in range(rounds):
-            self._rng.shuffle(turns)
-            ticks = {i: self._ticks(functions[i], self._count) for i in turns}
-            table.append([ticks[i] / ticks[0] for i in range(len(functions))])
-        return [median(column) for column in zip(*table, strict=True)]
+        ticks = shuffled_rounds(
+            range(len(functions)),
+            lambda i: self._ticks(functions[i], self._count),
+            rounds,
+            self._rng,
+        )
+        return [median(map(truediv, own, ticks[0])) for own in ticks.values()]
 
     def _ticks(self, function: object, count: int) -> int:
         return max(1, int(self._turn(function, self._arguments, ctypes.c_uint64(count))))

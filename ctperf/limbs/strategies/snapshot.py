@@ -11,7 +11,7 @@ from typing import final
 from weakref import WeakValueDictionary
 
 from ..._checks import instance, integer, wrong_type
-from ..._table import printable
+from ..._text import printable
 from ...errors import InvalidInput
 from ..ir.builder import OutOfBounds
 from ..ir.contract import REQUIRED, Contract, InLanes, contract, is_empty, is_signed, lazy_contract

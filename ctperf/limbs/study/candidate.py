@@ -7,6 +7,7 @@ from dataclasses import field as attribute
 from typing import TYPE_CHECKING, Any
 
 from ..._checks import instance, integers
+from ..._progress import OnProgress, reporting
 from ...errors import Error
 from .. import export, witness
 from ..cost import CPUS, WORKLOADS, Figure, Figures, costs
@@ -16,7 +17,6 @@ from ..emit import Unsupported
 from ..ir.contract import LARGEST_FACTOR
 from ..strategies.field import Field
 from ..strategies.snapshot import compilable
-from .progress import Reporter, reporting
 from .proofs import Proofs
 
 if TYPE_CHECKING:
@@ -106,7 +106,7 @@ class Candidate:
         multiples: Iterable[int] = (),
         unproved: bool = False,
         search: float = 0,
-        progress: bool | Reporter = True,
+        progress: bool | OnProgress = True,
     ) -> "Delivery":
         """Write field.h, field.c, vectors.json and proof.md, once the code has passed its checks.
 

@@ -5,6 +5,7 @@ from contextlib import contextmanager, suppress
 from itertools import count
 
 from ..._checks import integer, items
+from ..._progress import OnProgress, reporting
 from ...errors import InvalidInput
 from .. import primes
 from ..cost import Figures, cpus, measured
@@ -21,7 +22,6 @@ from ..strategies.snapshot import Snapshot, snapshot
 from ..strategies.strategy import as_strategy, attempts, explained
 from . import proofs
 from .candidate import Candidate
-from .progress import Reporter, reporting
 from .results import Study
 
 MEASURED = 8
@@ -37,7 +37,7 @@ def explore(
     cpu: str | None = None,
     strategies: Iterable[Strategy | type[Field]] | None = None,
     measure: int = MEASURED,
-    progress: bool | Reporter = True,
+    progress: bool | OnProgress = True,
 ) -> Study:
     """Prove and count every layout that applies to a prime, and rank them by a ladder step.
 
@@ -119,7 +119,7 @@ def _by_promise(ranked: Sequence[Candidate]) -> list[Candidate]:
 
 
 class _Exploration:
-    def __init__(self, survey: Survey, cpu: Cpu, report: Reporter) -> None:
+    def __init__(self, survey: Survey, cpu: Cpu, report: OnProgress) -> None:
         self.survey, self.cpu, self.report = survey, cpu, report
         self.candidates: list[Candidate] = []
         self.rejected: list[Rejected] = []

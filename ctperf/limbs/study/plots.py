@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from ..._table import number, printable
+from ..._table import number
+from ..._text import printable
 from .. import primes
 from .candidate import Candidate
 

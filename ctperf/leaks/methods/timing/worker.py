@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import Any
 
 from ....errors import InvalidInput
+from ....toolchain import host
 from ..._measure import ffi, lib
 from ...targets.plan import Invoke, Operand, Plan
 
@@ -132,8 +133,7 @@ def _look_up(library: str, plan: Plan) -> dict[str, Any]:
 
 
 def _peak_kib() -> int:
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    return peak // 1024 if sys.platform == "darwin" else peak
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * host.SYSTEM.maxrss_bytes // 1024
 
 
 def serve(parent: Connection) -> None:

@@ -5,10 +5,11 @@ from pathlib import Path
 
 import pytest
 
-from ctperf import leaks, machine
+from ctperf import leaks
 from ctperf.leaks.execution.recording import tracing_library
 from ctperf.leaks.locate import parse_maps
 from ctperf.leaks.methods.trace import inputs
+from ctperf.toolchain import host
 from ctperf.toolchain.binaries import Binary
 from support.snippets import built, traced
 
@@ -24,7 +25,7 @@ def runnable(cases):
     return [name for name, (needs, *_) in cases.items() if needs in FEATURES]
 
 
-FEATURES = {"", *machine.describe()["features"]}
+FEATURES = {"", *host.features()}
 
 
 @pytest.mark.deep
