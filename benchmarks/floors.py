@@ -19,16 +19,16 @@ from ctperf import catalogue, limbs
 from ctperf._table import tabulate
 from ctperf._units import time_cell
 from ctperf.catalogue import Operation, native
-from ctperf.catalogue.race import race
+from ctperf.catalogue.benchmarking import benchmark
 from ctperf.limbs import primes
 from ctperf.limbs.emit import x86
 from ctperf.limbs.strategies.field import Field
-from ctperf.limbs.strategies.jumping import Jumping
+from ctperf.limbs.strategies.logjump import LogjumpMontgomery
 
 CALLS = 4
 CURVE25519 = limbs.Folded(2**255 - 19)
 P256 = limbs.Montgomery(primes.parse("P-256"))
-BLS381 = Jumping(primes.parse("BLS12-381"))
+BLS381 = LogjumpMontgomery(primes.parse("BLS12-381"))
 RSA_BLOCK = limbs.Montgomery(primes.parse("3^323 + 202"))  # 512 dense bits, as RSA's kernels take
 FIELDS: dict[str, Field] = {
     "ed25519_sign": CURVE25519,
@@ -85,13 +85,13 @@ def row(operation: Operation, multiplications: set[int]) -> tuple[str, ...]:
     products = sum(n for (_, at), n in counts.items() if at in multiplications) / in_one / CALLS
     figures = limbs.costs(field, on=["native"], of=["mul"])
     unit = figures.least(kind="measured", quantity="throughput", code="assembly").value
-    (standing,) = race(operation, ["adx"])
+    (result,) = benchmark(operation, ["adx"])
     shares: Counter[str] = Counter()
     for (function, _), count in counts.items():
         shares[function] += count
     profile = (f"`{name}` {n / shares.total():.0%}" for name, n in shares.most_common(3))
     floor = products * unit
-    times = time_cell(unit), time_cell(floor), time_cell(standing.ns), f"{standing.ns / floor:.2f}"
+    times = time_cell(unit), time_cell(floor), time_cell(result.ns), f"{result.ns / floor:.2f}"
     return operation.name, f"{products:,.0f}", *times, ", ".join(profile)
 
 

@@ -9,11 +9,12 @@ else()
     if(NOT CTPERF_GENERATED)
         set(CTPERF_GENERATED ${PROJECT_BINARY_DIR}/generated)
     endif()
-    # -S keeps an installed ctperf from standing in for this checkout.
+    # -S keeps an installed ctperf from being imported instead of this checkout.
     set(generator ${Python_EXECUTABLE} -S -X pycache_prefix=${CTPERF_GENERATED}/bytecode
         -m ctperf.codegen ${CTPERF_GENERATED})
-    file(GLOB recipes CONFIGURE_DEPENDS ctperf/codegen/*.py ctperf/limbs/emit/*.h)
-    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${recipes})
+    file(GLOB inputs CONFIGURE_DEPENDS ctperf/_params/*.py vectors/curve_*.json
+        ctperf/codegen/*.py ctperf/limbs/emit/c/*.h)
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${inputs})
     execute_process(
         COMMAND ${generator} --index
         WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
@@ -22,45 +23,47 @@ else()
 endif()
 include(${CTPERF_GENERATED}/index.cmake)
 
-# Compiles this folder's instance.c on the headers that `recipe` generates for one curve and copy.
-function(add_instance recipe curve copy)
-    set(instance ${curve}_${copy})
-    set(folder ${CTPERF_GENERATED}/${curve}/${copy})
-    add_library(${instance} OBJECT instance.c)
+# Compiles this folder's implementation.c on the headers generated for one implementation
+# of one curve. Further arguments are preprocessor definitions.
+function(add_implementation kind curve name)
+    set(unit ${curve}_${name})
+    set(folder ${CTPERF_GENERATED}/${curve}/${name})
+    add_library(${unit} OBJECT implementation.c)
     if(generator)
-        # The manifest changes only when a header does. Including it has the instance compiled again.
+        # The manifest changes only when a header does. Including it makes the unit compile again.
         add_custom_command(
             OUTPUT ${folder}/manifest.h
-            COMMAND ${generator} --only ${recipe} ${curve} ${copy}
+            COMMAND ${generator} --only ${kind} ${curve} ${name}
             DEPFILE ${folder}/manifest.d
             WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
-            COMMENT "Generating ${curve} for ${copy}"
+            COMMENT "Generating ${curve} for ${name}"
             VERBATIM
         )
-        target_sources(${instance} PRIVATE ${folder}/manifest.h)
-        target_compile_options(${instance} PRIVATE -include${folder}/manifest.h)
+        target_sources(${unit} PRIVATE ${folder}/manifest.h)
+        target_compile_options(${unit} PRIVATE -include${folder}/manifest.h)
     endif()
-    target_include_directories(${instance} PRIVATE
-        $<TARGET_PROPERTY:ctperf,INCLUDE_DIRECTORIES> ${folder})
-    target_compile_options(${instance} PRIVATE
-        $<TARGET_PROPERTY:ctperf,COMPILE_OPTIONS> ${flags_of_${copy}}
+    target_include_directories(${unit} PRIVATE
+        $<TARGET_PROPERTY:ctperf,INCLUDE_DIRECTORIES>
+        $<$<BOOL:${CTPERF_CHECKED}>:${folder}/checked> ${folder})
+    target_compile_options(${unit} PRIVATE
+        $<TARGET_PROPERTY:ctperf,COMPILE_OPTIONS> ${flags_of_${name}}
         -fno-tree-slp-vectorize) # moving words into vectors and back only lengthens their chains
-    target_compile_definitions(${instance} PRIVATE ${ARGN})
-    target_sources(ctperf PRIVATE $<TARGET_OBJECTS:${instance}>)
+    target_compile_definitions(${unit} PRIVATE ${ARGN})
+    target_sources(ctperf PRIVATE $<TARGET_OBJECTS:${unit}>)
 endfunction()
 
-# One instance for each tier of each chosen curve of the recipe.
-function(add_curves recipe)
-    foreach(curve ${curves_of_${recipe}})
+# Adds each implementation of each chosen curve of one kind, such as prime_order.
+function(add_curves kind)
+    foreach(curve ${curves_of_${kind}})
         if(NOT curve IN_LIST curves)
             continue()
         endif()
-        set(first CTP_FIRST_TIER)
-        foreach(tier ${tiers})
-            string(REPLACE tuned "${tuned_backend}" copy ${tier})
-            add_instance(${recipe} ${curve} ${copy} CTP_CURVE=${curve} CTP_TIER=${tier} ${first})
+        set(first CTP_FIRST_IMPL)
+        foreach(implementation ${implementations})
+            string(REPLACE tuned "${tuned_backend}" name ${implementation})
+            add_implementation(${kind} ${curve} ${name} CTP_CURVE=${curve} CTP_IMPL=${implementation} ${first})
             # Audits need only lines, and describing every variable would double the compile time.
-            target_compile_options(${curve}_${copy} PRIVATE $<$<CONFIG:Release>:-g1>)
+            target_compile_options(${curve}_${name} PRIVATE $<$<CONFIG:Release>:-g1>)
             unset(first)
         endforeach()
     endforeach()

@@ -54,9 +54,9 @@ def command(
     if json:
         output.check_writable(json)
     if emit is not None:
-        from ..limbs import delivery
+        from ..limbs.export import pipeline
 
-        delivery.prepare(emit, prefix, search)
+        pipeline.prepare(emit, prefix, search)
     elif search:
         raise InvalidInput("--search needs --emit, whose folder keeps what it finds")
     elif prefix != "fe":

@@ -4,18 +4,18 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cache, partial
 from typing import NamedTuple
 
+from .._params.backends import BACKENDS
 from .._params.number_theory import even_root
-from ..errors import InvalidInput
-from ..limbs.emit.fused import FusedModule
-from ..limbs.emit.lanes import LaneModule
-from ..limbs.emit.module import Module
+from ..limbs.emit.c import CModule
+from ..limbs.emit.c.avx2 import Avx2Module
+from ..limbs.emit.c.ifma import IfmaModule
 from ..limbs.formulas import edwards, in_lanes, ladder, powers
 from ..limbs.formulas.edwards import Affine
-from ..limbs.strategies import Folded, Montgomery, Preshifted, Unsaturated
+from ..limbs.strategies import Folded, Preshifted, Unsaturated
+from ..limbs.strategies.avx2 import Avx2
 from ..limbs.strategies.field import Field
-from ..limbs.strategies.fused import Fused
-from ..limbs.strategies.lanes import Lanes
-from .tiers import TIERS, Tier
+from ..limbs.strategies.ifma import Ifma
+from .backends import module_for, montgomery_module
 
 P = 2**255 - 19
 ORDER = 2**252 + 27742317777372353535851937790883648493
@@ -24,35 +24,22 @@ D = -121665 * pow(121666, -1, P) % P
 SQRT_M1 = pow(2, (P - 1) // 4, P)
 
 
-class Copy(NamedTuple):
-    """What tells one copy of the curve's code from the others."""
+_LAYOUTS: dict[str, Callable[[int], Field]] = {
+    "4x64": Folded,
+    "8x32": partial(Folded, word=32, scanning="strips"),
+    "5x51": partial(Unsaturated, count=5),
+    "5x51-preshifted": partial(Preshifted, count=5),
+    "10x25.5": partial(Unsaturated, count=10, word=32),
+}
 
-    tier: Tier
-    layout: Callable[[int], Field]  # of the prime
-    lanes: Callable[[], LaneModule] | None = None  # where the point formulas run, if not serially
-    ladder_in_lanes: bool = False
-    tables: tuple[str, ...] = ("BASE_WINDOWS", "BASE_HALVES")
+# Each back end has its own implementation. "ifma" is one more, to which "adx" hands verification
+# and the ladder on a CPU with AVX-512 IFMA.
+IMPLEMENTATIONS = {each.identifier: each for each in BACKENDS.values()} | {"ifma": BACKENDS["adx"]}
 
-
-BACKENDS = {
-    "adx": Copy(TIERS["adx"], Folded),
-    "4x64": Copy(TIERS["w64"], Folded),
-    "5x51": Copy(TIERS["w64"], partial(Unsaturated, count=5)),
-    "5x51_preshifted": Copy(TIERS["w64"], partial(Preshifted, count=5)),
-    "10x25": Copy(TIERS["w32"], partial(Unsaturated, count=10, word=32)),
-    "avx2": Copy(
-        TIERS["w64"], partial(Unsaturated, count=5), lambda: LaneModule(Lanes(P, 10), "fe4")
-    ),
-    "aarch64": Copy(TIERS["aarch64"], Folded),
-    "umaal": Copy(TIERS["umaal"], partial(Folded, word=32, scanning="strips")),
-    # No back end: "adx" hands some operations to it.
-    "ifma": Copy(
-        TIERS["adx"],
-        Folded,
-        lambda: FusedModule(Fused(P, 5), "fe4"),
-        ladder_in_lanes=True,
-        tables=("BASE_HALVES",),
-    ),
+# The implementations that keep a point's four coordinates in the lanes of a vector.
+_VECTOR_FIELDS: dict[str, Callable[[], Avx2Module]] = {
+    "avx2": lambda: Avx2Module(Avx2(P, 10), "fe4"),
+    "ifma": lambda: IfmaModule(Ifma(P, 5), "fe4"),
 }
 
 # Bits in a signed digit of a secret scalar: on the base point, and on any other point.
@@ -72,17 +59,21 @@ PROFILES = {"#if CTP_SMALL": Profile(spacing=13, naf_width=6), "#else": Profile(
 CURVES = ("curve25519",)
 
 
-def modules(curve: str, backend: str) -> dict[str, Module]:
-    made = {f"{curve}_field.h": coordinates(backend), f"{curve}_scalar.h": scalars(backend)}
-    if BACKENDS[backend].lanes:
-        made[f"{curve}_vector.h"] = vector_points(backend)
+def modules(curve: str, implementation: str) -> dict[str, CModule]:
+    made = {
+        f"{curve}_field.h": coordinates(implementation),
+        f"{curve}_scalar.h": scalars(implementation),
+    }
+    if implementation in _VECTOR_FIELDS:
+        made[f"{curve}_vector.h"] = vector_points(implementation)
     return made
 
 
-def coordinates(backend: str) -> Module:
-    copy = BACKENDS[backend]
-    module = copy.tier.module(copy.layout(P), "fe", compact=False)
-    if not copy.ladder_in_lanes:
+def coordinates(implementation: str) -> CModule:
+    """Generate the field of coordinates, its constants, and the formulas that run on it."""
+    backend = IMPLEMENTATIONS[implementation]
+    module = module_for(backend.implementation, _LAYOUTS[backend.layout](P), "fe", compact=False)
+    if implementation != "ifma":
         module.add(ladder.step_formula(A))
     for formula in (
         edwards.extended_from_xy,
@@ -107,12 +98,12 @@ def coordinates(backend: str) -> Module:
         module.constant(name, value)
 
     module.table("IDENTITY", edwards.Extended, [(0, 1, 1, 0)])
-    if not copy.lanes:
-        _add_points(module, copy)
+    if implementation not in _VECTOR_FIELDS:
+        _add_points(module)
     return module
 
 
-def _add_points(module: Module, copy: Copy) -> None:
+def _add_points(module: CModule) -> None:
     for formula in (
         edwards.point_pack,
         edwards.point_unpack,
@@ -123,30 +114,27 @@ def _add_points(module: Module, copy: Copy) -> None:
         edwards.addend_formula(D),
     ):
         module.add(formula)
-    for name, rows in _each_table(module, copy):
+    for name, rows in _each_table(module):
         module.table(name, edwards.AffineAddend, rows)
 
 
-def vector_points(backend: str = "avx2") -> Module:
-    """What some copies have in place of the serial point formulas."""
-    copy = BACKENDS[backend]
-    if not copy.lanes:
-        raise InvalidInput(f"{backend} has no points in lanes")
-    module = copy.lanes()
+def vector_points(implementation: str = "avx2") -> CModule:
+    """Generate the point formulas that run in vector lanes, in place of the serial ones."""
+    module = _VECTOR_FIELDS[implementation]()
     module.add(in_lanes.point_double)
     module.add(in_lanes.point_add)
     module.add(in_lanes.addend_formula(D))
-    if copy.ladder_in_lanes:
+    if implementation == "ifma":
         module.add(in_lanes.step_formula(A))
     module.packed_record("affine_addend")
-    for name, rows in _each_table(module, copy):
+    for name, rows in _each_table(module, signs=implementation != "ifma"):
         module.packed_table(name, "affine_addend", [(m, p, t, 1) for p, m, t in rows])
     return module
 
 
-def scalars(backend: str) -> Module:
-    tier = BACKENDS[backend].tier
-    module = tier.module(Montgomery(ORDER, tier.word, tier.scanning), "sc")
+def scalars(implementation: str) -> CModule:
+    """Generate the field of scalars, and the constants for their signed digits."""
+    module = montgomery_module(IMPLEMENTATIONS[implementation].implementation, ORDER, "sc")
     module.constant("SC_ZERO", 0)
     module.constant("SC_TWO_TO_256", 2**256)
     for name, width in (("BASE", BASE_WINDOW), ("POINT", POINT_WINDOW)):
@@ -168,23 +156,22 @@ def _base_times_power_of_two(exponent: int) -> Affine:
     return even_root((y * y - 1) * pow(D * y * y + 1, -1, P), P), y
 
 
-def _each_table(module: Module, copy: Copy) -> Iterator[tuple[str, list[tuple[int, int, int]]]]:
-    """The tables for the caller to write, each under the condition of its profile."""
+def _each_table(
+    module: CModule, *, signs: bool = True
+) -> Iterator[tuple[str, list[tuple[int, int, int]]]]:
+    """Yield each table of the base point for the caller to write, inside its profile's `#if`.
+
+    BASE_HALVES is for verification. BASE_WINDOWS is for secret scalars, so only if it `signs`.
+    """
     for condition, profile in PROFILES.items():
         module.write(condition)
         module.define("BASE_SPACING", profile.spacing)
         module.define("BASE_NAF_WIDTH", profile.naf_width)
-        yield from ((name, _tables(profile)[name]) for name in copy.tables)
+        starts = range(0, ORDER.bit_length(), BASE_WINDOW * profile.spacing)
+        if signs:
+            yield "BASE_WINDOWS", _rows(starts, 1 << (BASE_WINDOW - 1))
+        yield "BASE_HALVES", _rows((0, 128), 1 << (profile.naf_width - 2))
     module.write("#endif")
-
-
-@cache
-def _tables(profile: Profile) -> dict[str, list[tuple[int, int, int]]]:
-    starts = range(0, ORDER.bit_length(), BASE_WINDOW * profile.spacing)
-    return {
-        "BASE_WINDOWS": _rows(starts, 1 << BASE_WINDOW - 1),
-        "BASE_HALVES": _rows((0, 128), 1 << profile.naf_width - 2),
-    }
 
 
 def _rows(exponents: Iterable[int], count: int) -> list[tuple[int, int, int]]:

@@ -8,9 +8,9 @@ from typing import NamedTuple, TypeAlias
 
 from .._params.number_theory import even_root, is_square, roots_of_unity
 from ..errors import InvalidInput
-from ..limbs.emit.calls import initialiser
-from ..limbs.emit.module import Module
-from ..limbs.emit.roots import add_inverse_root
+from ..limbs.emit.c import CModule
+from ..limbs.emit.c.calls import initialiser
+from ..limbs.emit.c.roots import add_inverse_root
 
 Value: TypeAlias = int | Sequence[int]
 
@@ -32,7 +32,7 @@ class Isogeny(NamedTuple):
 
 
 def add_sswu(
-    module: Module,
+    module: CModule,
     name: str,
     *,
     A: Value,
@@ -56,7 +56,7 @@ def add_sswu(
 
 
 def add_svdw(
-    module: Module,
+    module: CModule,
     name: str,
     *,
     A: Value,
@@ -115,7 +115,7 @@ class _Element:
 
 
 class _Constants:
-    def __init__(self, module: Module, name: str, extension: Quadratic | None) -> None:
+    def __init__(self, module: CModule, name: str, extension: Quadratic | None) -> None:
         self.module, self.name, self.extension = module, name, extension
         self.p = module.field.prime
 

@@ -4,29 +4,30 @@ from math import gcd, isqrt
 from types import SimpleNamespace
 
 from .._params import constants
-from ..limbs.emit.module import Module
+from .._params.backends import IMPLEMENTATIONS
+from ..limbs.emit.c import CModule
 from ..limbs.strategies.lazy_montgomery import LazyMontgomery
 from . import exponents, pairing_groups, towers
+from .backends import module_for, scanning_for
 from .prime_fields import complete
-from .tiers import TIERS
 
 FAMILIES = ("BN", "BLS12", "BW6")
 CURVES = constants.names(*FAMILIES)
 
 
-def modules(curve: str, copy: str) -> dict[str, Module]:
-    c, tier = constants.load(curve), TIERS[copy]
+def modules(curve: str, implementation: str) -> dict[str, CModule]:
+    c, (word, arch, _) = constants.load(curve), IMPLEMENTATIONS[implementation]
     # Two carry chains serve assembly; compilers do better with double words.
-    scanning = tier.scanning if tier.assembly else "wide"
-    base = complete(tier.module(LazyMontgomery(c.p, tier.word, scanning), "fp"))
-    scalar = complete(tier.module(LazyMontgomery(c.order, tier.word, scanning), "fr"))
+    scanning = scanning_for(implementation) if arch else "wide"
+    base = complete(module_for(implementation, LazyMontgomery(c.p, word, scanning), "fp"))
+    scalar = complete(module_for(implementation, LazyMontgomery(c.order, word, scanning), "fr"))
     towers.extend(base, c)
     pairing_groups.extend(base, c)
     _add_pairing(base, c)
     return {"pairing_base.h": base, "pairing_scalar.h": scalar}
 
 
-def _add_pairing(module: Module, curve: SimpleNamespace) -> None:
+def _add_pairing(module: CModule, curve: SimpleNamespace) -> None:
     module.write(f'#define CURVE_NAME "{curve.name}"')
     module.define("TWIST_IS_M", int(curve.twist == "M"))
     for family in FAMILIES:

@@ -6,7 +6,7 @@ from types import SimpleNamespace
 from typing import Any
 
 from ..errors import InvalidInput
-from ..limbs.emit.module import Module
+from ..limbs.emit.c import CModule
 from . import chains, maps
 from .lattices import Lattice
 from .towers import element
@@ -15,7 +15,7 @@ from .weierstrass_points import Comb, Curve
 Pair = tuple[int, int]
 
 
-def extend(module: Module, curve: SimpleNamespace) -> None:
+def extend(module: CModule, curve: SimpleNamespace) -> None:
     """Add both groups to the module of Fp, after its tower."""
     module.write(chains.DECLARATION)
     for name in ("g1", "g2"):
@@ -55,7 +55,7 @@ class _Twist(Curve):
 
 
 class _Group:
-    def __init__(self, module: Module, curve: SimpleNamespace, name: str) -> None:
+    def __init__(self, module: CModule, curve: SimpleNamespace, name: str) -> None:
         self.module, self.curve, self.name = module, curve, name
         self.group = group = getattr(curve, name)
         self.quadratic = group.degree == 2

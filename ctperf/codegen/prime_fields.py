@@ -1,7 +1,6 @@
 """What csrc/lib/ec/field/prime.h needs of a generated field."""
 
-from ..limbs.emit import roots
-from ..limbs.emit.module import Module
+from ..limbs.emit.c import CModule, roots
 
 _SIZES = """\
 enum { ${fe}_bits = ${FE}_BITS, ${fe}_bytes = ${FE}_BYTES, ${fe}_words = ${FE}_WORDS };
@@ -12,7 +11,7 @@ enum { ${fe}_bits = ${FE}_BITS, ${fe}_bytes = ${FE}_BYTES, ${fe}_words = ${FE}_W
 #endif"""
 
 
-def complete(module: Module) -> Module:
+def complete(module: CModule) -> CModule:
     """Add the sizes under the field's own prefix, zero, one, equality and the square root."""
     module.write(_SIZES)
     module.constant(f"{module.prefix}_zero", 0)

@@ -4,14 +4,15 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
 
+from .._params.backends import IMPLEMENTATIONS
 from ..errors import InvalidInput
-from ..limbs.emit.module import Module
+from ..limbs.emit.c import CModule
 from ..limbs.formulas.weierstrass import Formulas
 from ..limbs.strategies import BitFolding, Folded, Montgomery, Unsaturated, UnsaturatedMontgomery
 from ..limbs.strategies.field import Field
+from .backends import module_for, scanning_for
 from .prime_fields import complete
 from .prime_order_suites import add_suite
-from .tiers import TIERS
 from .weierstrass_points import Comb, Curve, add_comb, add_points
 
 Layout = Callable[[int, int], Field]  # of a prime and a word size
@@ -38,7 +39,7 @@ class Profile:
 
 @dataclass(frozen=True)
 class Recipe:
-    """`layouts` has the field of coordinates for each tier on which measurement found a better
+    """`layouts` has the field of coordinates for each implementation on which measurement found a better
     one than Montgomery's. The scalars always use that."""
 
     name: str
@@ -193,17 +194,19 @@ CURVES = {
 }
 
 
-def modules(curve: str, copy: str) -> dict[str, Module]:
-    return generate(CURVES[curve], copy)
+def modules(curve: str, implementation: str) -> dict[str, CModule]:
+    return generate(CURVES[curve], implementation)
 
 
-def generate(recipe: Recipe, copy: str) -> dict[str, Module]:
-    """The headers of csrc/lib/ec/prime_order/instance.c, for any recipe."""
-    tier, curve = TIERS[copy], recipe.curve
-    default = partial(Montgomery, scanning="wide" if copy == "w32" else tier.scanning)
-    scalars = complete(tier.module(default(curve.order, tier.word), "fr"))
-    field = recipe.layouts.get(copy, default)(curve.p, tier.word)
-    points = complete(tier.module(field, "fp"))
+def generate(recipe: Recipe, implementation: str) -> dict[str, CModule]:
+    """The headers of csrc/lib/ec/prime_order/implementation.c, for any recipe."""
+    word, curve = IMPLEMENTATIONS[implementation].word, recipe.curve
+    default = partial(
+        Montgomery, scanning="wide" if implementation == "w32" else scanning_for(implementation)
+    )
+    scalars = complete(module_for(implementation, default(curve.order, word), "fr"))
+    field = recipe.layouts.get(implementation, default)(curve.p, word)
+    points = complete(module_for(implementation, field, "fp"))
 
     order = ", ".join(map(hex, curve.order.to_bytes(field.bytes)))
     points.write(f'#define CURVE_NAME "{recipe.name}"\n#define CURVE_ORDER {order}')
@@ -216,7 +219,7 @@ def generate(recipe: Recipe, copy: str) -> dict[str, Module]:
     return {"prime_order_points.h": points, "prime_order_scalars.h": scalars}
 
 
-def _add_profile(module: Module, formulas: Formulas, curve: Curve, profile: Profile) -> None:
+def _add_profile(module: CModule, formulas: Formulas, curve: Curve, profile: Profile) -> None:
     module.define("ec_window", profile.window)
     module.define("GENERATOR_NAF_WIDTH", profile.naf_width)
     multiples = curve.odd_multiples(1 << profile.naf_width - 2)

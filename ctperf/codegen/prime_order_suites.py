@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from ..limbs.emit.module import Module
+from ..limbs.emit.c import CModule
 from . import maps
 from .weierstrass_points import Curve
 
@@ -29,7 +29,7 @@ SUITES = {
 }
 
 
-def add_suite(module: Module, name: str, curve: Curve) -> None:
+def add_suite(module: CModule, name: str, curve: Curve) -> None:
     """Emit what csrc/lib/ec/prime_order/hashing.h needs, if the curve has a suite."""
     if suite := SUITES.get(name):
         A, B = suite.isogenous or (curve.a, curve.b)

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from types import SimpleNamespace
 
-from ..limbs.emit.calls import initialiser
-from ..limbs.emit.module import Module
-from ..limbs.emit.signature import record_type
+from ..limbs.emit.c import CModule
+from ..limbs.emit.c.calls import initialiser
+from ..limbs.emit.c.signature import record_type
 from ..limbs.formulas.lazy import Eager, Lazy
 from ..limbs.formulas.plan import Plan
-from ..limbs.formulas.towers import Kernels
+from ..limbs.formulas.towers import TowerFormulas
 from ..limbs.ir.builder import OutOfBounds
 
 Value = int | Sequence[int]  # in Fp or in Fp2
@@ -25,14 +25,14 @@ static const ft3 ft3_one = {.c0 = $one};
 static const ft6 ft6_one = {.c0 = {.c0 = $one}};"""
 
 
-def element(module: Module, value: Value) -> str:
+def element(module: CModule, value: Value) -> str:
     """The C initialiser of an element."""
     if isinstance(value, int):
         return initialiser(module.field.encode(value), module.field.word)
     return "{" + ", ".join(element(module, coefficient) for coefficient in value) + "}"
 
 
-def extend(module: Module, curve: SimpleNamespace) -> None:
+def extend(module: CModule, curve: SimpleNamespace) -> None:
     """Add the tower to the module of Fp."""
     quadratic = curve.g2.degree == 2
     module.write(
@@ -45,13 +45,13 @@ def extend(module: Module, curve: SimpleNamespace) -> None:
     beta, xi = (curve.beta, curve.xi) if quadratic else (None, (curve.xi,))
     if quadratic:
         module.write(f"#define BETA ({beta})")
-        module.add(Kernels(Eager()).multiple("mul_beta", [curve.beta]), "fp_mul_beta")
+        module.add(TowerFormulas(Eager()).multiple("mul_beta", [curve.beta]), "fp_mul_beta")
         for name in ("add", "sub", "neg", "double", "triple", "mul", "sqr", "mul_add", "mul_sub"):
             _add_kernel(module, f"fp2_{name}", name, beta)
         module.write(f"static const fp2 fp2_one = {element(module, (1, 0))};")
     for name in ("dot3", "sqr_pair", "thrice_plus_twice", "thrice_minus_twice"):
         _add_kernel(module, f"ft_{name}", name, beta, xi)
-    kernels = Kernels(Eager(), beta)
+    kernels = TowerFormulas(Eager(), beta)
     module.add(kernels.multiple("mul_xi", xi), "ft_mul_xi")
     _add_twist_factor(module, kernels, curve)
 
@@ -65,27 +65,27 @@ def extend(module: Module, curve: SimpleNamespace) -> None:
     module.write(f"static const uint8_t HALF_Q_PLUS_ONE[] = {{{digits}}};")
 
 
-def constants(module: Module, curve: SimpleNamespace, declarator: str, values: Value) -> None:
+def constants(module: CModule, curve: SimpleNamespace, declarator: str, values: Value) -> None:
     """Elements of the twist's field, as nested sequences."""
     kind = "fp2" if curve.g2.degree == 2 else "fp"
     module.write(f"static const {kind} {declarator} = {element(module, values)};")
 
 
 def _add_kernel(
-    module: Module, c_name: str, name: str, beta: int | None = None, xi: Sequence[int] = ()
+    module: CModule, c_name: str, name: str, beta: int | None = None, xi: Sequence[int] = ()
 ) -> None:
     """With lazy reduction, if the prime has the spare bits for it."""
     # Only a kernel that is one piece of assembly can afford the length of a fused sum.
-    fused = module.assembly and module.field.word == 64
-    formula = Kernels(Lazy(fused=fused), beta, xi).formula(name)
+    fused = module.target.is_assembly and module.field.word == 64
+    formula = TowerFormulas(Lazy(fused=fused), beta, xi).formula(name)
     try:
         Plan(formula, module.field)
     except OutOfBounds:
-        formula = Kernels(Eager(), beta, xi).formula(name)
+        formula = TowerFormulas(Eager(), beta, xi).formula(name)
     module.add(formula, c_name)
 
 
-def _add_twist_factor(module: Module, kernels: Kernels, curve: SimpleNamespace) -> None:
+def _add_twist_factor(module: CModule, kernels: TowerFormulas, curve: SimpleNamespace) -> None:
     """ft_mul_3b, for the b of the twist."""
     b = curve.g2.b if curve.g2.degree == 2 else (curve.g2.b,)
     centred = [(3 * c + curve.p // 2) % curve.p - curve.p // 2 for c in b]

@@ -6,14 +6,13 @@ from typing import Any
 
 from .._params import constants
 from .._params.number_theory import is_square
-from ..limbs.emit.module import Module
+from ..limbs.emit.c import CModule
 from ..limbs.formulas import edwards, edwards_subgroup, twisted_edwards
 from ..limbs.formulas.edwards import Affine
 from ..limbs.formulas.formula import Formula
-from ..limbs.strategies import Montgomery
+from .backends import montgomery_module
 from .lattices import Lattice
 from .prime_fields import complete
-from .tiers import TIERS
 
 CURVES = constants.names("Edwards")
 
@@ -22,18 +21,16 @@ WINDOW = 4  # bits in a signed digit of a secret scalar
 SPACINGS = {0: 4, 1: 16}
 
 
-def modules(curve: str, copy: str) -> dict[str, Module]:
-    return {"edwards_field.h": _coordinates(curve, copy), "edwards_scalar.h": _scalars(curve, copy)}
+def modules(curve: str, implementation: str) -> dict[str, CModule]:
+    return {
+        "edwards_field.h": _coordinates(curve, implementation),
+        "edwards_scalar.h": _scalars(curve, implementation),
+    }
 
 
-def _field(prime: int, prefix: str, copy: str) -> Module:
-    tier = TIERS[copy]
-    return complete(tier.module(Montgomery(prime, tier.word, tier.scanning), prefix))
-
-
-def _coordinates(curve: str, copy: str) -> Module:
+def _coordinates(curve: str, implementation: str) -> CModule:
     c = constants.load(curve)
-    module, a = _field(c.p, "fp", copy), c.a - c.p
+    module, a = complete(montgomery_module(implementation, c.p, "fp")), c.a - c.p
     has_infinity = not is_square(a, c.p)
     double, add, to_addend = twisted_edwards.group_law(a, c.d)
     for formula in (
@@ -61,9 +58,9 @@ def _coordinates(curve: str, copy: str) -> Module:
     return module
 
 
-def _scalars(curve: str, copy: str) -> Module:
+def _scalars(curve: str, implementation: str) -> CModule:
     c = constants.load(curve)
-    module = _field(c.order, "fr", copy)
+    module = complete(montgomery_module(implementation, c.order, "fr"))
     module.write('#include "common/lattice.h"')
     module.write(_lattice(c).source("SPLIT"))
     return module
@@ -73,7 +70,7 @@ def _lattice(c: SimpleNamespace) -> Lattice:
     return Lattice(c.glv.basis if c.glv else [[c.order]], -(-c.order.bit_length() // 8))
 
 
-def _add_tables(module: Module, c: SimpleNamespace, to_addend: Formula[..., Any]) -> None:
+def _add_tables(module: CModule, c: SimpleNamespace, to_addend: Formula[..., Any]) -> None:
     bases = [c.generator, *([_multiple(c, c.generator, c.glv.eigenvalue)] if c.glv else [])]
     module.define("WINDOW", WINDOW)
     for small, spacing in SPACINGS.items():

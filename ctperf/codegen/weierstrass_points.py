@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from ..errors import InvalidInput
-from ..limbs.emit.module import Module
+from ..limbs.emit.c import CModule
 from ..limbs.formulas.weierstrass import Formulas, formulas_of
 from ..limbs.strategies.saturated import Reduced
 
@@ -109,12 +109,12 @@ def _may_vanish(positions: int, order: int) -> bool:
     return any((multiple + positions) // 2 & ~positions == 0 for multiple in multiples)
 
 
-def formulas_for(module: Module, prefix: str, curve: Curve) -> Formulas:
+def formulas_for(module: CModule, prefix: str, curve: Curve) -> Formulas:
     halves_cheaply = isinstance(module.field.source, Reduced)
     return formulas_of(prefix, curve.a, curve.b, (curve.p + 1) // 2 if halves_cheaply else 0)
 
 
-def add_points(module: Module, prefix: str, curve: Curve) -> Formulas:
+def add_points(module: CModule, prefix: str, curve: Curve) -> Formulas:
     """Emit what points.h needs. Assembly has the two busy formulas in one piece."""
     formulas = formulas_for(module, prefix, curve)
     module.add(formulas.double, f"{prefix}_double")
@@ -126,7 +126,7 @@ def add_points(module: Module, prefix: str, curve: Curve) -> Formulas:
     return formulas
 
 
-def add_comb(module: Module, formulas: Formulas, curve: Curve, comb: Comb) -> None:
+def add_comb(module: CModule, formulas: Formulas, curve: Curve, comb: Comb) -> None:
     """Emit what comb.h needs."""
     name = f"{formulas.prefix}_comb"
     for key, value in comb.shape(curve).items():

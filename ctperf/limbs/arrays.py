@@ -11,10 +11,9 @@ from numpy.typing import ArrayLike, NDArray
 from .. import toolchain
 from ..errors import InvalidInput
 from . import export
-from .emit.signature import word_type
+from .emit.c.signature import word_type
 from .ir.program import Bounds, to_limbs, weighted_sum
-from .strategies.field import Field
-from .strategies.snapshot import compilable
+from .strategies.field import Field, compilable
 
 __all__ = ["Arrays"]
 

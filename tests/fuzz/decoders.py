@@ -20,7 +20,7 @@ from ctperf.crypto import blind_rsa, dsa, ecdsa, ed25519, pbrsa, rsa, x25519
 from ctperf.leaks import Finding, analyze, suppressions
 from ctperf.leaks.targets import arguments
 from ctperf.limbs import primes
-from ctperf.limbs.emit import orders
+from ctperf.limbs.emit import schedules
 from support import ROOT
 
 
@@ -139,7 +139,7 @@ DECODERS = {
         ),
     ),
     "orders": Decoder(
-        lambda data: orders.load(_file(data)),
-        _given(orders.dumps({"0123": orders.Order((2, 0, 1), "mul")})),
+        lambda data: schedules.load(_file(data)),
+        _given(schedules.dumps({"0123": schedules.Schedule((2, 0, 1), "mul")})),
     ),
 }

@@ -17,8 +17,9 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from ctperf import Error, InvalidInput, limbs, toolchain
-from ctperf.limbs import Bounds, Element, Interval, delivery, witness
+from ctperf.limbs import Bounds, Element, Interval, witness
 from ctperf.limbs.cost.survey import Survey
+from ctperf.limbs.export import pipeline
 from ctperf.limbs.ir.builder import Builder
 from ctperf.limbs.strategies import strategy
 from ctperf.limbs.study import exploration
@@ -31,8 +32,8 @@ WORK = [(toolchain, "build"), (Survey, "start"), (witness, "solve")]
 WORK += [
     (strategy, "attempts"),
     (exploration, "attempts"),
-    (delivery, "prove_module"),
-    (delivery, "improve"),
+    (pipeline, "prove_module"),
+    (pipeline, "autotune"),
 ]
 
 huge = st.builds(lambda sign, bits: sign << bits, st.sampled_from((1, -1)), st.integers(62, 40000))

@@ -9,7 +9,7 @@ from ctperf.limbs import cost
 from ctperf.limbs.cost import counted, cpus, mca, measured
 from ctperf.limbs.cost.kernels import Kernel
 from ctperf.limbs.cost.listing import Listing
-from ctperf.limbs.strategies.lanes import Lanes
+from ctperf.limbs.strategies.avx2 import Avx2
 
 P = 2**130 - 5
 FIELD = limbs.Unsaturated(P, 3)
@@ -73,7 +73,7 @@ def test_each_cpu_has_a_working_model(cpu):
 
 @pytest.mark.needs("clang-19", "llvm-mca-19")
 def test_lanes_are_costed_per_element():
-    field = Lanes(P, 5)
+    field = Avx2(P, 5)
     figure = limbs.costs(field, on=["skylake"], of=["mul"]).least(kind="modelled", code="clang")
     lines = cost.instructions(field, on="skylake")["clang"]
     assert figure.per_element

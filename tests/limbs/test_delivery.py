@@ -4,8 +4,9 @@ from pathlib import Path
 import pytest
 
 from ctperf import Error, InvalidInput, limbs, toolchain
-from ctperf.limbs import delivery, export
-from ctperf.limbs.export import files
+from ctperf.limbs.emit.target import PORTABLE
+from ctperf.limbs.export import files, pipeline
+from ctperf.limbs.export.c import CExport
 from ctperf.limbs.proof import Proof
 
 P = 2**61 - 1
@@ -13,10 +14,13 @@ TEXTS = {name: f"new {name}\n" for name in files.NAMES}
 
 
 def emit(folder, **options):
-    usual = {"prefix": "fe", "assembly": False, "multiples": (), "unproved": False, "search": 0}
+    usual = {"prefix": "fe", "target": PORTABLE, "multiples": (), "unproved": False, "search": 0}
     field = limbs.Unsaturated(P, 3, 32)
-    return delivery.deliver(
-        field, folder, **{"arch": toolchain.host.arch(), **usual, **options}, report=lambda *_: None
+    return pipeline.write(
+        field,
+        folder,
+        **{"audit_arch": toolchain.host.arch(), **usual, **options},
+        report=lambda *_: None,
     )
 
 
@@ -26,21 +30,21 @@ def contents(folder):
 
 def sabotage(monkeypatch, old, new):
     """Change the C after it has been proved, as a faulty emitter would."""
-    real = export.Exported.files
+    real = CExport.files
 
     def changed(self):
         texts = real(self)
         assert old in texts["field.c"]
         return texts | {"field.c": texts["field.c"].replace(old, new)}
 
-    monkeypatch.setattr(export.Exported, "files", changed)
+    monkeypatch.setattr(CExport, "files", changed)
 
 
 def test_it_writes_code_vectors_and_a_summary(tmp_path):
     folder = tmp_path / "-a 'new'" / "folder"
     emit(folder, prefix="m61", multiples=[7])
     written = contents(folder)
-    assert set(written) == set(files.NAMES) - {files.ORDERS}
+    assert set(written) == set(files.NAMES) - {files.SCHEDULES}
     assert "m61_times7" in written["field.h"]
     assert "and clean" in written["proof.md"]
 
@@ -77,7 +81,7 @@ def test_faulty_code_is_not_written(tmp_path, monkeypatch, new, message):
 
 
 def test_unproved_code_is_written_only_on_request_and_says_so(tmp_path, monkeypatch):
-    monkeypatch.setattr(delivery, "prove_module", lambda _: [Proof("mul", "unknown", "too hard")])
+    monkeypatch.setattr(pipeline, "prove_module", lambda _: [Proof("mul", "unknown", "too hard")])
     with pytest.raises(Error, match=r"not proved.*too hard"):
         emit(tmp_path)
     assert not contents(tmp_path)
@@ -89,7 +93,7 @@ def test_unproved_code_is_written_only_on_request_and_says_so(tmp_path, monkeypa
 @pytest.mark.deep
 @pytest.mark.needs("clang-19")
 def test_code_for_another_cpu_is_audited_there_too(tmp_path):
-    assert "under emulation, and clean" in repr(emit(tmp_path, arch="armv7"))
+    assert "under emulation, and clean" in repr(emit(tmp_path, audit_arch="armv7"))
 
 
 def test_only_untouched_files_are_replaced_without_a_backup(tmp_path):

@@ -10,7 +10,7 @@ import pytest
 from ctperf import InvalidInput, toolchain
 from ctperf.crypto import backends
 from ctperf.limbs.emit import c, x86
-from ctperf.limbs.emit.signature import prototype
+from ctperf.limbs.emit.c.signature import prototype
 from ctperf.limbs.ir.interpreter import run
 from ctperf.limbs.strategies import Folded
 from support.drafts import WORDS, Draft, SignedDraft
@@ -123,9 +123,7 @@ def test_x86():
     definitions = []
     for i, draft in enumerate(drafts):
         program = draft.program()
-        definitions.append(
-            x86.embed(prototype(program, f"g{i}", ""), x86.function(program, f"g{i}"))
-        )
+        definitions.append(c.embed(prototype(program, f"g{i}", ""), x86.function(program, f"g{i}")))
         definitions.append(f"{prototype(program, f'f{i}', '')} {{ g{i}(out, a, b, bit); }}")
     check_compiled(drafts, definitions)
 

@@ -15,7 +15,7 @@ from ctperf.limbs.strategies import (
     UnsaturatedMontgomery,
     WordFolding,
 )
-from ctperf.limbs.strategies.lanes import Lanes
+from ctperf.limbs.strategies.avx2 import Avx2
 from support import ROOT
 from support.exported import STRICT, UBSAN, check_against_integers
 from support.fields import LISTED, layouts, prime_of
@@ -173,7 +173,7 @@ def test_no_name_in_the_source_can_be_the_prefix():
     ("field", "options", "cause"),
     [
         (Folded(2**127 - 1, 32), {"assembly": True}, "64-bit words"),
-        (Lanes(2**127 - 1, 5), {}, "lanes"),
+        (Avx2(2**127 - 1, 5), {}, "lanes"),
         (SMALL, {"multiples": [2**20]}, "small multiple"),
     ],
 )

@@ -9,13 +9,14 @@ import pytest
 from ctperf import toolchain
 from ctperf.crypto import backends
 from ctperf.limbs.emit import c
-from ctperf.limbs.emit.lanes import LaneModule
-from ctperf.limbs.emit.module import Module
+from ctperf.limbs.emit.c import CModule
+from ctperf.limbs.emit.c.avx2 import Avx2Module
+from ctperf.limbs.emit.target import PORTABLE, X86_64
 from ctperf.limbs.formulas.formula import Bit, Fe, Formula, select, shuffle
 from ctperf.limbs.formulas.plan import Plan
 from ctperf.limbs.ir.program import weighted_sum
 from ctperf.limbs.strategies import Folded, Montgomery, Preshifted, Unsaturated
-from ctperf.limbs.strategies.lanes import Lanes
+from ctperf.limbs.strategies.avx2 import Avx2
 
 P = 2**255 - 19
 
@@ -85,7 +86,7 @@ def value(field, limbs):
 def test_compiled_formulas(field, assembly):
     if assembly and "adx" not in backends.available():
         pytest.skip("the CPU lacks ADX")
-    module = Module(field, assembly=assembly)
+    module = CModule(field, target=X86_64 if assembly else PORTABLE)
     names = [module.add(pile_up), module.add(calling)]
     library = load(module, [f"void run_{n}(two *a, int bit) {{ {n}(a, a, bit); }}" for n in names])
     word, count = getattr(ctypes, f"c_uint{field.word}"), len(field.offsets)
@@ -119,8 +120,8 @@ def test_lanes_are_independent_and_shuffle():
     def body(a: Fe, b: Fe) -> Fe:
         return shuffle("cBaD", (a - b) * (a + b), shuffle("badc", b) ** 2)
 
-    field = Lanes(P, 10)
-    module = LaneModule(field)
+    field = Avx2(P, 10)
+    module = Avx2Module(field)
     module.add(body)
     library = load(module, ["void run(fe *a, fe *b) { body(a, a, b); }"], ["-mavx2"])
     rng = random.Random(2)

@@ -7,10 +7,11 @@ from random import Random
 import pytest
 
 from ctperf.codegen import exponents
-from ctperf.limbs.emit.module import Module
+from ctperf.limbs.emit.c import CModule
+from ctperf.limbs.emit.target import PORTABLE, X86_64
 from ctperf.limbs.formulas.lazy import Eager, Lazy, square_loosely
 from ctperf.limbs.formulas.plan import Plan
-from ctperf.limbs.formulas.towers import Kernels
+from ctperf.limbs.formulas.towers import TowerFormulas
 from ctperf.limbs.ir.builder import OutOfBounds
 from ctperf.limbs.ir.interpreter import residue, run
 from ctperf.limbs.ir.program import Kind
@@ -57,7 +58,7 @@ def meanings(beta, xi):
 def test_kernels_on_extreme_and_random_words(prime, arithmetic, beta, xi):
     field, rng = LazyMontgomery(prime), Random(0)
     for name, meaning in meanings(beta, xi).items():
-        program = Plan(Kernels(arithmetic, beta, xi).formula(name), field).inline()
+        program = Plan(TowerFormulas(arithmetic, beta, xi).formula(name), field).inline()
         for _ in range(20):
             stored = [rng.choice([0, prime - 1, rng.randrange(prime)]) for _ in program.inputs]
             outcome = run(program, *map(field.digits, stored))
@@ -71,11 +72,11 @@ def test_kernels_on_extreme_and_random_words(prime, arithmetic, beta, xi):
 @pytest.mark.parametrize("field", [LazyMontgomery(CRAMPED), Montgomery(ROOMY)], ids=repr)
 def test_a_field_without_room_refuses(field):
     with pytest.raises(OutOfBounds, match=r"more than 2 words|cannot put off"):
-        Plan(Kernels(Lazy(), -1).formula("mul"), field)
+        Plan(TowerFormulas(Lazy(), -1).formula("mul"), field)
 
 
 def square_of_a_pair():
-    return Plan(Kernels(Lazy(), -5, (3, 1)).formula("sqr_pair"), LazyMontgomery(ROOMY))
+    return Plan(TowerFormulas(Lazy(), -5, (3, 1)).formula("sqr_pair"), LazyMontgomery(ROOMY))
 
 
 def lazy_parts():
@@ -85,8 +86,8 @@ def lazy_parts():
 
 @pytest.mark.parametrize("assembly", [False, True])
 def test_a_module_of_kernels_is_proved(assembly):
-    module = Module(LazyMontgomery(ROOMY), assembly=assembly)
-    module.add(Kernels(Lazy(), -1, (1, 1)).formula("dot3"), "dot3")
+    module = CModule(LazyMontgomery(ROOMY), target=X86_64 if assembly else PORTABLE)
+    module.add(TowerFormulas(Lazy(), -1, (1, 1)).formula("dot3"), "dot3")
     assert "dot3x" in {part.name for part in module.parts}
     assert [str(proof) for proof in prove_module(module) if not proof.proved] == []
 

@@ -1,4 +1,4 @@
-"""Orders of instructions: any that the search can reach is right, and the kept ones still apply."""
+"""Schedules: any that the autotuner can reach is right, and the kept ones still apply."""
 
 import json
 from contextlib import nullcontext
@@ -8,17 +8,18 @@ from random import Random
 import pytest
 
 from ctperf import InvalidInput, codegen, limbs
-from ctperf.codegen.tiers import ORDERS
-from ctperf.limbs import search
+from ctperf.codegen.backends import SCHEDULES
+from ctperf.limbs.cost import autotune
+from ctperf.limbs.cost.autotune.moves import mutated
 from ctperf.limbs.cost.cpus import native
-from ctperf.limbs.emit import orders, x86
-from ctperf.limbs.emit.module import Module
+from ctperf.limbs.emit import schedules, x86
+from ctperf.limbs.emit.c import CModule
 from ctperf.limbs.emit.narrowing import narrowed
-from ctperf.limbs.emit.orders import Order
+from ctperf.limbs.emit.schedules import Schedule
+from ctperf.limbs.emit.target import x86_64
 from ctperf.limbs.formulas import ladder
 from ctperf.limbs.formulas.plan import Plan
 from ctperf.limbs.proof import prove_module
-from ctperf.limbs.search.moves import mutated
 from ctperf.limbs.strategies import Folded, Montgomery, Unsaturated
 
 P = 2**255 - 19
@@ -32,7 +33,7 @@ def shuffled(program, moves, seed=0):
     positions = tuple(range(len(steps)))
     for _ in range(moves):
         positions = mutated(positions, steps, rng)
-    return {orders.digest(program): Order(positions, "shuffled")}
+    return {schedules.digest(program): Schedule(positions, "shuffled")}
 
 
 @pytest.mark.parametrize("field", [Folded(P), Montgomery(P), Unsaturated(P, 5)], ids=repr)
@@ -40,7 +41,7 @@ def shuffled(program, moves, seed=0):
 def test_the_machine_code_of_a_shuffled_program_is_proved(field, moves):
     step = ladder.step_formula(486662)
     found = shuffled(field.program("mul"), moves) | shuffled(Plan(step, field).inline(), moves)
-    plain, module = Module(field, assembly=True), Module(field, assembly=True, orders=found)
+    plain, module = (CModule(field, target=x86_64(s)) for s in (None, found))
     module.add(step)
     assert not module.source().startswith(plain.source())
     assert [str(proof) for proof in prove_module(module) if not proof.proved] == []
@@ -48,8 +49,8 @@ def test_the_machine_code_of_a_shuffled_program_is_proved(field, moves):
 
 def test_an_order_survives_its_file(tmp_path):
     found = shuffled(MUL, 50)
-    (tmp_path / "o.json").write_text(orders.dumps(found))
-    assert orders.load(tmp_path / "o.json") == found
+    (tmp_path / "o.json").write_text(schedules.dumps(found))
+    assert schedules.load(tmp_path / "o.json") == found
 
 
 def test_an_order_is_only_for_its_own_program():
@@ -63,7 +64,7 @@ def test_an_order_is_only_for_its_own_program():
 )
 def test_an_impossible_order_is_refused(change, cause):
     with pytest.raises(InvalidInput, match=cause):
-        orders.reordered(MUL, Order(change(tuple(range(len(MUL.live_steps()))))))
+        schedules.reordered(MUL, Schedule(change(tuple(range(len(MUL.live_steps()))))))
 
 
 @pytest.mark.parametrize(
@@ -78,25 +79,25 @@ def test_an_impossible_order_is_refused(change, cause):
 def test_a_bad_file_is_refused(tmp_path, document, cause):
     (tmp_path / "o.json").write_text(json.dumps(document))
     with pytest.raises(InvalidInput, match=cause):
-        orders.load(tmp_path / "o.json")
+        schedules.load(tmp_path / "o.json")
 
 
 def test_each_kept_order_is_for_a_program_that_ships():
-    kept = orders.load(ORDERS)
-    curves = {f"{order.note.split()[0]}/adx" for order in kept.values()}
+    kept = schedules.load(SCHEDULES)
+    curves = {f"{schedule.note.split()[0]}/adx" for schedule in kept.values()}
     programs = (p for _, module in codegen.shipped(curves) for p in module.programs.values())
     assert kept
-    assert set(kept) <= {orders.digest(narrowed(program)) for program in programs}
+    assert set(kept) <= {schedules.digest(narrowed(program)) for program in programs}
 
 
 class ByLength:
-    """A stopwatch without noise: each instruction takes one tick."""
+    """A timer without noise: each instruction takes one tick."""
 
     def __init__(self, program):
         self.program = program
 
     def loaded(self, candidates):
-        programs = (orders.reordered(self.program, order) for order in candidates)
+        programs = (schedules.reordered(self.program, schedule) for schedule in candidates)
         return nullcontext([x86.function(program, "f") for program in programs])
 
     def ratios(self, functions, rounds):
@@ -104,26 +105,26 @@ class ByLength:
 
 
 @on_adx
-def test_the_search_keeps_what_its_stopwatch_prefers(monkeypatch):
-    monkeypatch.setattr(search, "Stopwatch", ByLength)
-    monkeypatch.setattr(search, "monotonic", count().__next__)
-    monkeypatch.setattr(search, "Random", lambda: Random(0))
+def test_the_search_keeps_what_its_timer_prefers(monkeypatch):
+    monkeypatch.setattr(autotune, "Timer", ByLength)
+    monkeypatch.setattr(autotune, "monotonic", count().__next__)
+    monkeypatch.setattr(autotune, "Random", lambda: Random(0))
     start = shuffled(MUL, 300)
-    found = search.improve(MUL, "mul", start, seconds=10)
+    found = autotune.autotune(MUL, "mul", start, seconds=10)
     assert len(x86.function(MUL, "f", found)) < len(x86.function(MUL, "f", start))
 
 
 @on_adx
 @pytest.mark.needs("valgrind")
-def test_a_folder_keeps_its_orders(tmp_path):
+def test_a_folder_keeps_its_schedules(tmp_path):
     best = limbs.explore("2^127-1", measure=0, progress=False).best()
     assert "Searched for 0.5 s" in repr(best.emit(tmp_path, search=0.5, progress=False))
     plain = best.emit(tmp_path / "plain", assembly=True, progress=False).folder
 
     found = shuffled(best.field.program("mul"), 50)
-    (tmp_path / "field.orders.json").write_text(orders.dumps(found))
+    (tmp_path / "field.orders.json").write_text(schedules.dumps(found))
     best.emit(tmp_path, progress=False)
-    assert orders.load(tmp_path / "field.orders.json") == found
+    assert schedules.load(tmp_path / "field.orders.json") == found
     assert (tmp_path / "field.c").read_text() != (plain / "field.c").read_text()
     with pytest.raises(InvalidInput, match="number of seconds"):
         best.emit(tmp_path, search=-1)

@@ -4,7 +4,7 @@ import pytest
 
 from ctperf import InvalidInput, limbs
 from ctperf.limbs import export
-from ctperf.limbs.emit.module import Module
+from ctperf.limbs.emit.c import CModule
 from support.exported import UBSAN, check_against_integers
 from support.strategies import Karatsuba, P, Signed, SignMask
 
@@ -44,7 +44,7 @@ def test_emit_chooses_assembly_only_where_there_is_some(study, tmp_path, monkeyp
 
 
 def test_a_negative_limb_of_a_constant_is_in_twos_complement():
-    module = Module(Signed(P, 64))
+    module = CModule(Signed(P, 64))
     module.constant("K", 2**45 - 2**31)
     assert "K = {{0xffffffff80000000, 0x1}};" in module.source()
 

@@ -18,6 +18,8 @@ from ctperf.limbs.ir.interpreter import run
 from ctperf.limbs.ir.program import to_limbs, weighted_sum
 from ctperf.limbs.ir.words import Op
 from ctperf.limbs.proof import prove
+from ctperf.limbs.proof.inputs.generator import InputGenerator
+from ctperf.limbs.proof.inputs.replay import Replay
 from ctperf.limbs.strategies import (
     Folded,
     Montgomery,
@@ -29,8 +31,6 @@ from ctperf.limbs.strategies import (
 )
 from ctperf.limbs.strategies.field import Element
 from ctperf.limbs.witness import Status, roots, sampling
-from ctperf.limbs.witness.draws import Draws
-from ctperf.limbs.witness.replay import Replay
 from support import ROOT
 
 P, P256, GOLDILOCKS = 2**255 - 19, primes.NAMES["P-256"], 2**64 - 2**32 + 1
@@ -56,7 +56,7 @@ def folded_mul():
 def test_draws_are_in_bounds_and_the_replay_agrees_with_the_interpreter(field):
     for operation in (*OPERATIONS, "select"):
         program = field.program(operation, factor=121666)
-        draws, replay = Draws(program, random.Random(1)), Replay(program)
+        draws, replay = InputGenerator(program, random.Random(1)), Replay(program)
         drawn = [draws.any() for _ in range(40)]
         for inputs in [*draws.corners(), *drawn, *map(draws.varied, drawn)]:
             done, trace = run(program, *inputs), replay.trace(inputs)

@@ -14,16 +14,16 @@ from ctperf.codegen import curve25519
 from ctperf.codegen.witnesses.committed import admitted, subjects
 from ctperf.crypto import backends
 from ctperf.limbs.emit import c, x86
-from ctperf.limbs.emit.fused import FusedModule
-from ctperf.limbs.emit.lanes import LANES
-from ctperf.limbs.emit.signature import prototype, word_type
+from ctperf.limbs.emit.c.avx2 import LANES
+from ctperf.limbs.emit.c.ifma import IfmaModule
+from ctperf.limbs.emit.c.signature import prototype, word_type
 from ctperf.limbs.formulas.formula import Fe, Formula
 from ctperf.limbs.ir.interpreter import residue, run, within_bounds
 from ctperf.limbs.ir.program import Kind, to_limbs, weighted_sum
 from ctperf.limbs.proof import prove_module
-from ctperf.limbs.proof.counterexamples import corners, patterns
+from ctperf.limbs.proof.inputs.patterns import corners, patterns
 from ctperf.limbs.strategies import STRATEGIES, Unsaturated
-from ctperf.limbs.strategies.fused import Fused
+from ctperf.limbs.strategies.ifma import Ifma
 from support.arm import Functions
 from support.paths import HAS_IFMA
 from support.suites import load
@@ -149,7 +149,7 @@ def test_portable_c(family, name):
 @pytest.mark.parametrize("name", [name for name in NAMES if subjects()[name].field.word == 64])
 def test_assembly(name):
     def define(program, callee):
-        return x86.embed(prototype(program, callee, "fe"), x86.function(program, callee))
+        return c.embed(prototype(program, callee, "fe"), x86.function(program, callee))
 
     check_each_program(name, define)
 
@@ -178,7 +178,7 @@ def scaled(a: Fe) -> Fe:
 
 
 def ifma_for_another_prime():
-    module = FusedModule(Fused(2**251 - 9, 5), "fe4")
+    module = IfmaModule(Ifma(2**251 - 9, 5), "fe4")
     module.add(scaled)
     return module
 
@@ -211,7 +211,7 @@ def test_ifma_is_proved_and_agrees_with_the_interpreter(make):
 
 def test_ifma_refuses_wider_factors():
     with pytest.raises(InvalidInput, match="more than 52 bits"):
-        FusedModule(Unsaturated(curve25519.P, 5))
+        IfmaModule(Unsaturated(curve25519.P, 5))
 
 
 def subject_of(backend, recipe):

@@ -3,7 +3,7 @@
 import re
 
 from ctperf import toolchain
-from ctperf.limbs.emit import arm, x86
+from ctperf.limbs.emit import arm, c
 from ctperf.limbs.ir.program import Kind
 from ctperf.limbs.proof.assembly import prove_function, read_functions
 from ctperf.toolchain.binaries import Binary
@@ -24,7 +24,7 @@ class Functions:
         self.programs, self.size = programs, programs[0].word // 8
         self.names = [f"f{i}" for i in range(len(programs))]
         text = "\n".join(
-            x86.embed(f"void {name}(void)", [re.sub(r"\bf\b", name, line) for line in lines])
+            c.embed(f"void {name}(void)", [re.sub(r"\bf\b", name, line) for line in lines])
             for name, lines in zip(self.names, listings or map(listing, programs), strict=True)
         )
         text += f"\nvoid (*const all[])(void) = {{{', '.join(self.names)}}};"

@@ -4,7 +4,7 @@ import sys
 from pathlib import Path
 
 from ... import output
-from ...limbs.witness.searching import BUDGET
+from ...limbs.proof.inputs.search import BUDGET
 from ...limbs.witness.solver import solve
 from .committed import Subject, Witnesses, admitted, read, subjects
 

@@ -12,13 +12,13 @@ from pathlib import Path
 from ... import codegen
 from ...errors import InvalidInput
 from ...limbs import export, primes
-from ...limbs.emit.module import Module
+from ...limbs.emit.c import CModule
 from ...limbs.ir.interpreter import within_bounds
 from ...limbs.ir.program import Program
+from ...limbs.proof.inputs.replay import Inputs
 from ...limbs.strategies import BitFolding, Montgomery, UnsaturatedMontgomery, WordFolding
 from ...limbs.strategies.snapshot import Snapshot
 from ...limbs.witness.coverage import Coverage, assess
-from ...limbs.witness.replay import Inputs
 
 FORMAT = 1
 
@@ -89,7 +89,7 @@ def _name(field: Snapshot) -> str:
     return "_".join(" ".join(words).lower().split())
 
 
-def _new_parts(module: Module, known: Iterable[Program]) -> list[Program]:
+def _new_parts(module: CModule, known: Iterable[Program]) -> list[Program]:
     # A selection has neither carries nor bounds to press.
     old = set(known)
     return [p for p in dict.fromkeys(module.parts) if p.name != "select" and p not in old]

@@ -9,7 +9,8 @@ from dataclasses import dataclass
 from ..._table import Table
 from ..primes import NAMES
 from ..strategies import Folded, Montgomery, Preshifted, Unsaturated
-from ..strategies.snapshot import Snapshot, snapshot
+from ..strategies.field import snapshot
+from ..strategies.snapshot import Snapshot
 from . import cpus, measured
 from .cpus import CPUS, Cpu
 from .figures import Figures
@@ -28,7 +29,7 @@ MOLLER = {"P-256": 319, "P-192": 553, "P-384": 136}
 
 
 @dataclass(frozen=True)
-class Check:
+class ModelCheck:
     """A modelled cost and the real one, in cycles or as a multiple of their group's first."""
 
     cpu: str
@@ -44,13 +45,13 @@ class Check:
 
 
 @dataclass(frozen=True)
-class Checks:
-    checks: tuple[Check, ...]
+class ModelChecks:
+    checks: tuple[ModelCheck, ...]
     notes: tuple[str, ...]
 
-    def groups(self) -> dict[tuple[str, str, str], list[Check]]:
+    def groups(self) -> dict[tuple[str, str, str], list[ModelCheck]]:
         """By CPU, model and what it is set against."""
-        groups: dict[tuple[str, str, str], list[Check]] = {}
+        groups: dict[tuple[str, str, str], list[ModelCheck]] = {}
         for check in self.checks:
             groups.setdefault((check.cpu, check.model, check.against), []).append(check)
         return groups
@@ -74,7 +75,7 @@ class Checks:
         return self.table()._repr_html_()
 
 
-def check_models() -> Checks:
+def check_models() -> ModelChecks:
     """Set every model against this machine or a published table, as far as there is one."""
     fields = [*map(snapshot, (Folded(P25519), Unsaturated(P25519, 5), Preshifted(P25519, 5)))]
     with Survey(["ladder_step"]) as survey:
@@ -90,37 +91,39 @@ def check_models() -> Checks:
         "Published times are of whole verifications in other code, so only ratios are compared.",
         "There is no machine or table to check the Cortex-A53 model against.",
     ]
-    return Checks(tuple(checks), tuple(dict.fromkeys([*notes, *survey.notes])))
+    return ModelChecks(tuple(checks), tuple(dict.fromkeys([*notes, *survey.notes])))
 
 
-def _against_this_machine(survey: Survey, fields: Sequence[Snapshot]) -> Iterator[Check]:
+def _against_this_machine(survey: Survey, fields: Sequence[Snapshot]) -> Iterator[ModelCheck]:
     """The very builds that are timed, through each model of this architecture."""
     native = cpus.native()
     builds = [build for field in fields for build in survey.builds(field, native, every=True)]
     timed = Figures(f for own in measured.measure(builds).values() for f in own)
     for cpu in (native, *(cpu for cpu in CPUS.values() if cpu.arch == native.arch)):
-        runnable = [b for b in builds if "adx" in cpu.features or not b.kernel.assembly]
+        runnable = [b for b in builds if "adx" in cpu.features or not b.kernel.target.is_assembly]
         for figure in survey.model(runnable, cpu, cpu.models[0]):
             real = timed.least(field=figure.field, code=figure.code, quantity="throughput")
             if real and real.cycles:
                 subject = f"{figure.field.partition(',')[0]}, {figure.code}"
-                yield Check(
+                yield ModelCheck(
                     cpu.name, figure.model, "this machine", subject, figure.value, real.cycles
                 )
 
 
 def _against_table(
     survey: Survey, cpu: Cpu, source: str, fields: dict[str, Snapshot], times: Sequence[float]
-) -> Iterator[Check]:
+) -> Iterator[ModelCheck]:
     """A verification is taken to cost a number of ladder steps in proportion to its bits."""
     # The published code was compiled from Rust or C, and so is set against our C.
     builds = [b for field in fields.values() for b in survey.builds(field, cpu, every=True)]
     for compiler in dict.fromkeys(build.compiler for build in builds):
-        own = [b for b in builds if b.compiler == compiler and not b.kernel.assembly]
+        own = [b for b in builds if b.compiler == compiler and not b.kernel.target.is_assembly]
         for model in cpu.models:
             steps = survey.model(own, cpu, model)
             if len(steps) == len(fields):
                 costs = [s.value * f.bits for s, f in zip(steps, fields.values(), strict=True)]
                 name = f"{model.name} on {compiler.family}"
                 for subject, cost, time in zip(fields, costs, times, strict=True):
-                    yield Check(cpu.name, name, source, subject, cost / costs[0], time / times[0])
+                    yield ModelCheck(
+                        cpu.name, name, source, subject, cost / costs[0], time / times[0]
+                    )

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from ..ir.program import Program
 from ..ir.words import Op, Step
 from .figures import Figure
-from .kernels import Build, Kernel
+from .kernels import CompiledKernel, Kernel
 
 
 def in_programs(kernel: Kernel) -> Iterator[Figure]:
@@ -29,7 +29,7 @@ def count(program: Program) -> Counter[str]:
     )
 
 
-def in_code(build: Build) -> Iterator[Figure]:
+def in_code(build: CompiledKernel) -> Iterator[Figure]:
     listing, workloads, arch = build.listing, build.kernel.workloads, build.compiler.arch
     executed = {
         name: sum(1 for _ in listing.executed(f"workload_{name}"))
@@ -44,7 +44,7 @@ def in_code(build: Build) -> Iterator[Figure]:
         yield build.figure("counted", name, "bytes", size, cpu=arch)
 
 
-def has_branch(build: Build) -> bool:
+def has_branch(build: CompiledKernel) -> bool:
     """Whether the compiler made a branch of straight-line code."""
     straight = (name for name, workload in build.kernel.workloads.items() if not workload.parts)
     return any(build.listing.branches(f"workload_{name}") for name in straight)

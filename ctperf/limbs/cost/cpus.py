@@ -8,7 +8,7 @@ from ...toolchain import host
 from .inorder import InOrder
 from .mca import Mca
 
-Model = InOrder | Mca
+CostModel = InOrder | Mca
 
 
 @dataclass(frozen=True)
@@ -16,7 +16,7 @@ class Cpu:
     name: str
     title: str
     arch: str
-    models: tuple[Model, ...]
+    models: tuple[CostModel, ...]
     """The first is the one that ranks."""
     flags: tuple[str, ...] = ()
     features: tuple[str, ...] = ()

@@ -7,14 +7,14 @@ from typing import Any, Literal
 from ..._table import Table
 from ...errors import InvalidInput
 
-Kind = Literal["counted", "measured", "modelled"]
+CostKind = Literal["counted", "measured", "modelled"]
 
 
 @dataclass(frozen=True)
 class Figure:
     """One cost of one run of a workload."""
 
-    kind: Kind
+    kind: CostKind
     field: str
     """The strategy and the layout."""
     workload: str

@@ -9,34 +9,31 @@ from typing import Any
 from ... import toolchain
 from ...toolchain.binaries import Binary
 from ..emit import c
-from ..emit.lanes import LaneModule
-from ..emit.module import Module
-from ..emit.signature import word_type
-from ..strategies.field import Field
-from ..strategies.snapshot import Snapshot, snapshot
+from ..emit.c import CModule
+from ..emit.c.avx2 import Avx2Module
+from ..emit.c.signature import word_type
+from ..emit.target import PORTABLE, Target
+from ..strategies.field import Field, snapshot
+from ..strategies.snapshot import Snapshot
 from . import workloads
-from .figures import Figure, Kind
+from .figures import CostKind, Figure
 from .listing import Listing
 
 
-def features_needed(field: Snapshot, *, assembly: bool) -> set[str]:
-    return {"avx2"} if field.lanes > 1 else {"adx", "bmi2"} if assembly else set()
-
-
-def can_run(field: Snapshot, features: Iterable[str], *, assembly: bool) -> bool:
+def can_run(field: Snapshot, features: Iterable[str], target: Target = PORTABLE) -> bool:
     """Whether this kind of code exists for the field, and runs on a CPU with these features."""
-    exists = field.word == 64 or not assembly
-    return exists and features_needed(field, assembly=assembly) <= set(features)
+    needed = {"avx2"} if field.lanes > 1 else target.features
+    return (not target.is_assembly or field.word == target.word) and needed <= set(features)
 
 
 class Kernel:
     def __init__(
-        self, field: Field | Snapshot, names: Iterable[str], *, assembly: bool = False
+        self, field: Field | Snapshot, names: Iterable[str], target: Target = PORTABLE
     ) -> None:
         self.field = field = snapshot(field)
-        self.assembly = assembly
+        self.target = target
         self.lanes = field.lanes
-        self.module = (LaneModule if self.lanes > 1 else Module)(field, assembly=assembly)
+        self.module = (Avx2Module if self.lanes > 1 else CModule)(field, target=target)
         self.workloads = {n: workloads.add_to(self.module, n) for n in workloads.checked(names)}
 
     def source(self) -> str:
@@ -52,7 +49,7 @@ class Kernel:
             ]
         )
 
-    def compile(self, compiler: toolchain.Compiler, flags: Sequence[str] = ()) -> "Build":
+    def compile(self, compiler: toolchain.Compiler, flags: Sequence[str] = ()) -> "CompiledKernel":
         """Nearly all of the time is the compiler's, so threads may share the work."""
         folder = toolchain.write_sources({"kernel.c": self.source()})
         native = compiler.arch == toolchain.host.arch()
@@ -67,11 +64,13 @@ class Kernel:
             text, compiler=compiler, kind="shared" if native else "object", flags=options
         )
         sizes = {symbol.name: symbol.size for symbol in Binary(binary).symbols}
-        return Build(self, compiler, Listing(text.read_text(), compiler.arch), sizes, binary)
+        return CompiledKernel(
+            self, compiler, Listing(text.read_text(), compiler.arch), sizes, binary
+        )
 
 
 @dataclass(frozen=True, eq=False)
-class Build:
+class CompiledKernel:
     kernel: Kernel
     compiler: toolchain.Compiler
     listing: Listing
@@ -81,9 +80,11 @@ class Build:
 
     @property
     def code(self) -> str:
-        return "assembly" if self.kernel.assembly else self.compiler.family
+        return "assembly" if self.kernel.target.is_assembly else self.compiler.family
 
-    def figure(self, kind: Kind, workload: str, quantity: str, value: float, **more: Any) -> Figure:
+    def figure(
+        self, kind: CostKind, workload: str, quantity: str, value: float, **more: Any
+    ) -> Figure:
         field = self.kernel.field.name
         shared = self.kernel.lanes > 1 and quantity not in ("bytes", "latency")
         if shared:

@@ -18,7 +18,7 @@ from ..._rounds import shuffled_rounds
 from ...errors import Error
 from ..ir.program import weighted_sum
 from .figures import Figure
-from .kernels import Build
+from .kernels import CompiledKernel
 from .workloads import ELEMENTS
 
 ROUNDS = 21
@@ -36,7 +36,7 @@ class WrongCode(Error):
 class Runner:
     """A build, loaded, with memory for its chains."""
 
-    def __init__(self, build: Build) -> None:
+    def __init__(self, build: CompiledKernel) -> None:
         self.build = build
         self.library = ctypes.CDLL(str(build.binary))
         field, lanes = build.kernel.field, build.kernel.lanes
@@ -88,8 +88,11 @@ class Runner:
 
 
 def measure(
-    builds: Sequence[Build], *, rounds: int = ROUNDS, tick: Callable[[], None] = lambda: None
-) -> dict[Build, list[Figure]]:
+    builds: Sequence[CompiledKernel],
+    *,
+    rounds: int = ROUNDS,
+    tick: Callable[[], None] = lambda: None,
+) -> dict[CompiledKernel, list[Figure]]:
     """Time every workload of builds for this machine. `tick` is called after each round.
 
     Raises:

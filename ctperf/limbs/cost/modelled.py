@@ -1,11 +1,11 @@
 """Costs that are modelled: the cycles that a model gives to compiled code."""
 
-from .cpus import Cpu, Model
+from .cpus import CostModel, Cpu
 from .figures import Figure
-from .kernels import Build
+from .kernels import CompiledKernel
 
 
-def model(build: Build, cpu: Cpu, chosen: Model) -> list[Figure]:
+def model(build: CompiledKernel, cpu: Cpu, chosen: CostModel) -> list[Figure]:
     """The models see no dependence through memory, so these are throughputs.
 
     Raises:

@@ -14,12 +14,13 @@ from ..._threads import Pool
 from ...errors import InvalidInput, MissingTool
 from ...toolchain import host
 from ..emit import Unsupported
-from ..strategies.field import Field
-from ..strategies.snapshot import Snapshot, compilable
+from ..emit.target import PORTABLE, X86_64, Target
+from ..strategies.field import Field, compilable
+from ..strategies.snapshot import Snapshot
 from . import counted, cpus, measured, modelled, workloads
-from .cpus import Cpu, Model
+from .cpus import CostModel, Cpu
 from .figures import Figure, Figures
-from .kernels import Build, Kernel, can_run
+from .kernels import CompiledKernel, Kernel, can_run
 from .mca import ModelFailed
 
 # A compiler takes some hundreds of megabytes for the largest fields.
@@ -34,8 +35,8 @@ class Survey:
         self.names = workloads.checked(names)
         self.notes: list[str] = []
         self._pool = Pool(min(host.cores(), _MOST_THREADS))
-        self._kernels: dict[tuple[Snapshot, bool], Kernel] = {}
-        self._builds: dict[tuple[object, ...], Future[Build]] = {}
+        self._kernels: dict[tuple[Snapshot, Target], Kernel] = {}
+        self._builds: dict[tuple[object, ...], Future[CompiledKernel]] = {}
         self._compilers: dict[str, list[toolchain.Compiler]] = {}
 
     def __enter__(self) -> "Survey":
@@ -44,10 +45,10 @@ class Survey:
     def __exit__(self, *_: object) -> None:
         self._pool.shutdown(cancel_futures=True)
 
-    def kernel(self, field: Snapshot, *, assembly: bool = False) -> Kernel:
-        if (field, assembly) not in self._kernels:
-            self._kernels[field, assembly] = Kernel(field, self.names, assembly=assembly)
-        return self._kernels[field, assembly]
+    def kernel(self, field: Snapshot, target: Target = PORTABLE) -> Kernel:
+        if (field, target) not in self._kernels:
+            self._kernels[field, target] = Kernel(field, self.names, target)
+        return self._kernels[field, target]
 
     def compilers(self, cpu: Cpu) -> list[toolchain.Compiler]:
         """Clang first: it is the one that all CPUs have in common."""
@@ -60,32 +61,34 @@ class Survey:
                 toolchain.find_compiler(family, cpu.arch)
         return found
 
-    def start(self, field: Snapshot, cpu: Cpu, *, every: bool = False) -> list[Future[Build]]:
+    def start(
+        self, field: Snapshot, cpu: Cpu, *, every: bool = False
+    ) -> list[Future[CompiledKernel]]:
         """Start compiling: the C with one compiler or with `every` one, and the assembly."""
         compilers = self.compilers(cpu)
-        if field.word > cpu.word or not can_run(field, cpu.features, assembly=False):
+        if field.word > cpu.word or not can_run(field, cpu.features):
             return []
-        jobs = [(False, compiler) for compiler in (compilers if every else compilers[:1])]
-        if compilers and cpu.arch == "x86_64" and can_run(field, cpu.features, assembly=True):
+        jobs = [(PORTABLE, compiler) for compiler in (compilers if every else compilers[:1])]
+        if compilers and cpu.arch == X86_64.arch and can_run(field, cpu.features, X86_64):
             try:
-                self.kernel(field, assembly=True)
-                jobs.append((True, compilers[-1]))
+                self.kernel(field, X86_64)
+                jobs.append((X86_64, compilers[-1]))
             except Unsupported as reason:
                 self.notes.append(f"The assembly of {field.name} is left out: {reason}")
         futures = []
-        for assembly, compiler in jobs:
+        for target, compiler in jobs:
             flags = (*cpu.options(compiler), *self.flags)
-            key = (field, assembly, compiler, flags)
+            key = (field, target, compiler, flags)
             if key not in self._builds:
-                kernel = self.kernel(field, assembly=assembly)
+                kernel = self.kernel(field, target)
                 self._builds[key] = self._pool.submit(kernel.compile, compiler, flags)
             futures.append(self._builds[key])
         return futures
 
-    def builds(self, field: Snapshot, cpu: Cpu, *, every: bool = False) -> list[Build]:
+    def builds(self, field: Snapshot, cpu: Cpu, *, every: bool = False) -> list[CompiledKernel]:
         return [future.result() for future in self.start(field, cpu, every=every)]
 
-    def count(self, field: Snapshot, builds: Sequence[Build]) -> list[Figure]:
+    def count(self, field: Snapshot, builds: Sequence[CompiledKernel]) -> list[Figure]:
         for build in filter(counted.has_branch, builds):
             self.notes.append(
                 f"{build.compiler} put a branch into {field.name} for {build.compiler.arch}: "
@@ -94,7 +97,7 @@ class Survey:
         in_code = (figure for build in builds for figure in counted.in_code(build))
         return [*counted.in_programs(self.kernel(field)), *in_code]
 
-    def model(self, builds: Sequence[Build], cpu: Cpu, model: Model) -> list[Figure]:
+    def model(self, builds: Sequence[CompiledKernel], cpu: Cpu, model: CostModel) -> list[Figure]:
         figures: list[Figure] = []
         for future in [self._pool.submit(modelled.model, build, cpu, model) for build in builds]:
             with self._noting("Not modelled"):
@@ -137,7 +140,7 @@ def costs(
             for field in listed:
                 survey.start(field, cpu, every=True)
         found: list[Figure] = []
-        timed: list[Build] = []
+        timed: list[CompiledKernel] = []
         for cpu in targets:
             for field in listed:
                 builds = survey.builds(field, cpu, every=True)

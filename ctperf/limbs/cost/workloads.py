@@ -7,7 +7,7 @@ from functools import cache
 from typing import Any
 
 from ... import _checks as checks
-from ..emit.module import Module
+from ..emit.c import CModule
 from ..formulas import basic, edwards, ladder, powers
 from ..formulas.formula import Bit, Fe, Formula, select
 from ..formulas.plan import Plan
@@ -72,7 +72,7 @@ def checked(names: Iterable[str]) -> tuple[str, ...]:
     return tuple(name for name in WORKLOADS if name in wanted)
 
 
-def add_to(module: Module, name: str) -> Workload:
+def add_to(module: CModule, name: str) -> Workload:
     """Emit what the workload needs, and describe it."""
     field = module.field
     match name:
@@ -101,7 +101,7 @@ def add_to(module: Module, name: str) -> Workload:
     return _chain(module, formulas[name])
 
 
-def _chain(module: Module, formula: Formula[..., Any]) -> Workload:
+def _chain(module: CModule, formula: Formula[..., Any]) -> Workload:
     """The result replaces the first argument."""
     arguments, used = ["(void *)v"], 0
     for port in formula.parameters:
@@ -122,14 +122,14 @@ def _programs(formula: Formula[..., Any], field: Snapshot) -> Iterator[Program]:
             yield from list(_programs(action.routine, field)) * action.times
 
 
-def _inversion(module: Module) -> Workload:
+def _inversion(module: CModule) -> Workload:
     prime = module.field.prime
     power = _chain(module, inversion(prime))
     parts = Counter(program.name for program in power.programs)
     return Workload(power.code, lambda v, _: [pow(v[0], prime - 2, prime)], power.programs, parts)
 
 
-def _scalar_multiplication(module: Module) -> Workload:
+def _scalar_multiplication(module: CModule) -> Workload:
     """A ladder over as many bits as the prime has, and the division that ends it."""
     prime, bits = module.field.prime, module.field.bits
     step, invert, multiply = (add_to(module, name) for name in ("ladder_step", "inv", "mul"))

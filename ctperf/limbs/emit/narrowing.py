@@ -7,7 +7,7 @@ from ..ir.program import Program, needed_steps
 from ..ir.words import Op, Source, Step, Word
 from . import Unsupported
 
-Pair = tuple[Source, Source]
+Halves = tuple[Source, Source]
 
 
 def narrowed(program: Program, bits: int = 64, rewriter: "type[Rewriter] | None" = None) -> Program:
@@ -39,7 +39,7 @@ class Rewriter:
     def __init__(self, bits: int, first_index: int) -> None:
         self.bits = bits
         self.steps: list[Step] = []
-        self.pairs: dict[Source, Pair] = {}
+        self.pairs: dict[Source, Halves] = {}
         self.indices = count(first_index)
 
     def rewrite(self, step: Step) -> None:
@@ -67,7 +67,7 @@ class Rewriter:
     def fresh(self) -> Word:
         return Word(next(self.indices), self.bits)
 
-    def compute(self, step: Step, pairs: list[Pair]) -> Pair:
+    def compute(self, step: Step, pairs: list[Halves]) -> Halves:
         (low, high), cut = pairs[0], step.cut
         match step.op:
             case Op.ADD | Op.SUB:
@@ -94,7 +94,7 @@ class Rewriter:
                 low, high = (self._one(Op.SELECT, pairs[0][0], *half) for half in halves)
         return low, high
 
-    def _pair(self, source: Source) -> Pair:
+    def _pair(self, source: Source) -> Halves:
         if isinstance(source, int):
             return source % (1 << self.bits), source >> self.bits
         return self.pairs.get(source, (source, 0))

@@ -13,8 +13,8 @@ from pathlib import Path
 from ... import _checks as checks
 from ...errors import InvalidInput
 
-ORDERS = "field.orders.json"
-NAMES = ("field.h", "field.c", ORDERS, "vectors.json", "proof.md")
+SCHEDULES = "field.orders.json"
+NAMES = ("field.h", "field.c", SCHEDULES, "vectors.json", "proof.md")
 
 # The summary ends with the hashes of the other files and of its own text above them. That is how
 # a later run tells its own work from a user's.

@@ -17,8 +17,9 @@ from ...toolchain import host
 from ...toolchain.configurations import Configuration
 from ..cost import cpus
 from ..cost.kernels import can_run
+from ..emit.target import Target
 from ..strategies.snapshot import Snapshot
-from .vectors import Case
+from .vectors import KnownAnswer
 
 _EMULATED_SECONDS = 20.0
 _TRACE_EFFORT = 3_000_000  # instructions
@@ -51,7 +52,7 @@ void ctperf_audit(uint8_t *out, const uint8_t *secret) {
 
 
 @dataclass(frozen=True)
-class _Variant:
+class _Build:
     compiler: toolchain.Compiler
     flags: tuple[str, ...] = ()
     code: str = "C"
@@ -61,7 +62,7 @@ class _Variant:
         return f"{self.code} by {self.compiler} -O2{foreign}"
 
 
-class Trials:
+class Validation:
     """Use it in a `with` statement. The compilers start at once, in the background."""
 
     def __init__(
@@ -70,15 +71,14 @@ class Trials:
         field: Snapshot,
         prefix: str,
         multiples: Sequence[int],
-        *,
-        assembly: bool,
-        arch: str,
+        target: Target,
+        audit_arch: str,
     ) -> None:
-        self._field, self._prefix, self._arch = field, prefix, arch
+        self._field, self._prefix, self._arch = field, prefix, audit_arch
         size = field.bytes
         times = "".join(f"\n    {prefix}_times{factor}(&t, &t);" for factor in multiples)
         entry = _ENTRY.substitute(fe=prefix, size=size, multiples=times)
-        self._target = leaks.native(
+        self._audited = leaks.native(
             toolchain.write_sources({"audit.c": entry}) / "audit.c",
             "ctperf_audit",
             f"out:{3 * size + 1},secret:{2 * size + 1}",
@@ -86,23 +86,23 @@ class Trials:
             include=[folder],
             name="field.c",
         )
-        variants = list(self._variants(assembly))
-        self._pool = Pool(min(host.cores(), len(variants)))
-        self._built = {variant: self._pool.submit(self._build, variant) for variant in variants}
+        builds = list(self._builds(target))
+        self._pool = Pool(min(host.cores(), len(builds)))
+        self._built = {build: self._pool.submit(self._compile, build) for build in builds}
 
-    def __enter__(self) -> "Trials":
+    def __enter__(self) -> "Validation":
         return self
 
     def __exit__(self, *_: object) -> None:
         self._pool.shutdown(cancel_futures=True)
 
-    def test(self, cases: Sequence[Case]) -> str:
+    def test(self, cases: Sequence[KnownAnswer]) -> str:
         """Run every vector on every build, and say so. Raises Error at the first that fails."""
-        for variant, built in self._built.items():
+        for build, built in self._built.items():
             library = _Library(built.result().library, self._field, self._prefix)
             for case in cases:
                 if not library.passes(case):
-                    raise Error(f"the {variant} fails a vector, so nothing is emitted: {case}")
+                    raise Error(f"the {build} fails a vector, so nothing is emitted: {case}")
         solved = sum(isinstance(case.inputs[0], tuple) for case in cases)
         return (
             f"Tested on {len(cases)} vectors, {solved} of them worst-case limbs, with and without "
@@ -112,11 +112,11 @@ class Trials:
     def audit(self) -> list[str]:
         """Say what each audit found. Raises Error for a leak, or if this machine's is unsure."""
         lines = []
-        for variant, built in self._built.items():
+        for build, built in self._built.items():
             result = _audit(built.result())
             if result.verdict != "clean":
-                raise _refusal(variant, result)
-            lines.append(f"Audited by {result.method.replace('+', ' and ')}, and clean: {variant}.")
+                raise _refusal(build, result)
+            lines.append(f"Audited by {result.method.replace('+', ' and ')}, and clean: {build}.")
         return [*lines, *self._audit_elsewhere()]
 
     def _audit_elsewhere(self) -> Iterator[str]:
@@ -125,29 +125,29 @@ class Trials:
         compilers = toolchain.compilers(self._arch)
         if not compilers:
             yield f"Not audited for {self._arch}: there is no compiler for it."
-        for variant in map(_Variant, compilers):
+        for build in map(_Build, compilers):
             try:
-                result = _audit(self._build(variant), _EMULATED_SECONDS)
+                result = _audit(self._compile(build), _EMULATED_SECONDS)
             except MissingTool as error:
                 yield f"Not audited for {self._arch}: {error}."
                 continue
             if result.verdict == "leak":
-                raise _refusal(variant, result)
-            yield f"Audited by trace under emulation, and {result.verdict}: {variant}."
+                raise _refusal(build, result)
+            yield f"Audited by trace under emulation, and {result.verdict}: {build}."
 
-    def _variants(self, assembly: bool) -> Iterator[_Variant]:
+    def _builds(self, target: Target) -> Iterator[_Build]:
         compilers = toolchain.compilers() or [toolchain.find_compiler()]
         portable = (f"-D{self._prefix.upper()}_PORTABLE",)
-        yield from (_Variant(compiler, portable) for compiler in compilers)
-        if assembly:
-            if not can_run(self._field, cpus.native().features, assembly=True):
+        yield from (_Build(compiler, portable) for compiler in compilers)
+        if target.is_assembly:
+            if not can_run(self._field, cpus.native().features, target):
                 raise Error("this CPU has no ADX to test the assembly on; emit without assembly")
             # Valgrind hides ADX from a program that asks.
-            yield _Variant(compilers[-1], ("-madx", "-mbmi2"), "assembly")
+            yield _Build(compilers[-1], ("-madx", "-mbmi2"), "assembly")
 
-    def _build(self, variant: _Variant) -> leaks.NativeTarget:
-        config = Configuration(variant.compiler.name, "O2", variant.compiler.arch)
-        return source.build(replace(self._target, flags=variant.flags), config)
+    def _compile(self, build: _Build) -> leaks.NativeTarget:
+        chosen = Configuration(build.compiler.name, "O2", build.compiler.arch)
+        return source.build(replace(self._audited, flags=build.flags), chosen)
 
 
 def _audit(target: leaks.NativeTarget, seconds: float | None = None) -> leaks.Result:
@@ -161,10 +161,10 @@ def _audit(target: leaks.NativeTarget, seconds: float | None = None) -> leaks.Re
     return combine(results)
 
 
-def _refusal(variant: _Variant, result: leaks.Result) -> Error:
+def _refusal(build: _Build, result: leaks.Result) -> Error:
     places = (f"; a {f.kind} in {f.function}" for f in result.findings[:1])
     return Error(
-        f"the {result.method} audit of the {variant} is not clean, so nothing is emitted: "
+        f"the {result.method} audit of the {build} is not clean, so nothing is emitted: "
         f"{result.summary}{''.join(places)}"
     )
 
@@ -177,12 +177,12 @@ class _Library:
         self._word = ctypes.c_uint64 if field.word == 64 else ctypes.c_uint32
         self._element = self._word * len(field.offsets)
 
-    def passes(self, case: Case) -> bool:
+    def passes(self, case: KnownAnswer) -> bool:
         """With an output of its own, and with the output on top of each input."""
         overlaps = (None, *range(len(case.inputs)))
         return all(self._run(case, over) == (case.expected, case.returns) for over in overlaps)
 
-    def _run(self, case: Case, overlap: int | None) -> tuple[int, int | None]:
+    def _run(self, case: KnownAnswer, overlap: int | None) -> tuple[int, int | None]:
         inputs, returned = [], 0
         for value in case.inputs:
             if isinstance(value, tuple):

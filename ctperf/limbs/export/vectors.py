@@ -23,7 +23,7 @@ _ABOUT = (
 
 
 @dataclass(frozen=True)
-class Case:
+class KnownAnswer:
     function: str
     inputs: tuple[int | tuple[int, ...], ...]
     expected: int
@@ -32,14 +32,14 @@ class Case:
     why: str = ""
 
 
-def cases(field: Snapshot, multiples: Sequence[int]) -> list[Case]:
+def cases(field: Snapshot, multiples: Sequence[int]) -> list[KnownAnswer]:
     return [*_on_integers(field, multiples), *_on_limbs(field)]
 
 
-def document(field: Snapshot, prefix: str, listed: Sequence[Case]) -> str:
+def document(field: Snapshot, prefix: str, listed: Sequence[KnownAnswer]) -> str:
     """JSON with a vector a line."""
 
-    def line(case: Case) -> str:
+    def line(case: KnownAnswer) -> str:
         inputs = [hex(x) if isinstance(x, int) else list(map(hex, x)) for x in case.inputs]
         entry = vars(case) | {"inputs": inputs, "expected": hex(case.expected)}
         return json.dumps({key: value for key, value in entry.items() if value not in (None, "")})
@@ -57,13 +57,13 @@ def document(field: Snapshot, prefix: str, listed: Sequence[Case]) -> str:
     return "\n".join(["{", *lines, ' "vectors": [', body, " ]", "}", ""])
 
 
-def _on_integers(field: Snapshot, multiples: Sequence[int]) -> Iterator[Case]:
+def _on_integers(field: Snapshot, multiples: Sequence[int]) -> Iterator[KnownAnswer]:
     p, rng, limit = field.prime, Random(field.prime), 1 << 8 * field.bytes
     edges = [0, 1, 2, p // 2, p - 1, p, limit - 1]
     random = [rng.randrange(limit) for _ in range(_RANDOM)]
     boundaries = [(1 << offset) - less for offset in field.offsets[1:] for less in (0, 1)]
     for x in [*edges, p + 1, *boundaries, *random]:
-        yield Case("from_bytes", (x % limit,), x % limit % p, returns=int(x % limit < p))
+        yield KnownAnswer("from_bytes", (x % limit,), x % limit % p, returns=int(x % limit < p))
 
     unary: dict[str, Callable[[int], int]] = {
         "neg": lambda x: -x,
@@ -72,23 +72,23 @@ def _on_integers(field: Snapshot, multiples: Sequence[int]) -> Iterator[Case]:
         "inv": lambda x: pow(x, -1, p) if x % p else 0,
     }
     for x in [*edges, *random]:
-        yield from (Case(name, (x,), function(x) % p) for name, function in unary.items())
-        yield from (Case(f"times{factor}", (x,), x * factor % p) for factor in multiples)
+        yield from (KnownAnswer(name, (x,), function(x) % p) for name, function in unary.items())
+        yield from (KnownAnswer(f"times{factor}", (x,), x * factor % p) for factor in multiples)
         root = x % p
-        yield Case("sqrt", (x * x % p,), p - root if root % 2 else root, returns=1)
+        yield KnownAnswer("sqrt", (x * x % p,), p - root if root % 2 else root, returns=1)
         if pow(x, p // 2, p) == p - 1:
-            yield Case("sqrt", (x,), 0, returns=0)
+            yield KnownAnswer("sqrt", (x,), 0, returns=0)
 
     for x, y in [*product(edges, edges), *zip(random, reversed(random), strict=True)]:
-        yield Case("mul", (x, y), x * y % p)
+        yield KnownAnswer("mul", (x, y), x * y % p)
         for lazy in ("", "lazy_"):
-            yield Case(f"{lazy}add", (x, y), (x + y) % p)
-            yield Case(f"{lazy}sub", (x, y), (x - y) % p)
+            yield KnownAnswer(f"{lazy}add", (x, y), (x + y) % p)
+            yield KnownAnswer(f"{lazy}sub", (x, y), (x - y) % p)
     for bit, (x, y) in product((0, 1), [(0, p - 1), random[:2]]):
-        yield Case("select", (x, y), (y if bit else x) % p, bit=bit)
+        yield KnownAnswer("select", (x, y), (y if bit else x) % p, bit=bit)
 
 
-def _on_limbs(field: Snapshot) -> Iterator[Case]:
+def _on_limbs(field: Snapshot) -> Iterator[KnownAnswer]:
     """Raw limbs that set and clear each carry, and press each bound."""
     programs = {name: field.program(name) for name in ("mul", "sqr", "reduce")}
     programs |= {formula.name: Plan(formula, field).inline() for formula in (basic.add, basic.sub)}
@@ -97,4 +97,4 @@ def _on_limbs(field: Snapshot) -> Iterator[Case]:
         for vector in witness.search(program):
             (value,) = witness.expected(program, vector.inputs)
             why = "; ".join(vector.reasons[:3]) + "; and more" * (len(vector.reasons) > 3)
-            yield Case(name, tuple(map(tuple, vector.inputs)), value, why=why)
+            yield KnownAnswer(name, tuple(map(tuple, vector.inputs)), value, why=why)

@@ -12,7 +12,7 @@ from operator import add
 
 from .formula import Fe, Formula, Loose
 
-Term = tuple[int, Fe]  # a small factor of either sign, and what it multiplies
+Summand = tuple[int, Fe]  # a small factor of either sign, and what it multiplies
 
 
 def times(factor: int, x: Fe) -> Fe:
@@ -30,7 +30,7 @@ class Eager:
     def dot(self, xs: Sequence[Fe], ys: Sequence[Fe]) -> Fe:
         return reduce(add, (x * y for x, y in zip(xs, ys, strict=True)))
 
-    def linear(self, *terms: Term) -> Fe:
+    def linear(self, *terms: Summand) -> Fe:
         added = [times(k, x) for k, x in terms if k > 0]
         subtracted = [times(-k, x) for k, x in terms if k < 0]
         total = reduce(add, added) if added else -subtracted.pop()
@@ -56,7 +56,7 @@ class Lazy(Eager):
             return self.linear(*((1, self.dot([x], [y])) for x, y in pairs))
         return xs[0].recording.record("dot", *(x for pair in pairs for x in pair))
 
-    def linear(self, *terms: Term) -> Fe:
+    def linear(self, *terms: Summand) -> Fe:
         factors, values = zip(*(term for term in terms if term[0]), strict=True)
         first: Fe = values[0]
         if factors == (1,) or not isinstance(first, Fe):

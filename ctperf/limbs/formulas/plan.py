@@ -16,8 +16,8 @@ from ..ir.builder import OutOfBounds
 from ..ir.contract import BIT, LAZY_OPERATIONS
 from ..ir.program import Bounds, Kind, Operand, Parameter, Program
 from ..ir.words import Source, Step, Word
-from ..strategies.field import Field
-from ..strategies.snapshot import Snapshot, snapshot
+from ..strategies.field import Field, snapshot
+from ..strategies.snapshot import Snapshot
 from .formula import Formula, Node, Port, Shuffle
 
 

@@ -52,7 +52,7 @@ class Fp3(NamedTuple):
     c2: Fe
 
 
-class Kernels:
+class TowerFormulas:
     """Formulas over Fp if beta is None, and else over Fp2. `xi` has as many coefficients."""
 
     def __init__(self, arithmetic: Eager, beta: int | None = None, xi: Sequence[int] = ()) -> None:

@@ -50,7 +50,7 @@ class Layout(Protocol):
 
 
 @dataclass(frozen=True)
-class Place:
+class Placeholder:
     """A parameter, apart from the words that a program gives it."""
 
     name: str
@@ -68,8 +68,8 @@ class Contract:
     """With no `promise`, the result may claim any bounds, and the planner follows those."""
 
     name: str
-    inputs: tuple[tuple[Place, Bounds], ...]
-    output: Place
+    inputs: tuple[tuple[Placeholder, Bounds], ...]
+    output: Placeholder
     promise: Bounds | None
     specification: Callable[..., Sequence[Any]]
 
@@ -92,13 +92,13 @@ def contract(
     if operation.endswith("_lazy") or (in_lanes and operation in ("mul", "sqr", "mul_small")):
         promise = None
     elif operation == "select":
-        inputs.append((Place("bit", Kind.BIT, (0,)), BIT))
+        inputs.append((Placeholder("bit", Kind.BIT, (0,)), BIT))
         promise = given[0] | given[1]
     elif operation == "from_words":
         every_integer = Bounds.below(1 << 8 * field.bytes, field.word_offsets)
-        inputs.append((Place("words", Kind.WORDS, field.word_offsets), every_integer))
+        inputs.append((Placeholder("words", Kind.WORDS, field.word_offsets), every_integer))
     elif operation == "to_words":
-        output = Place("out", Kind.WORDS, field.word_offsets)
+        output = Placeholder("out", Kind.WORDS, field.word_offsets)
         promise = Bounds.below(field.prime, field.word_offsets)
 
     half = (field.prime + 1) // 2
@@ -122,8 +122,8 @@ def lazy_contract(
     count = len(field.offsets)
     doubled = tuple(range(0, 2 * count * field.word, field.word))
 
-    def place(name: str, limbs: int) -> Place:
-        wide = Place(name, Kind.WIDE, doubled, field.scale**2)
+    def place(name: str, limbs: int) -> Placeholder:
+        wide = Placeholder(name, Kind.WIDE, doubled, field.scale**2)
         return _element(field, name) if limbs == count else wide
 
     def combination(*values: Any) -> list[Any]:
@@ -162,8 +162,8 @@ def is_signed(bounds: Bounds) -> bool:
     return any(limb.low < 0 for limb in bounds.limbs)
 
 
-def _element(field: Layout, name: str) -> Place:
-    return Place(name, Kind.ELEMENT, field.offsets, field.scale)
+def _element(field: Layout, name: str) -> Placeholder:
+    return Placeholder(name, Kind.ELEMENT, field.offsets, field.scale)
 
 
 def _same(x: Any) -> list[Any]:

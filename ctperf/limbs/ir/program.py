@@ -146,6 +146,11 @@ class Program:
         """The steps that the outputs need: what an emitter turns into code."""
         return needed_steps([step for step in self.steps if step.op is not Op.ZERO], self.result)
 
+    def code(self) -> object:
+        """Return a value that is equal for two programs if one function can stand for both."""
+        ports = [(p.name, p.kind, p.record, p.words) for p in (self.result, *self.parameters)]
+        return ports, self.live_steps()
+
     def __str__(self) -> str:
         def listed(operand: Operand) -> str:
             return f"{operand.name} = ({', '.join(map(str, operand.words))})"

@@ -30,13 +30,13 @@ def main(modules: Iterable[tuple[str, Module]]) -> int:
 
 
 def _prove(name: str) -> int:
-    gc.disable()  # The process ends with this instance.
+    gc.disable()  # The process ends with this one job.
     return main(shipped([name]))
 
 
 if __name__ == "__main__":
     try:
-        names = [f"{each.curve}/{each.copy}" for each in select(sys.argv[1:])]
+        names = [each.folder for each in select(sys.argv[1:])]
         with get_context("fork").Pool(maxtasksperchild=1) as pool:
             sys.exit(max(pool.imap_unordered(_prove, names[::-1])))
     except Error as error:

@@ -50,24 +50,28 @@ class Lemmas:
 Argument = Combination | Cases | Lemmas
 
 
-class Rejected(Exception):
+class InvalidArgument(Exception):
     """An argument does not establish its claim."""
 
 
 @dataclass
 class Facts:
     """What holds in every run: a range for each variable, polynomials that are zero, and
-    polynomials that are not negative. Facts are `absurd` in a case that no run reaches."""
+    polynomials that are not negative. Facts are `contradictory` in a case that no run reaches."""
 
     lows: list[int] = field(default_factory=list)
     highs: list[int] = field(default_factory=list)
     equations: list[Polynomial] = field(default_factory=list)
     inequalities: dict[object, Polynomial] = field(default_factory=dict)
-    absurd: bool = False
+    contradictory: bool = False
 
     def copy(self) -> Facts:
         return Facts(
-            [*self.lows], [*self.highs], [*self.equations], {**self.inequalities}, self.absurd
+            [*self.lows],
+            [*self.highs],
+            [*self.equations],
+            {**self.inequalities},
+            self.contradictory,
         )
 
     def span(self, monomial: Monomial) -> tuple[int, int]:
@@ -102,7 +106,7 @@ class Facts:
         if line is None:
             if not claim.modulus:
                 self.inequalities[claim.polynomial.key] = claim.polynomial
-                self.absurd |= self.least(-claim.polynomial) > 0
+                self.contradictory |= self.least(-claim.polynomial) > 0
             return
         a, v, b = line
         if claim.modulus:
@@ -113,13 +117,13 @@ class Facts:
             self.lows[v] = max(self.lows[v], -(b // a))
         else:
             self.highs[v] = min(self.highs[v], b // -a)
-        self.absurd |= self.lows[v] > self.highs[v]
+        self.contradictory |= self.lows[v] > self.highs[v]
 
     def learn(self, claim: Claim, argument: Argument) -> None:
-        """Add a claim, or raise Rejected."""
+        """Add a claim, or raise InvalidArgument."""
         if not self._is_well_formed(claim):
-            raise Rejected("a claim must be about integers and the variables that there are")
-        if self.absurd:
+            raise InvalidArgument("a claim must be about integers and the variables that there are")
+        if self.contradictory:
             return
         match argument:
             case Lemmas(lemmas, then):
@@ -129,7 +133,7 @@ class Facts:
             case Cases(variable, threshold, below, above):
                 excess = Polynomial.variable(variable) - threshold
                 if not self._is_well_formed(Claim(excess)):
-                    raise Rejected(f"there is no variable {variable}")
+                    raise InvalidArgument(f"there is no variable {variable}")
                 for condition, branch in ((-excess, below), (excess - 1, above)):
                     case = self.copy()
                     case.assume(Claim(condition))
@@ -137,7 +141,7 @@ class Facts:
             case Combination() if self._follows(claim, argument):
                 pass
             case _:
-                raise Rejected("the combination does not yield the claim")
+                raise InvalidArgument("the combination does not yield the claim")
         self.assume(claim)
 
     def _is_well_formed(self, claim: Claim) -> bool:

@@ -19,7 +19,7 @@ class Exhausted(Exception):
     """The search has used up its allowance of work."""
 
 
-class Setting:
+class Workspace:
     """What all eliminations in one program share. Work is counted, so outcomes never vary."""
 
     def __init__(self, definitions: list[Definition], precision: int) -> None:
@@ -47,8 +47,8 @@ class Elimination(ABC):
     """A polynomial plus multiples of equations. `obstacles` are the variables that got in the
     way, each with how much it cost: knowing more about one of them may help."""
 
-    def __init__(self, setting: Setting, facts: Facts) -> None:
-        self.setting, self.facts = setting, facts
+    def __init__(self, workspace: Workspace, facts: Facts) -> None:
+        self.workspace, self.facts = workspace, facts
         self.terms: dict[Monomial, int] = {}
         self.multipliers: list[tuple[int, Polynomial]] = []
         self.obstacles: dict[int, int] = {}
@@ -62,7 +62,7 @@ class Elimination(ABC):
         return self.facts.highs[variable] - self.facts.lows[variable]
 
     def add(self, terms: Collection[tuple[Monomial, int]]) -> None:
-        self.setting.spend(len(terms))
+        self.workspace.spend(len(terms))
         for monomial, coefficient in terms:
             if len(monomial) > 1 and not all(map(self.width, monomial)):
                 product = Polynomial([(monomial, coefficient)])
@@ -71,8 +71,8 @@ class Elimination(ABC):
             self._change(monomial, coefficient)
             if len(monomial) > 1:
                 self._products[monomial[-1]].add(monomial)
-            if monomial and monomial[-1] in self.setting.origin:
-                self._enqueue(self.setting.origin[monomial[-1]])
+            if monomial and monomial[-1] in self.workspace.origin:
+                self._enqueue(self.workspace.origin[monomial[-1]])
 
     def use(self, number: int, multiplier: Polynomial) -> None:
         if multiplier.terms:
@@ -86,7 +86,7 @@ class Elimination(ABC):
     def _pending(self) -> Iterator[tuple[int, Definition]]:
         while self._queue:
             number = -heappop(self._queue)
-            yield number, self.setting.definitions[number]
+            yield number, self.workspace.definitions[number]
             if number not in self._deferred:
                 self._queued.discard(number)
             self._deferred.discard(number)
@@ -104,7 +104,7 @@ class Elimination(ABC):
         for later, sign in path or ():
             self._queued.add(later)  # for good: its results are constants or cancel
             self.use(later, Polynomial.of(weight * sign))
-            weight = weight * sign << self.setting.definitions[later].bits
+            weight = weight * sign << self.workspace.definitions[later].bits
         if path:
             self._deferred.add(number)
             heappush(self._queue, -number)
@@ -112,8 +112,8 @@ class Elimination(ABC):
 
     def _path_to_constants(self, carry: int) -> list[tuple[int, int]] | None:
         """The equations through which a carry ripples on, each with the carry's sign in it."""
-        for number in self.setting.users[carry][1:]:
-            definition = self.setting.definitions[number]
+        for number in self.workspace.users[carry][1:]:
+            definition = self.workspace.definitions[number]
             sign = self.facts.equations[number].terms.get((carry,), 0)
             if abs(sign) == 1 and not self.width(definition.low):
                 top = definition.results[-1]
@@ -145,8 +145,8 @@ class Elimination(ABC):
 class Congruence(Elimination):
     """Shows that a polynomial is a multiple of the modulus, by rewriting it to nothing."""
 
-    def __init__(self, setting: Setting, facts: Facts, claim: Claim) -> None:
-        super().__init__(setting, facts)
+    def __init__(self, workspace: Workspace, facts: Facts, claim: Claim) -> None:
+        super().__init__(workspace, facts)
         self.modulus = claim.modulus
         self.add(claim.polynomial.terms.items())
 
@@ -194,33 +194,33 @@ class Congruence(Elimination):
             self.terms[monomial] = coefficient
 
 
-class Descent(Elimination):
+class LowerBound(Elimination):
     """Seeks a lower bound for a polynomial. Each rewriting gives one; the best is kept."""
 
-    def __init__(self, setting: Setting, facts: Facts, polynomial: Polynomial) -> None:
-        super().__init__(setting, facts)
+    def __init__(self, workspace: Workspace, facts: Facts, polynomial: Polynomial) -> None:
+        super().__init__(workspace, facts)
         self.follows_decided = False  # whether to ask why a decided carry has its value
         self.polynomial = polynomial
         self.weights: dict[int, int] = {}  # of each variable, when its turn came
         self._least = 0
         self._factors: list[tuple[Polynomial, Polynomial]] = []
         self._lemmas: list[tuple[Claim, Argument]] = []
-        self.add((polynomial * setting.scale).terms.items())
+        self.add((polynomial * workspace.scale).terms.items())
         self._best = (self._least, 0, 0, 0)
 
     @property
     def bound(self) -> int:
-        return -(-self._best[0] // self.setting.scale)
+        return -(-self._best[0] // self.workspace.scale)
 
     def argument(self) -> Argument:
         """For the claim that the polynomial is at least `bound`."""
         _, equations, factors, lemmas = self._best
         last = Combination(
-            self.setting.scale, self.multipliers[:equations], self._factors[:factors]
+            self.workspace.scale, self.multipliers[:equations], self._factors[:factors]
         )
         return Lemmas(self._lemmas[:lemmas], last) if lemmas else last
 
-    def run(self, enough: int | None = None, skip: Collection[int] = ()) -> "Descent":
+    def run(self, enough: int | None = None, skip: Collection[int] = ()) -> "LowerBound":
         for number, definition in self._pending():
             if self._record(enough):
                 return self
@@ -236,7 +236,7 @@ class Descent(Elimination):
             self.use_inequalities()
         return self
 
-    def use_inequalities(self) -> "Descent":
+    def use_inequalities(self) -> "LowerBound":
         """Subtract the best multiple of each known linear inequality, such as a value's bound."""
         for inequality in self.facts.inequalities.values():
             terms = inequality.terms
@@ -247,7 +247,7 @@ class Descent(Elimination):
         self._record(None)
         return self
 
-    def trace_chain(self, stop: Collection[int]) -> "Descent":
+    def trace_chain(self, stop: Collection[int]) -> "LowerBound":
         """Unroll the chain that ends in a carry, even a decided one, up to the given variables."""
         self.follows_decided = True
         for number, definition in self._pending():
@@ -302,7 +302,7 @@ class Descent(Elimination):
             common = gcd(*row.terms.values())
             row //= common
             if row.key not in bounded:
-                inner = Descent(self.setting, self.facts, row).run()
+                inner = LowerBound(self.workspace, self.facts, row).run()
                 bounded[row.key] = row - inner.bound
                 self._lemmas.append((Claim(bounded[row.key]), inner.argument()))
             # A signed x leaves a multiple of the row behind, which is linear too.
@@ -314,7 +314,7 @@ class Descent(Elimination):
         self.add(product_terms(-multiplier, inequality))
 
     def _gain(self, inequality: Polynomial, ratio: int) -> int:
-        self.setting.spend(len(inequality.terms))
+        self.workspace.spend(len(inequality.terms))
         return sum(self._effect(m, -ratio * c) for m, c in inequality.terms.items())
 
     def _effect(self, monomial: Monomial, amount: int) -> int:
@@ -335,4 +335,4 @@ class Descent(Elimination):
     def _record(self, enough: int | None) -> bool:
         if self._least > self._best[0]:
             self._best = self._least, len(self.multipliers), len(self._factors), len(self._lemmas)
-        return enough is not None and self._best[0] > (enough - 1) * self.setting.scale
+        return enough is not None and self._best[0] > (enough - 1) * self.workspace.scale

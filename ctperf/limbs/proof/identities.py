@@ -9,7 +9,7 @@ from ..ir.words import Source
 from .checker import Argument, Cases, Claim, Facts, Lemmas
 from .model import Model
 from .polynomial import Polynomial
-from .search import Search
+from .search import ProofSearch
 
 
 def identity(program: Program) -> dict[str, Any]:
@@ -21,7 +21,7 @@ def identity(program: Program) -> dict[str, Any]:
         InvalidInput: the program is not proved.
     """
     model = Model(program)
-    search = Search(model)
+    search = ProofSearch(model)
     cases: list[dict[str, Any]] = []
     for obligations in (model.step_obligations(), model.output_obligations()):
         for obligation in obligations:
@@ -48,7 +48,7 @@ def identity(program: Program) -> dict[str, Any]:
 def _leaves(facts: Facts, argument: Argument) -> Iterator[Facts]:
     """The facts in each case that some run may reach."""
     match argument:
-        case _ if facts.absurd:
+        case _ if facts.contradictory:
             return
         case Lemmas(lemmas, then):
             for lemma in lemmas:

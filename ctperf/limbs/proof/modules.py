@@ -20,7 +20,7 @@ def prove_module(module: Module) -> list[Proof]:
         proofs.append(prove_composition(plan, module.programs.get(name), name))
     uses = list(_uses(module))
     proofs += [Proof(name, "unknown", reason) for name, reason in _gaps(module, uses)]
-    if module.assembly:
+    if module.target.is_assembly:
         proofs += _machine_code(module, uses)
     return proofs
 
@@ -41,12 +41,8 @@ def _gaps(module: Module, uses: list[tuple[str, Program]]) -> Iterator[tuple[str
     for name, program in uses:
         if name not in module.plans and id(program) not in covered:
             yield name, "it is neither a part nor a formula"
-        if _code(program) != _code(module.programs[name]):
+        if program.code() != module.programs[name].code():
             yield name, "it stands for two programs that differ"
-
-
-def _code(program: Program) -> object:
-    return [p.words for p in (program.result, *program.parameters)], program.live_steps()
 
 
 def _machine_code(module: Module, uses: list[tuple[str, Program]]) -> Iterator[Proof]:
@@ -54,7 +50,7 @@ def _machine_code(module: Module, uses: list[tuple[str, Program]]) -> Iterator[P
 
     # Where a function has a portable twin, its assembly has a suffix.
     symbols = {name: (f"{name}_adx", name) for name in module.programs}
-    library = assembly.assemble(module.source(), module.arch)
+    library = assembly.assemble(module.source(), module.target.arch)
     functions = assembly.read_functions(library, (s for pair in symbols.values() for s in pair))
     for name, program in uses:
         if found := [functions[symbol] for symbol in symbols[name] if symbol in functions]:

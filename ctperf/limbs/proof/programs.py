@@ -8,19 +8,19 @@ from weakref import WeakValueDictionary
 from ..ir.interpreter import run, within_bounds
 from ..ir.program import Program
 from ..ir.words import Word
-from ..strategies.field import Field
-from ..strategies.snapshot import snapshot
-from .checker import Claim, Rejected
-from .counterexamples import corners, patterns
+from ..strategies.field import Field, snapshot
+from .checker import Claim, InvalidArgument
+from .inputs.patterns import corners, patterns
+from .inputs.search import search as search_inputs
 from .model import Model, Obligation
 from .outcome import Proof
-from .search import Search
+from .search import ProofSearch
 
 _STEPS_TO_SAMPLE = 50_000  # how long to look for a counterexample
 
 # By identity: programs that compare equal may still differ in their specifications.
 _proved: WeakValueDictionary[int, Program] = WeakValueDictionary()
-_latest: list[Search] = []
+_latest: list[ProofSearch] = []
 
 
 def prove(program: Program, suspects: Iterable[Sequence[Sequence[int]]] = ()) -> Proof:
@@ -66,7 +66,7 @@ def impossible(program: Program, word: Word, value: int) -> bool:
 def _attempt(program: Program) -> Proof:
     """Proved, or unknown."""
     if id(program) not in _proved:
-        search = Search(Model(program))
+        search = ProofSearch(Model(program))
         unproved = _first_unproved(search, search.model.step_obligations())
         try:
             unproved = unproved or _first_unproved(search, search.model.output_obligations())
@@ -81,37 +81,35 @@ def _attempt(program: Program) -> Proof:
     return Proof(program.name, "proved")
 
 
-def _explored(program: Program) -> Search:
+def _explored(program: Program) -> ProofSearch:
     """The facts of a program's steps, kept because callers ask about one word after another."""
     for search in _latest:
         if search.model.program is program:
             return search
-    search = Search(Model(program))
+    search = ProofSearch(Model(program))
     _first_unproved(search, search.model.step_obligations())
     _latest[:] = [search]
     return search
 
 
-def _settle(search: Search, claim: Claim, effort: float = 1) -> bool:
+def _settle(search: ProofSearch, claim: Claim, effort: float = 1) -> bool:
     try:
         argument = search.argue(claim, effort)
         if argument is not None:
             search.model.facts.learn(claim, argument)
-    except Rejected:
+    except InvalidArgument:
         return False
     return argument is not None
 
 
-def _first_unproved(search: Search, obligations: Iterable[Obligation]) -> Obligation | None:
+def _first_unproved(search: ProofSearch, obligations: Iterable[Obligation]) -> Obligation | None:
     return next((each for each in obligations if not _settle(search, each.claim)), None)
 
 
 def _likely_failures(program: Program) -> Iterator[Sequence[Sequence[int]]]:
     yield from islice(corners(program), 16)
     yield from islice(patterns(program), _STEPS_TO_SAMPLE // (len(program.steps) + 20))
-    from ..witness import search  # It asks this package which carries are impossible.
-
-    yield from (vector.inputs for vector in search(program, budget=20 * _STEPS_TO_SAMPLE))
+    yield from (vector.inputs for vector in search_inputs(program, budget=20 * _STEPS_TO_SAMPLE))
 
 
 def _refutation(program: Program, candidates: Iterable[Sequence[Sequence[int]]]) -> Proof | None:

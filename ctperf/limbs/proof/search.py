@@ -8,7 +8,7 @@ from collections import Counter, deque
 from dataclasses import dataclass, field
 
 from .checker import Argument, Cases, Claim, Combination, Facts, Lemmas
-from .elimination import Congruence, Descent, Exhausted, Setting
+from .elimination import Congruence, Exhausted, LowerBound, Workspace
 from .model import Model
 from .polynomial import Polynomial
 
@@ -38,19 +38,21 @@ class _Case:
         return Lemmas(self.lemmas, argument) if self.lemmas else argument
 
 
-class Search:
+class ProofSearch:
     def __init__(self, model: Model) -> None:
         self.model = model
         program = model.program
         # Weights reach down from the top of a double-length product, and errors must stay below.
-        self.setting = Setting(model.definitions, 3 * program.prime.bit_length() + 8 * program.word)
+        self.workspace = Workspace(
+            model.definitions, 3 * program.prime.bit_length() + 8 * program.word
+        )
 
     def argue(self, claim: Claim, effort: float = 1) -> Argument | None:
         facts = self.model.facts
         if not claim.modulus and facts.is_evident(claim.polynomial):
             return Combination(products=[(Polynomial.of(1), claim.polynomial)])
-        self.setting.catch_up(facts)
-        self.setting.allowance = int(effort * _ALLOWANCE * (1 + len(facts.equations) / 500))
+        self.workspace.catch_up(facts)
+        self.workspace.allowance = int(effort * _ALLOWANCE * (1 + len(facts.equations) / 500))
         try:
             return self._argue(_Case(facts.copy()), claim)
         except Exhausted:
@@ -59,7 +61,7 @@ class Search:
     def _argue(self, case: _Case, claim: Claim) -> Argument | None:
         if line := claim.polynomial.as_line():
             self._clear_low_part(case, line[1])
-        while not case.facts.absurd:
+        while not case.facts.contradictory:
             argument, obstacles = self._directly(case, claim)
             if argument:
                 return case.conclude(argument)
@@ -78,39 +80,41 @@ class Search:
 
     def _directly(self, case: _Case, claim: Claim) -> tuple[Argument | None, dict[int, int]]:
         if claim.modulus:
-            congruence = Congruence(self.setting, case.facts, claim)
+            congruence = Congruence(self.workspace, case.facts, claim)
             return congruence.run(), congruence.obstacles
-        descent = self._descend(case, claim.polynomial, enough=0)
-        few = {v: cost for v, cost in descent.obstacles.items() if case.width(v) < _FEW_VALUES}
-        return descent.argument() if descent.bound >= 0 else None, few
+        lower = self._lower_bound(case, claim.polynomial, enough=0)
+        few = {v: cost for v, cost in lower.obstacles.items() if case.width(v) < _FEW_VALUES}
+        return lower.argument() if lower.bound >= 0 else None, few
 
-    def _descend(self, case: _Case, polynomial: Polynomial, enough: int) -> Descent:
+    def _lower_bound(self, case: _Case, polynomial: Polynomial, enough: int) -> LowerBound:
         """The best of: known inequalities, elimination, and elimination from a case's condition."""
-        best = Descent(self.setting, case.facts, polynomial).use_inequalities()
+        best = LowerBound(self.workspace, case.facts, polynomial).use_inequalities()
         if best.bound >= enough:
             return best
-        plain = Descent(self.setting, case.facts, polynomial).run(enough)
-        best = max(plain, best, key=lambda descent: descent.bound)
+        plain = LowerBound(self.workspace, case.facts, polynomial).run(enough)
+        best = max(plain, best, key=lambda lower: lower.bound)
         for variable in reversed(case.splits):
             if best.bound < enough and (other := self._given(case, plain, variable, enough)):
-                best = max(best, other, key=lambda descent: descent.bound)
+                best = max(best, other, key=lambda lower: lower.bound)
         best.obstacles = plain.obstacles
         return best
 
-    def _given(self, case: _Case, plain: Descent, carry: int, enough: int) -> Descent | None:
+    def _given(self, case: _Case, plain: LowerBound, carry: int, enough: int) -> LowerBound | None:
         """A decided carry compares its chain's operands. Cancel them against that comparison."""
         shared = {v for v, weight in plain.weights.items() if weight and case.width(v)}
-        chain = Descent(self.setting, case.facts, Polynomial.variable(carry)).trace_chain(shared)
+        chain = LowerBound(self.workspace, case.facts, Polynomial.variable(carry)).trace_chain(
+            shared
+        )
         pivots = [v for v in shared if (v,) in chain.terms]
         if not pivots or not chain.multipliers:
             return None
         pivot = max(pivots, key=lambda v: abs(plain.weights[v]) * case.width(v))
         wanted, present = -plain.weights[pivot], chain.terms[pivot,]
-        descent = Descent(self.setting, case.facts, plain.polynomial)
+        lower = LowerBound(self.workspace, case.facts, plain.polynomial)
         for number, multiplier in chain.multipliers:
             terms = ((m, c * wanted // present) for m, c in multiplier.terms.items())
-            descent.use(number, Polynomial(terms))
-        return descent.run(enough, skip={number for number, _ in chain.multipliers})
+            lower.use(number, Polynomial(terms))
+        return lower.run(enough, skip={number for number, _ in chain.multipliers})
 
     def _rule_out(self, case: _Case) -> bool:
         """Show that no run reaches this case, by the chain behind one of its conditions."""
@@ -121,22 +125,22 @@ class Search:
             for sign in [-1] * raised + [1] * lowered:
                 signed = Polynomial.variable(variable) * sign
                 beyond = 1 - case.facts.least(-signed)
-                descent = Descent(self.setting, case.facts, signed)
-                descent.follows_decided = True
-                if descent.run(beyond).bound >= beyond:
-                    case.learn(Claim(signed - beyond), descent.argument())
+                lower = LowerBound(self.workspace, case.facts, signed)
+                lower.follows_decided = True
+                if lower.run(beyond).bound >= beyond:
+                    case.learn(Claim(signed - beyond), lower.argument())
                     return True
         return False
 
     def _clear_low_part(self, case: _Case, variable: int) -> bool:
         """Show that the low part of a cut is zero, as Montgomery's cleared word is."""
-        if variable not in self.setting.origin or not case.width(variable):
+        if variable not in self.workspace.origin or not case.width(variable):
             return False
-        definition = self.setting.definitions[self.setting.origin[variable]]
+        definition = self.workspace.definitions[self.workspace.origin[variable]]
         if not definition.bits or variable != definition.low:
             return False
         claim = Claim(Polynomial.variable(variable), 1 << definition.bits)
-        if argument := Congruence(self.setting, case.facts, claim).run():
+        if argument := Congruence(self.workspace, case.facts, claim).run():
             case.learn(claim, argument)
         return argument is not None
 
@@ -152,9 +156,9 @@ class Search:
             signed = Polynomial.variable(variable) * sign
             least = case.facts.least(signed)
             if case.width(variable) > 0:
-                descent = self._descend(case, signed, least + case.width(variable))
-                if descent.bound > least:
-                    case.learn(Claim(signed - descent.bound), descent.argument())
+                lower = self._lower_bound(case, signed, least + case.width(variable))
+                if lower.bound > least:
+                    case.learn(Claim(signed - lower.bound), lower.argument())
         if case.width(variable) == before:
             return before < _FEW_VALUES and self._clear_low_part(case, variable - 1)
         self._propagate(case, variable)
@@ -173,12 +177,12 @@ class Search:
         """Suppose that a variable is out of its claimed range, and propagate."""
         slope, variable, offset = claim.polynomial.as_line() or (0, 0, 0)
         opposite = self._supposing(case, -claim.polynomial - 1, variable)
-        if not opposite.facts.absurd:
+        if not opposite.facts.contradictory:
             return None
-        absurd, evident = opposite.conclude(Combination()), Combination()
+        contradictory, evident = opposite.conclude(Combination()), Combination()
         if slope > 0:
-            return Cases(variable, -(offset // slope) - 1, absurd, evident)
-        return Cases(variable, offset // -slope, evident, absurd)
+            return Cases(variable, -(offset // slope) - 1, contradictory, evident)
+        return Cases(variable, offset // -slope, evident, contradictory)
 
     def _supposing(self, case: _Case, condition: Polynomial, variable: int) -> _Case:
         inner = _Case(case.facts.copy(), (*case.splits, variable))
@@ -188,13 +192,13 @@ class Search:
 
     def _propagate(self, case: _Case, changed: int) -> None:
         """Narrow ranges through single equations, forwards and backwards."""
-        facts, users = case.facts, self.setting.users
+        facts, users = case.facts, self.workspace.users
         queue, narrowings = deque(users[changed]), Counter[int]()
-        while queue and not facts.absurd:
+        while queue and not facts.contradictory:
             number = queue.popleft()
             for sign in (1, -1):
                 equation = facts.simplified(facts.equations[number] * sign)
-                self.setting.spend(4 * len(equation.terms))
+                self.workspace.spend(4 * len(equation.terms))
                 room = -facts.least(equation)  # how far any term can rise above its least
                 multiple = [(number, Polynomial.of(sign))]
                 if room < 0:

@@ -11,8 +11,9 @@ from dataclasses import dataclass
 from functools import wraps
 from inspect import signature
 from typing import Any, TypeVar, cast
+from weakref import WeakValueDictionary
 
-from ..._checks import instance, integer, integers, items
+from ..._checks import instance, integer, integers, items, wrong_type
 from ...errors import InvalidInput
 from ..ir.builder import Builder, OutOfBounds, Term, check_terms, range_of, source_of, split
 from ..ir.contract import Contract, InLanes, contract, is_signed, small_factor
@@ -24,15 +25,13 @@ from ..ir.program import (
     Parameter,
     Program,
     needed_steps,
-    rising,
     to_limbs,
     weighted_sum,
 )
-from ..ir.words import Word
-from ..primes import odd_prime
+from ..ir.words import Word, machine_word
 from . import multiword
+from .snapshot import Snapshot, checked_offsets, prime_and_word
 
-MOST_LIMBS = 64
 _OPERATORS = (
     "In a strategy, an element's words are x.limbs. A word has + - * << >>, % 2**k and"
     " & (2**k - 1), and cannot be compared; the builder has select, addc, subb and mulx."
@@ -172,8 +171,6 @@ class Field(ABC):
 
     def check(self) -> None:
         """Build the programs that formulas need, so that a layout fails now or never."""
-        from .snapshot import snapshot  # It imports this module.
-
         snapshot(self).required_programs()
 
     def encode(self, value: int) -> tuple[int, ...]:
@@ -272,16 +269,27 @@ class Field(ABC):
         return Parameter("out", Kind.ELEMENT, (self.operand("out", made),))
 
 
-def checked_offsets(offsets: Iterable[int]) -> tuple[int, ...]:
-    places = rising(offsets)
-    if len(places) > MOST_LIMBS:
-        raise InvalidInput(f"a layout has at most {MOST_LIMBS} limbs, not {len(places)}")
-    return places
+# By identity, and outside the field, where no strategy can swap one for another.
+_taken: WeakValueDictionary[int, Snapshot] = WeakValueDictionary()
 
 
-def prime_and_word(prime: int, word: int) -> tuple[int, int]:
-    """Both as true ints. A word may be tiny, so that a test can try every input."""
-    return odd_prime(prime), integer("word", word, 2, 64)
+def snapshot(field: Field | Snapshot, name: str = "field") -> Snapshot:
+    """The one snapshot of a field, taken at its first use. `name` is the caller's argument."""
+    if type(field) is Snapshot:
+        return field
+    if not isinstance(field, Field):
+        raise wrong_type(name, "Field", field)
+    if (found := _taken.get(id(field))) is None:
+        found = _taken[id(field)] = Snapshot(field)
+        object.__setattr__(field, "_snapshot", found)  # Only to keep it alive.
+    return found
+
+
+def compilable(name: str, field: Field | Snapshot) -> Snapshot:
+    """The snapshot of a field that there can be C for."""
+    found = snapshot(field, name)
+    machine_word(found.word)
+    return found
 
 
 def _check_element(name: str, x: object, field: Field) -> None:

@@ -14,8 +14,9 @@ from ..ir.program import Bounds
 from ..ir.words import machine_word
 from ..primes import odd_prime
 from . import multiword
-from .field import Element, Result, checked, prime_and_word
+from .field import Element, Result, checked
 from .saturated import Saturated
+from .snapshot import prime_and_word
 
 
 class Folded(Saturated):

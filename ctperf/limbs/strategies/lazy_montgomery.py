@@ -11,10 +11,10 @@ from ..ir.contract import lazy_contract
 from ..ir.program import Bounds, Program, needed_steps
 from . import multiword
 from .field import Element
-from .jumping import Jumping
+from .logjump import LogjumpMontgomery
 
 
-class LazyMontgomery(Jumping):
+class LazyMontgomery(LogjumpMontgomery):
     strategy = "montgomery"
 
     def lazy_program(

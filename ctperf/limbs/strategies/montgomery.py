@@ -19,8 +19,9 @@ from ..ir.program import to_limbs, weighted_sum
 from ..ir.words import machine_word
 from ..primes import odd_prime
 from . import multiword, strips
-from .field import Element, checked, prime_and_word
+from .field import Element, checked
 from .saturated import SCANNINGS, Reduced
+from .snapshot import prime_and_word
 
 
 class Montgomery(Reduced):

@@ -10,7 +10,8 @@ from ..ir.program import Bounds
 from ..ir.words import machine_word
 from ..primes import odd_prime
 from . import multiword, strips
-from .field import Element, Field, Result, checked, prime_and_word
+from .field import Element, Field, Result, checked
+from .snapshot import prime_and_word
 
 # The orders in which the products of words can be summed.
 SCANNINGS = {

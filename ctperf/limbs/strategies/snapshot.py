@@ -5,28 +5,32 @@ and the emitters never see one. They share a snapshot, which asks each question 
 answer as plain data, and holds every program to the lab's own contract.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import fields
-from typing import final
-from weakref import WeakValueDictionary
+from typing import TYPE_CHECKING, final
 
-from ..._checks import instance, integer, wrong_type
+from ..._checks import instance, integer
 from ..._text import printable
 from ...errors import InvalidInput
 from ..ir.builder import OutOfBounds
 from ..ir.contract import REQUIRED, Contract, InLanes, contract, is_empty, is_signed, lazy_contract
 from ..ir.form import check_form
 from ..ir.interval import Interval
-from ..ir.program import Bounds, Program, weighted_sum
-from ..ir.words import Word, machine_word
-from .field import Field, checked_offsets, prime_and_word
+from ..ir.program import Bounds, Program, rising, weighted_sum
+from ..ir.words import Word
+from ..primes import odd_prime
+
+if TYPE_CHECKING:
+    from .field import Field
+
+MOST_LIMBS = 64
 
 
 @final
 class Snapshot:
     """Get one from `snapshot`, so that all who use a field have the same."""
 
-    def __init__(self, source: Field) -> None:
+    def __init__(self, source: "Field") -> None:
         self.source = source
         self._class = type(source).__name__
         if not hasattr(source, "offsets"):
@@ -156,24 +160,13 @@ class Snapshot:
         return bounds
 
 
-# By identity, and outside the field, where no strategy can swap one for another.
-_taken: WeakValueDictionary[int, Snapshot] = WeakValueDictionary()
+def checked_offsets(offsets: Iterable[int]) -> tuple[int, ...]:
+    places = rising(offsets)
+    if len(places) > MOST_LIMBS:
+        raise InvalidInput(f"a layout has at most {MOST_LIMBS} limbs, not {len(places)}")
+    return places
 
 
-def snapshot(field: Field | Snapshot, name: str = "field") -> Snapshot:
-    """The one snapshot of a field, taken at its first use. `name` is the caller's argument."""
-    if type(field) is Snapshot:
-        return field
-    if not isinstance(field, Field):
-        raise wrong_type(name, "Field", field)
-    if (found := _taken.get(id(field))) is None:
-        found = _taken[id(field)] = Snapshot(field)
-        object.__setattr__(field, "_snapshot", found)  # Only to keep it alive.
-    return found
-
-
-def compilable(name: str, field: Field | Snapshot) -> Snapshot:
-    """The snapshot of a field that there can be C for."""
-    found = snapshot(field, name)
-    machine_word(found.word)
-    return found
+def prime_and_word(prime: int, word: int) -> tuple[int, int]:
+    """Both as true ints. A word may be tiny, so that a test can try every input."""
+    return odd_prime(prime), integer("word", word, 2, 64)

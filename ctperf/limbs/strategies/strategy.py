@@ -14,8 +14,8 @@ from ...errors import Error, InvalidInput
 from ..ir.builder import OutOfBounds
 from ..ir.words import machine_word
 from ..primes import parse, shape
-from .field import Field
-from .snapshot import Snapshot, snapshot
+from .field import Field, snapshot
+from .snapshot import Snapshot
 
 _NOT_THE_USERS = (Path(__file__).parents[2], Path(get_path("stdlib")))
 

@@ -16,8 +16,9 @@ from ..ir.builder import Builder, OutOfBounds, Term, check_terms, range_of, spli
 from ..ir.program import Bounds
 from ..ir.words import machine_word
 from ..primes import odd_prime
-from .field import MOST_LIMBS, Element, Field, Result, checked, prime_and_word
+from .field import Element, Field, Result, checked
 from .slack import bias, largest_loose
+from .snapshot import MOST_LIMBS, prime_and_word
 
 # In units of a full limb. Tight leaves room for a last carry. The first loose bound that works is
 # taken: 13/4 holds one subtraction, and more than 8 would only widen the carries.

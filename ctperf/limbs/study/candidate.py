@@ -6,21 +6,22 @@ from dataclasses import dataclass
 from dataclasses import field as attribute
 from typing import TYPE_CHECKING, Any
 
-from ..._checks import instance, integers
+from ..._checks import flag, instance, integers
 from ..._progress import OnProgress, reporting
 from ...errors import Error
-from .. import export, witness
+from .. import witness
 from ..cost import CPUS, WORKLOADS, Figure, Figures, costs
 from ..cost.cpus import Cpu, native
 from ..cost.kernels import can_run
 from ..emit import Unsupported
+from ..emit.target import PORTABLE, X86_64
+from ..export.c import CExport
 from ..ir.contract import LARGEST_FACTOR
-from ..strategies.field import Field
-from ..strategies.snapshot import compilable
-from .proofs import Proofs
+from ..proof import Proofs
+from ..strategies.field import Field, compilable
 
 if TYPE_CHECKING:
-    from ..delivery import Delivery
+    from ..export.pipeline import Export
 
 
 @dataclass(eq=False, repr=False)
@@ -107,43 +108,43 @@ class Candidate:
         unproved: bool = False,
         search: float = 0,
         progress: bool | OnProgress = True,
-    ) -> "Delivery":
+    ) -> "Export":
         """Write field.h, field.c, vectors.json and proof.md, once the code has passed its checks.
 
         Args:
             assembly: whether x86-64 assembly goes beside the C; by default, if it was faster.
             multiples: each N adds a function that multiplies by N.
             unproved: emit, so marked, even if a proof's outcome is unknown.
-            search: seconds to spend on faster orders of the assembly's instructions. The winners
+            search: seconds to spend on autotuning the assembly's schedule. The winners
                 go to field.orders.json, which every later emit into the folder follows.
 
         Raises:
             Error: a proof, a vector or the audit failed. Nothing has been written.
         """
-        from ..delivery import deliver, prepare
+        from ..export import pipeline  # It loads the auditor, which a study does not need.
 
         if self.proofs.outcome == "refuted":
             raise Error(f"{self.snapshot.name} is wrong, so not emitted: {self.proofs.failure}")
         multiples = integers("multiples", multiples, 2, LARGEST_FACTOR)
         if assembly is None:
-            testable = can_run(self.snapshot, native().features, assembly=True)
-            searched = bool(prepare(folder, prefix, search) or search)
+            testable = can_run(self.snapshot, native().features, X86_64)
+            searched = bool(pipeline.prepare(folder, prefix, search) or search)
             assembly = (self.code == "assembly" or searched) and testable
             if assembly and not search:
                 try:
-                    export.module(self.snapshot, assembly=True, multiples=multiples)
+                    CExport(self.snapshot, "fe", X86_64, multiples)
                 except Unsupported:
                     assembly = False
         with reporting(progress) as report:
-            return deliver(
+            return pipeline.write(
                 self.snapshot,
                 folder,
                 prefix=prefix,
-                assembly=assembly,
+                target=X86_64 if flag("assembly", assembly) else PORTABLE,
                 multiples=multiples,
                 unproved=unproved,
                 search=search,
-                arch=self.cpu.arch,
+                audit_arch=self.cpu.arch,
                 report=report,
             )
 

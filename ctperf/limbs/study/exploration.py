@@ -10,15 +10,16 @@ from ...errors import InvalidInput
 from .. import primes
 from ..cost import Figures, cpus, measured
 from ..cost.cpus import Cpu
-from ..cost.kernels import Build, can_run
+from ..cost.kernels import CompiledKernel, can_run
 from ..cost.survey import Survey
 from ..emit import Unsupported
+from ..emit.target import X86_64
 from ..ir.builder import OutOfBounds
 from ..ir.words import machine_word
 from ..strategies import STRATEGIES, Rejected, Strategy
-from ..strategies.field import Field
-from ..strategies.lanes import Lanes
-from ..strategies.snapshot import Snapshot, snapshot
+from ..strategies.avx2 import Avx2
+from ..strategies.field import Field, snapshot
+from ..strategies.snapshot import Snapshot
 from ..strategies.strategy import as_strategy, attempts, explained
 from . import proofs
 from .candidate import Candidate
@@ -27,7 +28,7 @@ from .results import Study
 MEASURED = 8
 _FAR_BEHIND = 1.6
 _SMALL_CPU = "cortex-a9"
-_BUILT_IN = (*(strategy.family for strategy in STRATEGIES), Lanes)
+_BUILT_IN = (*(strategy.family for strategy in STRATEGIES), Avx2)
 
 
 def explore(
@@ -97,15 +98,15 @@ def _families(strategies: Iterable[Strategy | type[Field]] | None) -> list[Strat
 def _vector_layout(prime: int) -> Snapshot | Rejected:
     """The fewest limbs that work in 32-bit lanes."""
     try:
-        counts = sorted({options["count"] for options in Lanes.choices(prime, 32).values()})
+        counts = sorted({options["count"] for options in Avx2.choices(prime, 32).values()})
     except OutOfBounds as reason:
-        return Rejected(Lanes.strategy, "any", str(reason))
+        return Rejected(Avx2.strategy, "any", str(reason))
     for limbs in counts:
         with suppress(OutOfBounds):
-            field = snapshot(Lanes(prime, limbs))
+            field = snapshot(Avx2(prime, limbs))
             field.required_programs()
             return field
-    return Rejected(Lanes.strategy, "any", "no unsaturated layout fits 32-bit lanes")
+    return Rejected(Avx2.strategy, "any", "no unsaturated layout fits 32-bit lanes")
 
 
 def _by_promise(ranked: Sequence[Candidate]) -> list[Candidate]:
@@ -160,12 +161,12 @@ class _Exploration:
             candidate
             for place, candidate in enumerate(_by_promise(proved))
             if place < best or type(candidate.field) not in scalar
-            if can_run(candidate.snapshot, native.features, assembly=False)
+            if can_run(candidate.snapshot, native.features)
         ]
         for candidate in chosen:
             with self._rejecting(candidate.snapshot):
                 self.survey.start(candidate.snapshot, native, every=True)
-        owners: dict[Build, Candidate] = {}
+        owners: dict[CompiledKernel, Candidate] = {}
         chosen = [candidate for candidate in chosen if candidate in self.candidates]
         for candidate in self._each("compiling", chosen, 0.7, 0.8):
             with self._rejecting(field := candidate.snapshot):
@@ -190,7 +191,7 @@ class _Exploration:
                 break
             with self._rejecting(field := candidate.snapshot):
                 try:
-                    checked = proofs.prove(field, assembly=True)
+                    checked = proofs.prove(field, X86_64)
                 except Unsupported as reason:
                     self._leave_out_assembly(candidate, str(reason))
                     continue

@@ -10,7 +10,7 @@ from .. import primes
 from ..cost import Figure
 from ..cost.cpus import Cpu
 from ..strategies import Rejected
-from ..strategies.field import prime_and_word
+from ..strategies.snapshot import prime_and_word
 from .candidate import Candidate
 
 if TYPE_CHECKING:

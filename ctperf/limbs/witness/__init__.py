@@ -1,19 +1,19 @@
 """Worst-case inputs for word programs, and the mutants that show what they are worth."""
 
-from .coverage import Carry, Coverage, Pressure, Status, Verdict, assess
+from ..proof.inputs.search import BUDGET, Vector, search
+from .coverage import Carry, Coverage, MutantVerdict, Pressure, Status, assess
 from .mutation import Mutant, expected, mutants
-from .searching import BUDGET, Vector
-from .solver import search, solve
+from .solver import solve
 
 __all__ = [
     "BUDGET",
     "Carry",
     "Coverage",
     "Mutant",
+    "MutantVerdict",
     "Pressure",
     "Status",
     "Vector",
-    "Verdict",
     "assess",
     "expected",
     "mutants",

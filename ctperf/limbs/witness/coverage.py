@@ -13,10 +13,10 @@ from ..ir.interval import Interval
 from ..ir.program import Program, weighted_sum
 from ..ir.words import Word
 from ..proof import impossible, prove
-from .goals import FEW_VALUES, carry_steps, pressed
+from ..proof.inputs.goals import FEW_VALUES, carry_steps, pressed
+from ..proof.inputs.replay import Replay
+from ..proof.inputs.search import Vector
 from .mutation import Mutant, mutants
-from .replay import Replay
-from .searching import Vector
 
 
 class Status(StrEnum):
@@ -50,7 +50,7 @@ class Pressure:
 
 
 @dataclass(frozen=True)
-class Verdict:
+class MutantVerdict:
     """A mutant is killed by a vector, proved to meet the same contract, or neither."""
 
     mutant: Mutant
@@ -94,7 +94,7 @@ class Coverage:
         return tuple(pressures)
 
     @cached_property
-    def verdicts(self) -> tuple[Verdict, ...]:
+    def verdicts(self) -> tuple[MutantVerdict, ...]:
         """One for each mutant of the program."""
         return tuple(map(self._judge, mutants(self.program)))
 
@@ -132,7 +132,7 @@ class Coverage:
             )
             yield Carry(number, word, *statuses)
 
-    def _judge(self, mutant: Mutant) -> Verdict:
+    def _judge(self, mutant: Mutant) -> MutantVerdict:
         candidates = list(self.vectors)
         if mutant.kind == "carry":
             word = self.program.steps[mutant.step].results[-1]
@@ -140,11 +140,11 @@ class Coverage:
             # Only a shortcut: it puts first the vectors that are likely to kill.
             candidates.sort(key=lambda vector: not self._replay.needs(vector.inputs, word))
             if not candidates and Exclusions(self.program).never(word, True):
-                return Verdict(mutant, "equivalent")
+                return MutantVerdict(mutant, "equivalent")
         for vector in candidates:
             if mutant.killed_by(vector.inputs):
-                return Verdict(mutant, "killed", vector)
-        return Verdict(mutant, "equivalent" if prove(mutant.program).proved else "survived")
+                return MutantVerdict(mutant, "killed", vector)
+        return MutantVerdict(mutant, "equivalent" if prove(mutant.program).proved else "survived")
 
     @cached_property
     def _replay(self) -> Replay:

@@ -8,10 +8,10 @@ from typing import Literal
 from ..ir.interpreter import residue, run, within_bounds
 from ..ir.program import Program, to_limbs, weighted_sum
 from ..ir.words import Op, Source, Word
-from .draws import spread
-from .goals import carry_steps, words_read
+from ..proof.inputs.generator import spread
+from ..proof.inputs.goals import carry_steps, words_read
 
-Place = tuple[int, int]  # of a constant: the number of a step, and the position in its sources
+_Position = tuple[int, int]  # of a constant: the number of a step, and the position in its sources
 
 
 @dataclass(frozen=True)
@@ -75,7 +75,7 @@ def bias_mutants(program: Program) -> Iterator[Mutant]:
     yield Mutant("bias", min(changes)[0], description, _with_constants(program, changes))
 
 
-def _added_constants(program: Program) -> dict[int, tuple[Place, int]]:
+def _added_constants(program: Program) -> dict[int, tuple[_Position, int]]:
     """By the bit at which each counts, which is found by changing it and watching the result."""
     rng, prime, output = Random(0), program.prime, program.outputs[0]
     values = (rng.randint(o.bounds.value.low, o.bounds.value.high) for o in program.inputs)
@@ -96,7 +96,7 @@ def _added_constants(program: Program) -> dict[int, tuple[Place, int]]:
     return places
 
 
-def _with_constants(program: Program, changes: Mapping[Place, int]) -> Program:
+def _with_constants(program: Program, changes: Mapping[_Position, int]) -> Program:
     steps = list(program.steps)
     for (number, position), value in changes.items():
         sources = list(steps[number].sources)

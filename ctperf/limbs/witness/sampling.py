@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from ... import toolchain
 from ...errors import InvalidInput
 from ..emit import c
-from ..emit.signature import word_type
+from ..emit.c.signature import word_type
 from ..ir.interval import Interval
 from ..ir.program import Bounds, Kind, Operand, Parameter, Program, weighted_sum
 from ..ir.words import Source

@@ -6,10 +6,11 @@ from itertools import islice
 
 import pytest
 
-from ctperf.limbs.emit.module import Module
+from ctperf.limbs.emit.c import CModule
+from ctperf.limbs.emit.target import TARGETS
 from ctperf.limbs.ir.interpreter import run
 from ctperf.limbs.proof import prove_module
-from ctperf.limbs.proof.counterexamples import patterns
+from ctperf.limbs.proof.inputs.patterns import patterns
 from ctperf.limbs.strategies import Folded, Montgomery, Unsaturated
 from support.arm import ARCH, Functions, listing
 from support.drafts import Draft
@@ -26,7 +27,7 @@ SCANNING = {64: "operand", 32: "strips"}
 )
 def test_other_strategies_than_those_shipped_are_proved(field):
     field = field()
-    module = Module(field, assembly=True, arch=ARCH[field.word])
+    module = CModule(field, target=TARGETS[ARCH[field.word]])
     proofs = prove_module(module)
     assert [str(proof) for proof in proofs if not proof.proved] == []
     assert sum("machine code" in proof.name for proof in proofs) >= len(module.programs)

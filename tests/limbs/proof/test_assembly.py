@@ -10,12 +10,12 @@ import pytest
 from ctperf import toolchain
 from ctperf.crypto import backends
 from ctperf.limbs import export
-from ctperf.limbs.emit import narrowing, x86
-from ctperf.limbs.emit.signature import prototype
+from ctperf.limbs.emit import c, narrowing, x86
+from ctperf.limbs.emit.c.signature import prototype
 from ctperf.limbs.ir.interpreter import run
 from ctperf.limbs.proof import prove_module
 from ctperf.limbs.proof.assembly import assemble, prove_function, read_functions
-from ctperf.limbs.proof.counterexamples import patterns
+from ctperf.limbs.proof.inputs.patterns import patterns
 from ctperf.limbs.strategies import Folded, Montgomery, Preshifted, Unsaturated
 
 P25519 = 2**255 - 19
@@ -31,7 +31,7 @@ FIELDS = {
 def source(program, listings):
     """Each listing is of a function called f; here they are numbered."""
     return "\n".join(
-        x86.embed(
+        c.embed(
             prototype(program, f"f{i}", "void"),
             [re.sub(r"(?<![\w%$])(\.L)?f(?=\b|_\d)", rf"\1f{i}", line) for line in lines],
         )

@@ -6,7 +6,7 @@ from math import prod
 
 import pytest
 
-from ctperf.limbs.proof.checker import Cases, Claim, Combination, Facts, Lemmas, Rejected
+from ctperf.limbs.proof.checker import Cases, Claim, Combination, Facts, InvalidArgument, Lemmas
 from ctperf.limbs.proof.polynomial import Polynomial
 
 X, Y, Z = map(Polynomial.variable, range(3))
@@ -73,7 +73,7 @@ def test_a_bound_is_rounded_and_remembered():
     ],
 )
 def test_bad_arguments_are_rejected(claim, argument):
-    with pytest.raises(Rejected):
+    with pytest.raises(InvalidArgument):
         facts().learn(claim, argument)
 
 
@@ -82,7 +82,7 @@ def test_what_one_case_learns_stays_there():
     known.learn(
         Claim(X), Cases(2, 0, Lemmas([(Claim(-Z), Combination())], Combination()), Combination())
     )
-    assert (known.lows, known.highs, known.absurd) == ([0, 0, 0], [9, 3, 5], False)
+    assert (known.lows, known.highs, known.contradictory) == ([0, 0, 0], [9, 3, 5], False)
 
 
 def test_whatever_is_accepted_is_true():
@@ -119,10 +119,10 @@ def test_whatever_is_accepted_is_true():
             wanted = claim()
             try:
                 known.learn(wanted, argument())
-            except Rejected:
+            except InvalidArgument:
                 continue
             accepted += 1
-            assert not known.absurd
+            assert not known.contradictory
             for point in solutions:
                 result = value(wanted.polynomial, point)
                 assert result % wanted.modulus == 0 if wanted.modulus else result >= 0

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from ctperf.limbs.emit.module import Module
+from ctperf.limbs.emit.c import CModule
 from ctperf.limbs.formulas import edwards, ladder, powers
 from ctperf.limbs.formulas.plan import Plan
 from ctperf.limbs.ir.words import Op, Step
@@ -90,7 +90,7 @@ def test_unfaithful_inlining():
 
 
 def test_a_module_must_account_for_all_that_it_uses():
-    module = Module(Folded(P))
+    module = CModule(Folded(P))
     module.parts = [part for part in module.parts if part.name != "sub_lazy"]
     module.shared.append(("fe_mul", module.programs["fe_sqr"]))
     reasons = {proof.reason for proof in prove_module(module)}
@@ -103,6 +103,6 @@ def test_the_command_fails_on_a_faulty_module(capsys):
         def reduce(self, b, x):
             return x.limbs
 
-    assert main([("good.h", Module(Folded(P)))]) == 0
-    assert main([("bad.h", Module(Careless(P)))]) == 1
+    assert main([("good.h", CModule(Folded(P)))]) == 0
+    assert main([("bad.h", CModule(Careless(P)))]) == 1
     assert "reduce: refuted (out is outside its bounds)" in capsys.readouterr().out

@@ -16,7 +16,7 @@ from ctperf.limbs.ir.program import Bounds, Kind, Operand, Parameter, Program
 from ctperf.limbs.ir.words import Op, Word
 from ctperf.limbs.proof import impossible, programs, prove, prove_field
 from ctperf.limbs.proof.checker import Combination
-from ctperf.limbs.proof.search import Search
+from ctperf.limbs.proof.search import ProofSearch
 from ctperf.limbs.strategies import (
     STRATEGIES,
     Folded,
@@ -224,7 +224,7 @@ def test_a_fault_that_is_not_found_is_unknown_until_a_suspect_shows_it():
 
 @pytest.mark.usefixtures("brief_refutation")
 def test_a_search_that_lies_proves_nothing(monkeypatch):
-    monkeypatch.setattr(Search, "argue", lambda *_: Combination())
+    monkeypatch.setattr(ProofSearch, "argue", lambda *_: Combination())
     assert prove(full_size("montgomery").program("mul")).outcome == "unknown"
 
 

@@ -16,7 +16,7 @@ P = 2**255 - 19
 
 
 QUICK = ("curve25519", "p256/adx", "bn254/adx")
-OTHERS = dict.fromkeys(each.curve for each in codegen.instances() if each.curve not in QUICK)
+OTHERS = dict.fromkeys(each.curve for each in codegen.units() if each.curve not in QUICK)
 
 
 @pytest.mark.parametrize(

@@ -10,24 +10,24 @@ from . import aarch64, thumb
 from .allocation import Allocation
 from .scheduling import schedule
 
-__all__ = ["TARGETS", "function"]
+__all__ = ["INSTRUCTION_SETS", "function"]
 
-TARGETS = {"aarch64": aarch64.TARGET, "armv7": thumb.TARGET}
+INSTRUCTION_SETS = {"aarch64": aarch64.INSTRUCTION_SET, "armv7": thumb.INSTRUCTION_SET}
 
 
 def function(program: Program, name: str, arch: str) -> list[str]:
     """The lines of a complete ELF function, for the standard procedure call of `arch`."""
-    target = TARGETS[arch]
-    program = narrowed(program, target.bits, target.rewriter)
-    steps = schedule(program.live_steps(), early=target.multiplies_early)
-    code, outputs = target.selection(program, steps).run()
-    body = Allocation(target, program, code, outputs).run()
+    isa = INSTRUCTION_SETS[arch]
+    program = narrowed(program, isa.bits, isa.rewriter)
+    steps = schedule(program.live_steps(), early=isa.multiplies_early)
+    code, outputs = isa.selection(program, steps).run()
+    body = Allocation(isa, program, code, outputs).run()
     return [
         f'.pushsection .text.{name},"ax",%progbits',
-        *target.directives,
+        *isa.directives,
         f".type {name},%function",
         f"{name}:",
-        *target.framed(body),
+        *isa.framed(body),
         f".size {name},.-{name}",
         ".popsection",
     ]

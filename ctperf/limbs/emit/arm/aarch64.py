@@ -4,8 +4,8 @@ from dataclasses import replace
 
 from ...ir.words import Op, Source, Step, Word
 from ..narrowing import Rewriter
+from .instruction_set import Body, InstructionSet
 from .selection import Selection
-from .target import Body, Target
 
 _LARGEST_ADJUSTMENT = 4080  # of the stack pointer, in one instruction
 
@@ -87,7 +87,7 @@ def _framed(body: Body) -> list[str]:
     return [*entry, *body.lines, *leave]
 
 
-TARGET = Target(
+INSTRUCTION_SET = InstructionSet(
     bits=64,
     volatile=tuple(f"x{i}" for i in range(18)),  # x18 is the platform's
     preserved=tuple(f"x{i}" for i in range(19, 29)),

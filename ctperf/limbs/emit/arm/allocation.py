@@ -12,7 +12,7 @@ from typing import NamedTuple
 from ....errors import InvalidInput
 from ...ir.program import Kind, Program
 from ...ir.words import Source, Word
-from .target import Body, Instruction, Target
+from .instruction_set import Body, Instruction, InstructionSet
 
 _MOST_PARAMETERS = 5
 
@@ -27,12 +27,16 @@ class _Place(NamedTuple):
 
 class Allocation:
     def __init__(
-        self, target: Target, program: Program, code: Sequence[Instruction], outputs: Sequence[Word]
+        self,
+        isa: InstructionSet,
+        program: Program,
+        code: Sequence[Instruction],
+        outputs: Sequence[Word],
     ) -> None:
         if len(program.parameters) > _MOST_PARAMETERS:
             raise InvalidInput(f"{program.name} has more than {_MOST_PARAMETERS} parameters")
-        self.target, self.name, self.code = target, program.name, code
-        self.size = target.bits // 8
+        self.isa, self.name, self.code = isa, program.name, code
+        self.size = isa.bits // 8
         self.lines: list[str] = []
         self.registers: dict[Source, str] = {}
         self.homes: dict[Source, _Place] = {}
@@ -44,13 +48,13 @@ class Allocation:
             for source in dict.fromkeys(instruction.reads):
                 self.uses[source].append(position)
 
-        self.out = target.volatile[0]
+        self.out = isa.volatile[0]
         self.unstored: dict[Source, _Place] = {
             word: _Place(self.out, self.size * i) for i, word in enumerate(outputs)
         }
-        arriving = [*target.volatile[1 : target.arguments], *target.preserved]
+        arriving = [*isa.volatile[1 : isa.arguments], *isa.preserved]
         del arriving[len(program.parameters) :]
-        self.touched, self.from_stack = set(arriving), arriving[target.arguments - 1 :]
+        self.touched, self.from_stack = set(arriving), arriving[isa.arguments - 1 :]
         self.inputs: dict[_Place, Source] = {}
         for parameter, register in zip(program.parameters, arriving, strict=True):
             for i, word in enumerate(parameter.words):
@@ -71,7 +75,7 @@ class Allocation:
                 pointer: last for pointer, last in self.pinned.items() if last > position
             }
         self._store_outputs()
-        saved = [register for register in self.target.preserved if register in self.touched]
+        saved = [register for register in self.isa.preserved if register in self.touched]
         return Body(self.lines, saved, self.frame_bytes, self.from_stack)
 
     def _write(self, instruction: Instruction) -> None:
@@ -94,8 +98,8 @@ class Allocation:
             self._forget_if_dead(word)
 
     def _read(self, source: Source) -> str:
-        if source == 0 and self.target.zero:
-            return self.target.zero
+        if source == 0 and self.isa.zero:
+            return self.isa.zero
         if source not in self.registers:
             register = self._allocate()
             if not self._load_with_neighbour(source, register):
@@ -114,7 +118,7 @@ class Allocation:
 
     def _copy(self, source: Source, register: str) -> None:
         if isinstance(source, int):
-            self.lines += self.target.constant(register, source)
+            self.lines += self.isa.constant(register, source)
         elif source in self.registers:
             self.lines.append(f"mov {register}, {self.registers[source]}")
         else:
@@ -123,7 +127,7 @@ class Allocation:
     def _load_with_neighbour(self, source: Source, register: str) -> bool:
         """Load the next word of an input too, if it will be needed and a register is free."""
         place = self.homes.get(source)
-        if place not in self.inputs or not place or place.offset > self.target.pair_reach:
+        if place not in self.inputs or not place or place.offset > self.isa.pair_reach:
             return False
         neighbour = self.inputs.get(place._replace(offset=place.offset + self.size), 0)
         if neighbour == 0 or neighbour in self.registers or not self.uses[neighbour]:
@@ -131,12 +135,12 @@ class Allocation:
         if not self._free():
             return False
         self.registers[neighbour] = other = self._allocate()
-        self.lines.append(f"{self.target.pair_mnemonics[0]} {register}, {other}, {place}")
+        self.lines.append(f"{self.isa.pair_mnemonics[0]} {register}, {other}, {place}")
         return True
 
     def _free(self) -> str | None:
         taken = {*self.registers.values(), *self.pinned, *self.locked}
-        everything = (*self.target.volatile, *self.target.preserved)
+        everything = (*self.isa.volatile, *self.isa.preserved)
         return next((register for register in everything if register not in taken), None)
 
     def _allocate(self) -> str:
@@ -178,17 +182,17 @@ class Allocation:
             place = min(words, key=lambda at: (words[at] not in self.registers, at.offset))
             stored = [words[place]]
             following = place._replace(offset=place.offset + self.size)
-            if following in words and place.offset <= self.target.pair_reach:
+            if following in words and place.offset <= self.isa.pair_reach:
                 stored.append(words[following])
             self.locked = {self.registers[word] for word in stored if word in self.registers}
             if len(stored) == 2 and len(self.locked) == 1 and not self._free():
                 del stored[1]
-            mnemonic = self.target.pair_mnemonics[1] if len(stored) == 2 else "str"
+            mnemonic = self.isa.pair_mnemonics[1] if len(stored) == 2 else "str"
             self._access(mnemonic, ", ".join([self._read(word) for word in stored]), place)
             for word in stored:
                 del self.unstored[word], self.registers[word]
 
     def _access(self, mnemonic: str, registers: str, place: _Place) -> None:
-        if place.offset > self.target.reach:
+        if place.offset > self.isa.reach:
             raise InvalidInput(f"{self.name} needs more memory than one offset can reach")
         self.lines.append(f"{mnemonic} {registers}, {place}")

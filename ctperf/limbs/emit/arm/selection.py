@@ -11,7 +11,7 @@ from itertools import count
 
 from ...ir.program import Program
 from ...ir.words import Op, Source, Step, Word
-from .target import Instruction
+from .instruction_set import Instruction
 
 
 class Selection(ABC):

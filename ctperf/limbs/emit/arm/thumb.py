@@ -8,9 +8,9 @@ from collections.abc import Sequence
 
 from ...ir.program import Program
 from ...ir.words import Op, Source, Step, Word
-from ..narrowing import Pair, Rewriter
+from ..narrowing import Halves, Rewriter
+from .instruction_set import Body, InstructionSet
 from .selection import Selection
-from .target import Body, Target
 
 
 class _Accumulating(Rewriter):
@@ -18,14 +18,14 @@ class _Accumulating(Rewriter):
 
     def __init__(self, bits: int, first_index: int) -> None:
         super().__init__(bits, first_index)
-        self._terms: dict[Pair, tuple[Source, ...]] = {}
+        self._terms: dict[Halves, tuple[Source, ...]] = {}
 
     def append(self, step: Step) -> None:
         if step.op is Op.MULX:
             self._terms[step.results[0], step.results[1]] = step.sources
         super().append(step)
 
-    def compute(self, step: Step, pairs: list[Pair]) -> Pair:
+    def compute(self, step: Step, pairs: list[Halves]) -> Halves:
         for product, (word, high) in (pairs, pairs[::-1]) if step.op is Op.ADD else ():
             if high == 0 and len(self._terms.get(product, ())) in (2, 3):
                 return self.two(Op.MULX, *self._terms[product], word)
@@ -108,7 +108,7 @@ def _framed(body: Body) -> list[str]:
     return [*entry, *body.lines, *leave]
 
 
-TARGET = Target(
+INSTRUCTION_SET = InstructionSet(
     bits=32,
     volatile=("r0", "r1", "r2", "r3", "r12"),
     preserved=(*(f"r{i}" for i in range(4, 12)), "lr"),

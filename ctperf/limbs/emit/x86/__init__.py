@@ -2,20 +2,20 @@
 
 from ...ir.program import Program
 from ..narrowing import narrowed
-from ..orders import Orders, digest, reordered
+from ..schedules import Schedules, digest, reordered
 from .machine import PRESERVED, Machine
 from .selection import Selection
 
-__all__ = ["embed", "function"]
+__all__ = ["function"]
 
 _SHORT_STEPS = 160
 
 
-def function(program: Program, name: str, orders: Orders | None = None) -> list[str]:
+def function(program: Program, name: str, schedules: Schedules | None = None) -> list[str]:
     """The lines of a complete ELF function in AT&T syntax, followed by its constants."""
     program = narrowed(program)
-    if orders and (order := orders.get(digest(program))):
-        program = reordered(program, order)
+    if schedules and (schedule := schedules.get(digest(program))):
+        program = reordered(program, schedule)
     machine = _shortest(program, name)
     saved, frame = machine.saved_registers(), machine.frame_bytes
     lines = [
@@ -49,10 +49,3 @@ def _shortest(program: Program, name: str) -> Machine:
         return best
     fewer = (Selection(program, name, saved).run() for saved in range(len(best.saved_registers())))
     return min([best, *fewer], key=lambda machine: machine.length)
-
-
-def embed(prototype: str, lines: list[str]) -> str:
-    """The function inside a C file, and private to it."""
-    quoted = (line.replace('"', r"\"") for line in lines)
-    body = "\n".join(f'        "{line}\\n"' for line in quoted).lstrip()
-    return f'__attribute__((visibility("hidden"))) {prototype};\n__asm__({body});'

@@ -4,18 +4,18 @@ from itertools import chain, islice
 
 from ...ir.interpreter import run, within_bounds
 from ...ir.program import Program
-from ..counterexamples import corners, patterns
+from ..inputs.patterns import corners, patterns
 from ..outcome import Proof
 from ..polynomial import Polynomial
 from .arm import AArch64, Thumb
 from .binary import Function, assemble, read_functions
-from .call import Call, Unreadable, Violation
-from .processor import Processor
+from .call import Call, Unmodelled, Violation
 from .terms import Terms, program_terms
+from .x86 import X86
 
 __all__ = ["Function", "assemble", "prove_function", "read_functions"]
 
-_PROCESSORS: dict[str, type[Call]] = {"x86_64": Processor, "aarch64": AArch64, "armv7": Thumb}
+_PROCESSORS: dict[str, type[Call]] = {"x86_64": X86, "aarch64": AArch64, "armv7": Thumb}
 _INSTRUCTIONS_TO_SAMPLE = 20_000
 
 
@@ -30,7 +30,7 @@ def prove_function(function: Function, program: Program) -> Proof:
     inputs, expected = program_terms(terms, program)
     try:
         stored = processor(terms, function, program, inputs).run()
-    except Unreadable as error:
+    except Unmodelled as error:
         return Proof(name, "unknown", str(error))
     except Violation as error:
         reason = str(error)

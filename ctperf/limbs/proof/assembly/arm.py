@@ -8,7 +8,7 @@ import re
 from collections.abc import Sequence
 
 from ..polynomial import Polynomial
-from .call import Call, Unreadable, Violation
+from .call import Call, Unmodelled, Violation
 from .terms import ZERO
 
 _NUMBER = r"#(-?(?:0x[0-9a-f]+|\d+))"
@@ -44,7 +44,7 @@ class _Arm(Call):
             case "ubfx", [target, a, "#0", width]:
                 self._write(target, terms.low(read(a), _number(width)))
             case _:
-                raise Unreadable("this instruction is not modelled")
+                raise Unmodelled("this instruction is not modelled")
         return False
 
     def _sum(self, mnemonic: str, a: Polynomial, b: Polynomial) -> Polynomial:
@@ -61,7 +61,7 @@ class _Arm(Call):
         pattern = rf"\[(\w+)(?:, {_NUMBER})?\]|\[sp, {_NUMBER}\]!|\[sp\], {_NUMBER}"
         found = re.fullmatch(pattern, address)
         if not found or (loads and len(set(registers)) < len(registers)):
-            raise Unreadable("this form of access is not modelled")
+            raise Unmodelled("this form of access is not modelled")
         offset, before, after = (int(number or "0", 0) for number in found.groups()[1:])
         if before:
             self._move_stack(before)
@@ -78,7 +78,7 @@ class _Arm(Call):
     def _insert(self, target: str, quarter: str, shift: int) -> None:
         """Replace 16 bits of a constant."""
         if self._read(target).variables:
-            raise Unreadable("only a constant is modelled here")
+            raise Unmodelled("only a constant is modelled here")
         kept = self._read(target).terms.get((), 0) & ~(0xFFFF << shift)
         self._write(target, Polynomial.of(kept | _number(quarter) << shift))
 
@@ -96,7 +96,7 @@ class _Arm(Call):
 
     def _known(self, register: str) -> str:
         if register not in self.registers:
-            raise Unreadable(f"{register} is not modelled here")
+            raise Unmodelled(f"{register} is not modelled here")
         return register
 
 
@@ -189,12 +189,12 @@ class Thumb(_Arm):
         mask, ones = self._read(register), (1 << 32) - 1
         if not any(coefficient % ones for coefficient in mask.terms.values()):
             return mask // ones  # An integer, and so 0 or 1, since the mask is a word.
-        raise Unreadable(f"{register} is not seen to be all zeros or all ones")
+        raise Unmodelled(f"{register} is not seen to be all zeros or all ones")
 
 
 def _number(operand: str) -> int:
     if not (found := re.fullmatch(_NUMBER, operand)):
-        raise Unreadable("only a constant is modelled here")
+        raise Unmodelled("only a constant is modelled here")
     return int(found[1], 0)
 
 

@@ -13,10 +13,10 @@ from ..polynomial import Polynomial
 from .binary import Function
 from .terms import Terms
 
-Place = tuple[str, int]  # the register that pointed there on entry, and an offset
+Address = tuple[str, int]  # the register that pointed there on entry, and an offset
 
 
-class Unreadable(Exception):
+class Unmodelled(Exception):
     """The code does something that has no meaning here."""
 
 
@@ -42,7 +42,7 @@ class Call(ABC):
         self.entry = {name: terms.fresh() for name in self.REGISTERS}
         self.registers = dict(self.entry)
         self.flags: dict[str, Polynomial] = {}  # a missing flag is undefined
-        self.memory: dict[Place, Polynomial] = {}
+        self.memory: dict[Address, Polynomial] = {}
         self.output = [(self.ARGUMENTS[0], self.size * i) for i in range(len(program.result.words))]
         self.has_stored = False
         self.instruction: Any = None
@@ -68,7 +68,7 @@ class Call(ABC):
             try:
                 if self._step():
                     return self._return()
-            except (Unreadable, Violation) as error:
+            except (Unmodelled, Violation) as error:
                 offset = instruction.address - self.function.instructions[0].address
                 text = f"{instruction.mnemonic} {instruction.op_str}".strip()
                 raise type(error)(f"at +{offset:#x}, {text}: {error}") from None
@@ -88,29 +88,29 @@ class Call(ABC):
 
     def _flag(self, name: str) -> Polynomial:
         if name not in self.flags:
-            raise Unreadable(f"the {name} flag holds nothing known")
+            raise Unmodelled(f"the {name} flag holds nothing known")
         return self.flags[name]
 
     def _set(self, register: str, value: Polynomial) -> None:
         if register == self.STACK:
-            raise Unreadable("the stack pointer may only move by a constant")
+            raise Unmodelled("the stack pointer may only move by a constant")
         self.registers[register] = value
 
-    def _locate(self, address: Polynomial) -> Place:
+    def _locate(self, address: Polynomial) -> Address:
         if line := address.as_line():
             for name, pointer in self.entry.items():
                 if line[0] == 1 and (line[1],) in pointer.terms:
                     return name, line[2]
         raise Violation("the address is no fixed offset from an argument or the stack")
 
-    def _load(self, place: Place) -> Polynomial:
+    def _load(self, place: Address) -> Polynomial:
         if place not in self.memory:
             raise Violation("it reads memory that is no input, and was never written")
         if self.has_stored and place[0] not in (self.ARGUMENTS[0], self.STACK):
             raise Violation("it reads an input after writing the output, which may overlap it")
         return self.memory[place]
 
-    def _store(self, place: Place, value: Polynomial) -> None:
+    def _store(self, place: Address, value: Polynomial) -> None:
         base, offset = place
         lowest = self._locate(self.registers[self.STACK])[1]
         if place in self.output:

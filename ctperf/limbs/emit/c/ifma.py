@@ -6,18 +6,18 @@ instruction that also adds it to a sum.
 
 from collections.abc import Iterator
 
-from ...errors import InvalidInput
-from ..ir.interval import Interval
-from ..ir.program import Program
-from ..ir.words import Op, Source, Step, Word
-from ..strategies.fused import FACTOR_BITS
-from .lanes import LaneModule, Lowering
+from ....errors import InvalidInput
+from ...ir.interval import Interval
+from ...ir.program import Program
+from ...ir.words import Op, Source, Step, Word
+from ...strategies.ifma import FACTOR_BITS
+from .avx2 import Avx2Module, Lowering
 
 _FACTORS = Interval.unsigned(FACTOR_BITS)
 _ZERO = "_mm256_setzero_si256()"
 
 
-class _FusedLowering(Lowering):
+class _IfmaLowering(Lowering):
     def __init__(self, program: Program) -> None:
         super().__init__(program)
         self._ranges: dict[Source, Interval] = {
@@ -86,13 +86,12 @@ def _is_shift(step: Step) -> bool:
     return isinstance(factor := step.sources[1], int) and factor.bit_count() == 1
 
 
-class FusedModule(LaneModule):
+class IfmaModule(Avx2Module):
     """Compile it with AVX-512 VL and IFMA enabled."""
 
-    lowering = _FusedLowering
+    lowering = _IfmaLowering
     out_of_line = ("from_words", "to_words")  # A point fits the 32 registers, so products inline.
 
-    def _same_code(self, program: Program, name: str) -> bool:
+    def _lowering(self, program: Program) -> object:
         """The choice of instructions depends on the bounds too."""
-        code = [list(self.lowering(each).body()) for each in (program, self.programs[name])]
-        return super()._same_code(program, name) and code[0] == code[1]
+        return super()._lowering(program), list(self.lowering(program).body())

@@ -9,18 +9,18 @@ from itertools import islice, product
 from math import isqrt
 from random import Random
 
-from ..ir.interpreter import within_bounds
-from ..ir.interval import Interval
-from ..ir.program import Operand, Program, to_limbs, weighted_sum
+from ...ir.interpreter import within_bounds
+from ...ir.interval import Interval
+from ...ir.program import Operand, Program, to_limbs, weighted_sum
+from .equations import dyadic_quotient, dyadic_root, solve_quadratic
 from .goals import landmarks
 from .replay import Inputs
-from .roots import dyadic_quotient, dyadic_root, solve_quadratic
 
 _MOST_CORNERS = 400
 _TRIES_TO_FIT = 8
 
 
-class Draws:
+class InputGenerator:
     """Every input that this returns is within the program's bounds."""
 
     def __init__(self, program: Program, rng: Random) -> None:
@@ -237,7 +237,7 @@ class Draws:
             limb = rng.choice([distance, full - distance, allowed.high - distance])
         else:
             limb = rng.randint(allowed.low, allowed.high)
-        return _clamp(limb, allowed)
+        return clamp(limb, allowed)
 
 
 def spread(value: int, operand: Operand) -> tuple[int, ...]:
@@ -248,10 +248,10 @@ def spread(value: int, operand: Operand) -> tuple[int, ...]:
     ranges, offsets = operand.bounds.limbs, operand.offsets
     rest, limbs = value - weighted_sum([limb.low for limb in ranges], offsets), []
     for allowed, offset in zip(reversed(ranges), reversed(offsets), strict=True):
-        limbs.append(_clamp(allowed.low + (rest >> offset), allowed))
+        limbs.append(clamp(allowed.low + (rest >> offset), allowed))
         rest -= limbs[-1] - allowed.low << offset
     return tuple(reversed(limbs))
 
 
-def _clamp(value: int, allowed: Interval) -> int:
+def clamp(value: int, allowed: Interval) -> int:
     return max(allowed.low, min(value, allowed.high))

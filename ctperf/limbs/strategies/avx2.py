@@ -9,7 +9,7 @@ from ..ir.contract import InLanes
 from .unsaturated import Unsaturated
 
 
-class Lanes(InLanes, Unsaturated):
+class Avx2(InLanes, Unsaturated):
     strategy = "vector"
 
     def __init__(self, prime: int, count: int) -> None:

@@ -4,12 +4,11 @@ from collections.abc import Iterator
 from itertools import product
 from random import Random
 
-from ..ir.interpreter import within_bounds
-from ..ir.interval import Interval
-from ..ir.program import Operand, Program, to_limbs, weighted_sum
-
-Limbs = tuple[int, ...]
-Inputs = tuple[Limbs, ...]
+from ...ir.interpreter import within_bounds
+from ...ir.interval import Interval
+from ...ir.program import Operand, Program, to_limbs, weighted_sum
+from .generator import clamp
+from .replay import Inputs
 
 
 def corners(program: Program) -> Iterator[Inputs]:
@@ -24,12 +23,12 @@ def patterns(program: Program) -> Iterator[Inputs]:
         yield tuple(_pattern(operand, program.prime, random) for operand in program.inputs)
 
 
-def _extremes(operand: Operand) -> list[Limbs]:
+def _extremes(operand: Operand) -> list[tuple[int, ...]]:
     limbs = operand.bounds.limbs
     return [_fitted(operand, [r.high for r in limbs]), _fitted(operand, [r.low for r in limbs])]
 
 
-def _pattern(operand: Operand, prime: int, random: Random) -> Limbs:
+def _pattern(operand: Operand, prime: int, random: Random) -> tuple[int, ...]:
     bounds = operand.bounds
     if random.random() < 0.3:
         multiple = prime * random.randint(0, bounds.value.high // prime + 1)
@@ -48,18 +47,14 @@ def _limb(allowed: Interval, uniform: float, random: Random) -> int:
     return random.choice([allowed.low + step, allowed.high - step, allowed.high - step])
 
 
-def _fitted(operand: Operand, limbs: list[int]) -> Limbs:
+def _fitted(operand: Operand, limbs: list[int]) -> tuple[int, ...]:
     """Nearby limbs within the bounds, moving the top ones first."""
     bounds = operand.bounds
-    limbs = [_clamp(limb, allowed) for limb, allowed in zip(limbs, bounds.limbs, strict=True)]
+    limbs = [clamp(limb, allowed) for limb, allowed in zip(limbs, bounds.limbs, strict=True)]
     if within_bounds(operand, limbs):
         return tuple(limbs)
-    rest = _clamp(weighted_sum(limbs, operand.offsets), bounds.value)
+    rest = clamp(weighted_sum(limbs, operand.offsets), bounds.value)
     for i in reversed(range(len(limbs))):
-        limbs[i] = _clamp(rest >> operand.offsets[i], bounds.limbs[i])
+        limbs[i] = clamp(rest >> operand.offsets[i], bounds.limbs[i])
         rest -= limbs[i] << operand.offsets[i]
     return tuple(limbs)
-
-
-def _clamp(value: int, allowed: Interval) -> int:
-    return min(max(value, allowed.low), allowed.high)

@@ -30,7 +30,7 @@ class Body(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Target:
+class InstructionSet:
     bits: int
     volatile: tuple[str, ...]  # the arguments first
     preserved: tuple[str, ...]

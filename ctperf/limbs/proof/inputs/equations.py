@@ -1,6 +1,6 @@
 """Solving for one operand: modulo p, and modulo a power of two."""
 
-from ..._params.number_theory import square_root
+from ...._params.number_theory import square_root
 
 
 def solve_quadratic(a: int, b: int, c: int, prime: int) -> int | None:

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import Enum
 
-from ..ir.bounds import analyse
-from ..ir.interval import Interval
-from ..ir.program import Program
-from ..ir.words import Op, Source, Step, Word
+from ...ir.bounds import analyse
+from ...ir.interval import Interval
+from ...ir.program import Program
+from ...ir.words import Op, Source, Step, Word
 from .replay import Replay, Trace
 
 # A quotient with at most so many values is sought at each of them.

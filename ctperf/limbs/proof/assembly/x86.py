@@ -9,7 +9,7 @@ from typing import Any
 from capstone import x86
 
 from ..polynomial import Polynomial
-from .call import Call, Unreadable, Violation
+from .call import Call, Unmodelled, Violation
 from .terms import ZERO
 
 BITS = 64
@@ -29,7 +29,7 @@ _CONDITIONS = {
 }
 
 
-class Processor(Call):
+class X86(Call):
     """Under the System V ABI."""
 
     BITS, STACK, STACK_ALIGNMENT, RETURN_ADDRESS_BYTES = BITS, "rsp", 8, 8
@@ -50,7 +50,7 @@ class Processor(Call):
                 self._write(target, read(source))
             case "xor", [target, source] if source.type == x86.X86_OP_REG and source.size == 4:
                 if target.type != x86.X86_OP_REG or target.reg != source.reg:
-                    raise Unreadable("only a register with itself is modelled")
+                    raise Unmodelled("only a register with itself is modelled")
                 self._write_half(target, ZERO)
                 self.flags = {"carry": ZERO, "overflow": ZERO}
             case "lea", [target, source]:
@@ -110,7 +110,7 @@ class Processor(Call):
                 mask = read(source).terms.get((), 0)
                 if not mask & mask + 1:
                     return terms.low(read(target), mask.bit_length())
-        raise Unreadable("this instruction is not modelled")
+        raise Unmodelled("this instruction is not modelled")
 
     def _keep_low(self, target: Any, total: Polynomial) -> Polynomial:
         """Write the low word of a total, and return the rest."""
@@ -120,13 +120,13 @@ class Processor(Call):
 
     def _immediate(self, operand: Any) -> int:
         if operand.type != x86.X86_OP_IMM:
-            raise Unreadable("only a constant is modelled here")
+            raise Unmodelled("only a constant is modelled here")
         return int(operand.imm) % (1 << BITS)
 
     def _name(self, register: int, among: Any = _REGISTERS) -> str:
         name: str = self.instruction.reg_name(register)
         if name not in among:
-            raise Unreadable(f"{name} is not modelled here")
+            raise Unmodelled(f"{name} is not modelled here")
         return name
 
     def _read(self, operand: Any) -> Polynomial:
@@ -135,7 +135,7 @@ class Processor(Call):
         if operand.type == x86.X86_OP_REG:
             return self.registers[self._name(operand.reg)]
         if operand.size != 8:
-            raise Unreadable("memory is modelled in whole words")
+            raise Unmodelled("memory is modelled in whole words")
         if self.instruction.reg_name(operand.mem.base) == "rip" and not operand.mem.segment:
             following = self.instruction.address + self.instruction.size
             if (constant := self.function.constant(following + operand.mem.disp)) is None:
@@ -148,7 +148,7 @@ class Processor(Call):
             self._set(self._name(operand.reg), value)
             return
         if operand.size != 8:
-            raise Unreadable("memory is modelled in whole words")
+            raise Unmodelled("memory is modelled in whole words")
         self._store(self._locate(self._address(operand)), value)
 
     def _read_half(self, operand: Any) -> Polynomial:
@@ -161,13 +161,13 @@ class Processor(Call):
 
     def _whole(self, operand: Any) -> str:
         if operand.type != x86.X86_OP_REG:
-            raise Unreadable("memory is modelled in whole words")
+            raise Unmodelled("memory is modelled in whole words")
         return _LOW_HALVES[self._name(operand.reg, _LOW_HALVES)]
 
     def _address(self, operand: Any) -> Polynomial:
         memory = operand.mem
         if memory.segment:
-            raise Unreadable("segments are not modelled")
+            raise Unmodelled("segments are not modelled")
         address = Polynomial.of(memory.disp)
         for register, scale in ((memory.base, 1), (memory.index, memory.scale)):
             if register:

@@ -10,17 +10,21 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from random import Random
 
-from ...errors import InvalidInput
-from ..ir.interpreter import run
-from ..ir.program import Program
-from ..ir.words import Op, Source, Step, Word
-from .draws import Draws
+from ....errors import InvalidInput
+from ...ir.interpreter import run
+from ...ir.program import Program
+from ...ir.words import Op, Source, Step, Word
+from .equations import dyadic_quotient
+from .generator import InputGenerator
 from .goals import Aim, Goal, goals, pressed
 from .replay import Inputs, Replay, Trace
-from .roots import dyadic_quotient
 
 # In word steps executed, so that a search gives the same vectors on any machine.
 BUDGET = 50_000_000
+
+# A goal may be unattainable without any proof of that, so the rounds spent on it are limited.
+_FIRST_ROUNDS = 40  # for every goal, ripples and multiples of p included
+UNPROVED_ROUNDS = 100  # before mutants go to the prover, or before `search` gives up
 
 _OPENING_DRAWS = 1500
 _DRAWS_A_ROUND = 10
@@ -36,7 +40,7 @@ class Vector:
     reasons: tuple[str, ...] = ()
 
 
-class Search:
+class InputSearch:
     """`pending` holds the goals still sought, and `found` an input for each that was met."""
 
     def __init__(
@@ -49,7 +53,7 @@ class Search:
         self.program, self.budget = program, budget
         self.rng = Random(seed)
         self.replay = Replay(program)
-        self.draws = Draws(program, self.rng)
+        self.generator = InputGenerator(program, self.rng)
         self.pending = list(goals(program, self.replay))
         self.found: dict[Goal, Inputs] = {}
         self._kept: list[Inputs] = []
@@ -67,7 +71,7 @@ class Search:
         self._known = [tuple(map(tuple, inputs)) for inputs in known]
         for inputs in self._known:
             run(program, *inputs)  # refuses one that is out of bounds
-        for inputs in [*self._known, *self.draws.corners()]:
+        for inputs in [*self._known, *self.generator.corners()]:
             self._try(inputs)
         self._draw(_OPENING_DRAWS)
 
@@ -116,10 +120,14 @@ class Search:
         for _ in range(count):
             if self.budget > 0:
                 self.budget -= _COST_OF_A_DRAW
-                self._try(self.draws.any() if self.rng.random() < 0.8 else self._neighbour())
+                self._try(self.generator.any() if self.rng.random() < 0.8 else self._neighbour())
 
     def _neighbour(self) -> Inputs:
-        return self.draws.varied(self.rng.choice(self._kept)) if self._kept else self.draws.any()
+        return (
+            self.generator.varied(self.rng.choice(self._kept))
+            if self._kept
+            else self.generator.any()
+        )
 
     def _try(self, inputs: Inputs) -> Trace:
         self.budget -= len(self.program.steps) + len(self.pending)
@@ -150,7 +158,7 @@ class Search:
         rng, inputs = self.rng, self._start(goal, step)
         which = rng.randrange(len(inputs))
         i = rng.randrange(len(inputs[which]))
-        allowed = self.draws.operands[which].bounds.limbs[i]
+        allowed = self.generator.operands[which].bounds.limbs[i]
         size = (allowed.high - allowed.low).bit_length()
         limb, miss = inputs[which][i], self._miss(goal, step, inputs)
         dyadic = rng.random() < 0.4
@@ -158,7 +166,7 @@ class Search:
         following = limb + stride if limb + stride in allowed else limb - stride
 
         for _ in range(_SECANT_STEPS):
-            moved = self.draws.with_limb(inputs, which, i, following)
+            moved = self.generator.with_limb(inputs, which, i, following)
             if moved is None or following == limb or goal in self.found or not step.cut:
                 return
             next_miss = self._miss(goal, step, moved)
@@ -181,15 +189,15 @@ class Search:
         """The nearest miss so far, an input that sets the carry before this one, or a new one."""
         if step.op is Op.SHR and goal in self._closest and self.rng.random() < 0.7:
             # The total is a sum of many terms, which can be pushed to their ends one at a time.
-            return self.draws.varied(self._closest[goal][1])
+            return self.generator.varied(self._closest[goal][1])
         known = [self._setting.get(word) for word in (*step.sources, step.results[-1])]
         known.append(self._closest[goal][1] if goal in self._closest else None)
         starts = [inputs for inputs in known if inputs]
         if starts and self.rng.random() < 0.5:
             start = self.rng.choice(starts)
-            return self.draws.varied(start) if self.rng.random() < 0.5 else start
+            return self.generator.varied(start) if self.rng.random() < 0.5 else start
         self.budget -= _COST_OF_A_DRAW
-        return self.draws.any()
+        return self.generator.any()
 
     def _miss(self, goal: Goal, step: Step, inputs: Inputs) -> int:
         """How far the total is from the nearest edge of a carry, on the side that is wanted."""
@@ -206,6 +214,39 @@ class Search:
         if goal not in self._closest or distance <= self._closest[goal][0] + leeway:
             self._closest[goal] = distance, inputs
         return miss
+
+
+def search(program: Program, *, seed: int = 0, budget: int = BUDGET) -> tuple[Vector, ...]:
+    """Vectors that set and clear the carries of a program and press its bounds.
+
+    `budget` limits the word steps executed. The same arguments give the same vectors.
+    """
+    searching = begin(program, seed, budget)
+    searching.abandon(_claims(searching))
+    searching.advance(UNPROVED_ROUNDS)
+    return searching.vectors()
+
+
+def begin(program: Program, seed: int, budget: int, known: Sequence[Inputs] = ()) -> InputSearch:
+    searching = InputSearch(program, seed, budget, known)
+    # Claims are mostly true and would take most of the runs, so they wait for the prover.
+    searching.advance(_FIRST_ROUNDS // 8)
+    claims = _claims(searching)
+    searching.abandon(claims)
+    searching.advance(_FIRST_ROUNDS)
+    searching.abandon(
+        goal
+        for goal in searching.pending
+        if goal.aim in (Aim.RIPPLE, Aim.VALUE) and not (goal.step and goal.step.op is Op.SHR)
+    )
+    searching.pending += claims
+    return searching
+
+
+def _claims(searching: InputSearch) -> list[Goal]:
+    """The goals of workspace a carry that the program drops."""
+    dropped = searching.program.dropped
+    return [goal for goal in searching.pending if goal.aim is Aim.SET and goal.carry in dropped]
 
 
 def _centred(value: int, bits: int) -> int:

@@ -8,11 +8,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import reduce
 from typing import Any
 
-from ...errors import InvalidInput
-from ..formulas.formula import Formula, Shuffle
-from ..ir.program import Kind, Parameter, Program
-from ..ir.words import Op, Source, Step, Word
-from .module import Module
+from ....errors import InvalidInput
+from ...formulas.formula import Formula, Shuffle
+from ...ir.program import Kind, Parameter, Program
+from ...ir.words import Op, Source, Step, Word
+from .printer import CModule
 from .signature import comment, literal, places, prototype, word_type
 
 LANES = 4
@@ -126,7 +126,7 @@ def _addresses(parameter: Parameter) -> list[str]:
     return places(parameter)
 
 
-class LaneModule(Module):
+class Avx2Module(CModule):
     """Compile it with AVX2 enabled. Constants are the same in every lane."""
 
     lowering = Lowering
@@ -171,12 +171,11 @@ class LaneModule(Module):
             self._chunks.append(definition)
         return name
 
-    def _emit(self, program: Program, name: str, heading: str) -> None:
-        self.programs[name] = program
+    def _definition(self, program: Program, name: str, heading: str) -> str:
         storage = "CTP_OUT_OF_LINE" if program.name in self.out_of_line else "CTP_INLINE"
         body = "".join(f"    {line}\n" for line in self.lowering(program).body())
         declaration = prototype(program, name, self.prefix)
-        self._chunks.append(f"{heading}\n{storage} {declaration} {{\n{body}}}")
+        return f"{heading}\n{storage} {declaration} {{\n{body}}}"
 
 
 def _shuffle(order: Sequence[int], name: str, element: str, limbs: int) -> str:

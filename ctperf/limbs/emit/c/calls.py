@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from typing import Any
 
-from ..formulas.formula import Formula, Port, Shuffle
-from ..formulas.plan import Action, Plan
-from ..ir.program import Kind, Program
+from ...formulas.formula import Formula, Port, Shuffle
+from ...formulas.plan import Action, Plan
+from ...ir.program import Kind, Program
 from .signature import declare, record_type
 
 Namer = Callable[[Any], str]  # the C name of an action's routine

@@ -7,8 +7,8 @@ on every input that is kept.
 from collections.abc import Callable, Iterator
 from typing import TypeAlias
 
-from ..ir.program import Operand, Program
-from ..ir.words import Op, Source, Step, Word
+from ...ir.program import Operand, Program
+from ...ir.words import Op, Source, Step, Word
 
 Inputs: TypeAlias = tuple[tuple[int, ...], ...]
 Trace: TypeAlias = tuple[int, ...]

@@ -1,4 +1,4 @@
-"""Timing many orders of one program against each other."""
+"""Timing many schedules of one program against each other."""
 
 import _ctypes
 import ctypes
@@ -11,14 +11,14 @@ from pathlib import Path
 from random import Random
 from statistics import median
 
-from ... import toolchain
-from ..._rounds import shuffled_rounds
-from ...toolchain.builds import run_tool
-from ..emit import x86
-from ..emit.orders import Order, reordered
-from ..ir.program import Kind, Program
+from .... import toolchain
+from ...._rounds import shuffled_rounds
+from ....toolchain.builds import run_tool
+from ...emit import x86
+from ...emit.schedules import Schedule, reordered
+from ...ir.program import Kind, Program
 
-_TURN_TICKS = 20_000  # short, so that rivals meet the same clock and the same load
+_TURN_TICKS = 20_000  # short, so that all schedules meet the same clock and the same load
 _MOST_ARGUMENTS = 6
 
 _DRIVER = """\
@@ -43,7 +43,7 @@ uint64_t turn(program *run, void *const *arguments, uint64_t count) {
 """
 
 
-class Stopwatch:
+class Timer:
     """Where a parameter has the size of the result, each call takes the result of the last.
 
     The inputs are zeros: the time of this code does not depend on them.
@@ -65,20 +65,20 @@ class Stopwatch:
         self._arguments = (ctypes.c_void_p * _MOST_ARGUMENTS)(*addresses)
 
     @contextmanager
-    def loaded(self, orders: Sequence[Order]) -> Iterator[list[object]]:
-        """A function for each order. There are thousands in a search, so none is kept."""
+    def loaded(self, schedules: Sequence[Schedule]) -> Iterator[list[object]]:
+        """A function for each schedule. There are thousands in a search, so none is kept."""
         lines = ['.section .note.GNU-stack,"",@progbits']
-        for i, order in enumerate(orders):
-            lines += [f".globl f{i}", *x86.function(reordered(self._program, order), f"f{i}")]
+        for i, schedule in enumerate(schedules):
+            lines += [f".globl f{i}", *x86.function(reordered(self._program, schedule), f"f{i}")]
         with tempfile.TemporaryDirectory(prefix="ctperf-") as folder:
             source, binary = Path(folder, "orders.s"), Path(folder, "orders.so")
-            # Each starts a page, or its place in the caches would count for more than its order.
+            # Each starts a page, or its place in the caches would count for more than its schedule.
             source.write_text(re.sub(r"\.p2align \d+", ".p2align 12", "\n".join(lines)) + "\n")
             command = [*self._compiler.command, "-shared", "-nostdlib", str(source), "-o"]
             run_tool([*command, str(binary)], self._compiler.name)
             library = ctypes.CDLL(str(binary))
             try:
-                yield [library[f"f{i}"] for i in range(len(orders))]
+                yield [library[f"f{i}"] for i in range(len(schedules))]
             finally:
                 _ctypes.dlclose(library._handle)
 

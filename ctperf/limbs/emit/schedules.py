@@ -1,6 +1,6 @@
-"""Other orders for a program's steps, and the file that keeps them.
+"""Other schedules for a program's steps, and the file that keeps them.
 
-An order is filed under a digest of the steps, so it serves every function with that code, and
+A schedule is filed under a digest of the steps, so it serves every function with that code, and
 none once the program has changed.
 """
 
@@ -21,12 +21,12 @@ FORMAT = 1
 _MOST_STEPS = 100_000
 
 
-class Order(NamedTuple):
+class Schedule(NamedTuple):
     positions: tuple[int, ...]  # of the live steps, as the strategy wrote them
     note: str = ""  # for readers: the function, and what was measured
 
 
-Orders = Mapping[str, Order]
+Schedules = Mapping[str, Schedule]
 
 
 def digest(program: Program) -> str:
@@ -34,53 +34,53 @@ def digest(program: Program) -> str:
     return sha256(repr([places, *map(str, program.live_steps())]).encode()).hexdigest()[:16]
 
 
-def reordered(program: Program, order: Order) -> Program:
-    """Raises InvalidInput unless the order takes each step once, after those that feed it."""
+def reordered(program: Program, schedule: Schedule) -> Program:
+    """Raises InvalidInput unless the schedule takes each step once, after those that feed it."""
     steps = program.live_steps()
-    if sorted(order.positions) != list(range(len(steps))):
-        raise InvalidInput(f"the order for {program.name} does not list its {len(steps)} steps")
+    if sorted(schedule.positions) != list(range(len(steps))):
+        raise InvalidInput(f"the schedule for {program.name} does not list its {len(steps)} steps")
     missing: set[Word] = {word for step in steps for word in step.results}
-    for position in order.positions:
+    for position in schedule.positions:
         if not missing.isdisjoint(steps[position].sources):
-            raise InvalidInput(f"the order for {program.name} has {steps[position]} too early")
+            raise InvalidInput(f"the schedule for {program.name} has {steps[position]} too early")
         missing.difference_update(steps[position].results)
     claims = (step for step in program.steps if step.op is Op.ZERO)
-    return replace(program, steps=(*(steps[position] for position in order.positions), *claims))
+    return replace(program, steps=(*(steps[position] for position in schedule.positions), *claims))
 
 
-def dumps(orders: Orders) -> str:
+def dumps(schedules: Schedules) -> str:
     entries = (
-        f'  "{key}": {{\n   "note": {json.dumps(order.note)},\n'
-        f'   "runs": {json.dumps(list(_runs(order)), separators=(",", ":"))}\n  }}'
-        for key, order in sorted(orders.items(), key=lambda entry: entry[1].note)
+        f'  "{key}": {{\n   "note": {json.dumps(schedule.note)},\n'
+        f'   "runs": {json.dumps(list(_runs(schedule)), separators=(",", ":"))}\n  }}'
+        for key, schedule in sorted(schedules.items(), key=lambda entry: entry[1].note)
     )
     return f'{{\n "format": {FORMAT},\n "orders": {{\n' + ",\n".join(entries) + "\n }\n}\n"
 
 
-def load(path: Path) -> dict[str, Order]:
+def load(path: Path) -> dict[str, Schedule]:
     """Raises InvalidInput unless the file is one that `dumps` could have written."""
     try:
         document = json.loads(path.read_bytes())
         if (version := document["format"]) == FORMAT:
-            return {key: _order(**entry) for key, entry in document["orders"].items()}
+            return {key: _schedule(**entry) for key, entry in document["orders"].items()}
     except OSError as error:
         raise InvalidInput(f"cannot read {path}: {error.strerror}") from error
     except (ValueError, TypeError, KeyError, AttributeError, RecursionError) as error:
-        raise InvalidInput(f"{path} is not a file of instruction orders: {error}") from error
+        raise InvalidInput(f"{path} is not a file of schedules: {error}") from error
     raise InvalidInput(f"{path} has format {shown(version)}; this version reads {FORMAT}")
 
 
-def _order(runs: list[tuple[int, int]], note: str = "") -> Order:
+def _schedule(runs: list[tuple[int, int]], note: str = "") -> Schedule:
     spans = [range(start, start + length) for start, length in runs]
     if any(span.stop > _MOST_STEPS or span.start < 0 for span in spans):
         raise ValueError(f"a run leaves the range from 0 to {_MOST_STEPS}")
     if sum(map(len, spans)) > _MOST_STEPS:
-        raise ValueError(f"an order has more than {_MOST_STEPS} steps")
-    return Order(tuple(position for span in spans for position in span), str(note))
+        raise ValueError(f"a schedule has more than {_MOST_STEPS} steps")
+    return Schedule(tuple(position for span in spans for position in span), str(note))
 
 
-def _runs(order: Order) -> Iterator[tuple[int, int]]:
+def _runs(schedule: Schedule) -> Iterator[tuple[int, int]]:
     """The start and length of each stretch of steps that stayed together."""
-    for _, run in groupby(enumerate(order.positions), lambda pair: pair[1] - pair[0]):
+    for _, run in groupby(enumerate(schedule.positions), lambda pair: pair[1] - pair[0]):
         members = list(run)
         yield members[0][1], len(members)

@@ -1,14 +1,14 @@
-"""Search for faster orders of the library's own assembly, and keep the winners for its build."""
+"""Search for faster schedules of the library's own assembly, and keep the winners for its build."""
 
 import sys
 from argparse import ArgumentParser
 
-from ... import codegen, output
-from ...codegen.tiers import ORDERS
-from ...errors import Error, InvalidInput
-from ..emit import orders
-from ..emit.narrowing import narrowed
-from . import improve
+from .. import codegen, output
+from ..codegen.backends import SCHEDULES
+from ..errors import Error, InvalidInput
+from .cost.autotune import autotune
+from .emit import schedules
+from .emit.narrowing import narrowed
 
 
 def main() -> None:
@@ -22,9 +22,11 @@ def main() -> None:
     if unknown := set(given.functions) - set(programs):
         raise InvalidInput(f"{given.curve} has no {min(unknown)}; it has {', '.join(programs)}")
     for name in given.functions:
-        found = improve(programs[name], f"{given.curve} {name}", orders.load(ORDERS), given.seconds)
-        output.write(ORDERS, orders.dumps(found))
-        kept = found.get(orders.digest(narrowed(programs[name])))
+        found = autotune(
+            programs[name], f"{given.curve} {name}", schedules.load(SCHEDULES), given.seconds
+        )
+        output.write(SCHEDULES, schedules.dumps(found))
+        kept = found.get(schedules.digest(narrowed(programs[name])))
         print(kept.note if kept else f"{given.curve} {name}: nothing beat the written order")
 
 

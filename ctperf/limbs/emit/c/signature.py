@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 from math import log2
 from textwrap import wrap
 
-from ..ir.contract import is_signed
-from ..ir.program import Bounds, Kind, Parameter, Program
+from ...ir.contract import is_signed
+from ...ir.program import Bounds, Kind, Parameter, Program
 
 
 def word_type(bits: int, *, signed: bool = False) -> str:

@@ -2,14 +2,14 @@
 
 from random import Random
 
-from ..ir.words import Step, Word
+from ...ir.words import Step, Word
 
 _REACH = 16  # how far a lone step may go
 _MOST_BLOCKS = 24
 
 
 def mutated(positions: tuple[int, ...], steps: list[Step], rng: Random) -> tuple[int, ...]:
-    """Move a few steps or blocks. Several at once get past orders that no single move improves."""
+    """Move a few steps or blocks. Several moves at once can escape a local optimum."""
     order = list(positions)
     for _ in range(rng.choice((1, 1, 2, 4))):
         current = [steps[position] for position in order]

@@ -1,12 +1,12 @@
 """Comparisons and the square root: the C that sits on top of a module's word programs."""
 
-from ..._params.number_theory import roots_of_unity, two_adicity
-from ..formulas import roots
-from ..formulas.lazy import square_loosely
-from ..formulas.plan import Plan
-from ..formulas.powers import Unary, square_one
-from ..ir.builder import OutOfBounds
-from .module import Module
+from ...._params.number_theory import roots_of_unity, two_adicity
+from ...formulas import roots
+from ...formulas.lazy import square_loosely
+from ...formulas.plan import Plan
+from ...formulas.powers import Unary, square_one
+from ...ir.builder import OutOfBounds
+from .printer import CModule
 from .signature import record_type
 
 _EQUAL = """\
@@ -98,12 +98,12 @@ uint8_t bits[${FE}_TWO_ADICITY];
     return 1 ^ ($word)bits[0];"""
 
 
-def add_inverse(module: Module) -> None:
+def add_inverse(module: CModule) -> None:
     """Emit PREFIX_inv, by Fermat's little theorem."""
     module.add(roots.inverse(module.field.prime), f"{module.prefix}_inv")
 
 
-def add_square_root(module: Module) -> None:
+def add_square_root(module: CModule) -> None:
     """Emit PREFIX_equal and PREFIX_sqrt, both constant time, for any odd prime."""
     prime, prefix = module.field.prime, module.prefix
     module.write(_EQUAL)
@@ -118,7 +118,7 @@ def add_square_root(module: Module) -> None:
     module.write(_SQRT, storage=module.storage(f"{prefix}_sqrt"))
 
 
-def add_inverse_root(module: Module) -> None:
+def add_inverse_root(module: CModule) -> None:
     """Emit PREFIX_inverse_root, once, and after `add_square_root`. It is constant time."""
     prime, name = module.field.prime, f"{module.prefix}_guess_inverse_root"
     if name in module.plans:
@@ -130,11 +130,11 @@ def add_inverse_root(module: Module) -> None:
     module.write(_INVERSE_ROOT, correction=module.fill(correction))
 
 
-def _square(module: Module) -> Unary:
+def _square(module: CModule) -> Unary:
     """The loose square pays where it needs no reduction, and is one piece of assembly."""
     try:
         unreduced = len(Plan(square_loosely, module.field).actions) == 2
     except OutOfBounds:
         return square_one
-    in_one_piece = module.assembly and module.field.word == 64
+    in_one_piece = module.target.is_assembly and module.field.word == 64
     return square_loosely if unreduced and in_one_piece else square_one

@@ -16,8 +16,8 @@ from .unsaturated import Unsaturated
 FACTOR_BITS = 52
 
 
-class Fused(InLanes, Unsaturated):
-    strategy = "fused"
+class Ifma(InLanes, Unsaturated):
+    strategy = "ifma"
 
     def __init__(self, prime: int, count: int) -> None:
         super().__init__(prime, count, uniform=True)

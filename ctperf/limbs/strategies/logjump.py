@@ -13,7 +13,7 @@ from .field import Element
 from .montgomery import Montgomery
 
 
-class Jumping(Montgomery):
+class LogjumpMontgomery(Montgomery):
     """Only operand scanning on two carry chains jumps; the other orders are Montgomery's own."""
 
     strategy = "montgomery"

@@ -9,10 +9,10 @@ from collections import Counter
 from importlib.resources import files
 from textwrap import fill
 
-from ..ir.bounds import analyse
-from ..ir.interval import Interval
-from ..ir.program import Kind, Program
-from ..ir.words import Op, Source, Step, Word
+from ...ir.bounds import analyse
+from ...ir.interval import Interval
+from ...ir.program import Kind, Program
+from ...ir.words import Op, Source, Step, Word
 from .signature import literal, places, prototype, word_type
 
 _MODULI = {word_type(n, signed=s): 1 << n for n in (32, 64, 128) for s in (False, True)}
@@ -31,6 +31,13 @@ def function(program: Program, name: str, element: str = "fe") -> str:
         for line in body
     )
     return "\n".join([f"{prototype(program, name, element)} {{", *lines, "}"])
+
+
+def embed(declaration: str, lines: list[str]) -> str:
+    """The function inside a C file, and private to it."""
+    quoted = (line.replace('"', r"\"") for line in lines)
+    body = "\n".join(f'        "{line}\\n"' for line in quoted).lstrip()
+    return f'__attribute__((visibility("hidden"))) {declaration};\n__asm__({body});'
 
 
 def masked_steps(program: Program) -> list[Step]:
