@@ -44,7 +44,7 @@ witnesses: dev
 
 .PHONY: bench lab notebooks
 
-# With ARGS, only the race of the peers. For example: make bench ARGS="ed25519 --markdown"
+# With ARGS, only the benchmark of the peers. For example: make bench ARGS="ed25519 --markdown"
 bench: build
 	@$(BIN)/python benchmarks/interop.py
 	@$(BIN)/python benchmarks/compare.py $(ARGS)
@@ -60,7 +60,7 @@ bench-floors: build
 
 .PHONY: bench-fiat
 bench-fiat: build
-	@$(BIN)/python benchmarks/fiat/race.py $(ARGS)
+	@$(BIN)/python benchmarks/fiat/compare.py $(ARGS)
 
 lab: dev
 	$(INSTALL) --requirements pyproject.toml --extra notebooks
@@ -75,7 +75,7 @@ SANITIZERS := -Og -g1 -fsanitize=address,undefined -fno-sanitize-recover=all -fn
 .PHONY: sanitize
 sanitize: $(VENV)/.dev
 	PATH="$(abspath $(BIN)):$$PATH" cmake -S . -B build/sanitize -G Ninja --log-level=WARNING \
-		-DCMAKE_BUILD_TYPE=Sanitize -DCMAKE_C_FLAGS="$(SANITIZERS)" \
+		-DCMAKE_BUILD_TYPE=Sanitize -DCTPERF_CHECKED=ON -DCMAKE_C_FLAGS="$(SANITIZERS)" \
 		-DCTPERF_GENERATED="$(GENERATED)" -DPython_EXECUTABLE="$(abspath $(BIN))/python"
 	$(BIN)/cmake --build build/sanitize --target ctperf_check -- --quiet
 	PYTHONPATH=tests $(BIN)/python tests/csrc/runner/feed.py build/sanitize/tests/csrc/runner/ctperf_check

@@ -10,8 +10,8 @@ import typer
 
 from ctperf import Error, catalogue, output
 from ctperf._table import tabulate
-from ctperf.catalogue.race import ROUNDS
-from ctperf.cli import EXIT_BAD_INPUT, _standings, bench
+from ctperf.catalogue.benchmarking import ROUNDS
+from ctperf.cli import EXIT_BAD_INPUT, _benchmarks, bench
 
 
 def main(
@@ -23,7 +23,8 @@ def main(
         list[str] | None, typer.Option(metavar="PEER", help="Leave a peer out; may be repeated.")
     ] = None,
     only: Annotated[
-        list[str] | None, typer.Option(metavar="PEER", help="Race only this peer; may be repeated.")
+        list[str] | None,
+        typer.Option(metavar="PEER", help="Benchmark only this peer; may be repeated."),
     ] = None,
     builds: Annotated[
         Path, typer.Option(envvar="CTPERF_PEERS", help="Where the peers are built and kept.")
@@ -44,7 +45,7 @@ def main(
                 libraries[name] = peers.build(name, builds.absolute())
             except Error as error:
                 raise Error(f"{error}. To go on without it, pass --without {name!r}") from error
-    results = _standings.run(
+    results = _benchmarks.run(
         operations, rounds=rounds, json=json, markdown=markdown, peers=libraries
     )
     backend = catalogue.default_backend()

@@ -18,8 +18,8 @@ from cryptography.hazmat.primitives.asymmetric.x25519 import X25519PrivateKey
 from ctperf._rounds import shuffled_rounds
 from ctperf._table import tabulate
 from ctperf._units import time_cell
-from ctperf.catalogue.race import ROUNDS, WrongResult, standings
-from ctperf.cli._standings import ratio_cells
+from ctperf.catalogue.benchmarking import ROUNDS, WrongResult, summarise
+from ctperf.cli._benchmarks import ratio_cells
 from ctperf.crypto import curves, ecdsa, ed25519, pbrsa, x25519
 
 Calls = dict[str, Callable[[], object]]
@@ -111,7 +111,7 @@ def nanoseconds(calls: Calls) -> dict[str, list[float]]:
 def beside_packages() -> Iterator[tuple[str, ...]]:
     yield "From Python", "ctperf", "Others", "Ratio to the fastest", "Quartiles"
     for name, calls in (*curve25519(), *p256(), *bls381()):
-        ours, *others = standings(name, nanoseconds(calls), list(calls)[1:])
+        ours, *others = summarise(name, nanoseconds(calls), list(calls)[1:])
         theirs = ", ".join(f"{each.backend} {time_cell(each.ns)}" for each in others)
         yield name, time_cell(ours.ns), theirs, *ratio_cells(ours)
 

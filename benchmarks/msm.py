@@ -7,7 +7,7 @@ from random import Random
 
 from ctperf._table import tabulate
 from ctperf._units import time_cell
-from ctperf.catalogue.race import WrongResult
+from ctperf.catalogue.benchmarking import WrongResult
 from ctperf.crypto import curves
 
 

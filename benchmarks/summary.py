@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 
 from ctperf._units import time_cell
-from ctperf.catalogue.race import Standing
-from ctperf.cli._standings import ratio_cells
+from ctperf.catalogue.benchmarking import BenchmarkResult
+from ctperf.cli._benchmarks import ratio_cells
 
 # The most that ctperf should take, as a multiple of the fastest peer's time.
 TARGETS = {
@@ -51,7 +51,7 @@ TARGETS = {
 VARIABLE_TIME = ("circl", "gnark", "mcl")  # on secrets too
 
 
-def rows(results: Sequence[Standing], backend: str) -> Iterator[tuple[str, ...]]:
+def rows(results: Sequence[BenchmarkResult], backend: str) -> Iterator[tuple[str, ...]]:
     """Those with a target come first."""
     yield "Operation", "ctperf", "Fastest peer", "Its time", "Ratio", "Quartiles", "Target"
     peers = {(peer.operation, peer.backend): peer for peer in results if peer.is_peer}
@@ -63,6 +63,6 @@ def rows(results: Sequence[Standing], backend: str) -> Iterator[tuple[str, ...]]
             yield ours.operation, *times, *ratio_cells(ours), _target(ours)
 
 
-def _target(ours: Standing) -> str:
+def _target(ours: BenchmarkResult) -> str:
     target = TARGETS.get(ours.operation)
     return "" if target is None else "missed " * (ours.ratio > target) + f"{target:.2f}"

@@ -1,7 +1,7 @@
-"""Run clang-tidy on every hand-written C file that the build compiles, a job on each core.
+"""Run clang-tidy on every hand-written C file that the build compiles, one job on each core.
 
-A curve's template is compiled for each curve on each tier. It is checked for each curve on its
-first tier, and for one curve on the others.
+The curves' C is compiled once for each implementation of each curve. To save time, this checks each
+curve in its first implementation, and one curve in each of the others.
 
 Usage: tidy.py CLANG_TIDY COMPILE_COMMANDS
 """
@@ -22,8 +22,8 @@ SOURCES = [Path(__file__).resolve().parents[1] / folder for folder in ("csrc", "
 def jobs(database: Path) -> Iterator[dict[str, str]]:
     seen: set[tuple[str, str | int]] = set()
     for entry in json.loads(database.read_text()):
-        tier = re.search(r"-DCTP_TIER=(\w+)", entry["command"])
-        key = entry["file"], tier[1] if tier and "FIRST_TIER" not in entry["command"] else len(seen)
+        impl = re.search(r"-DCTP_IMPL=(\w+)", entry["command"])
+        key = entry["file"], impl[1] if impl and "FIRST_IMPL" not in entry["command"] else len(seen)
         if any(map(Path(entry["file"]).is_relative_to, SOURCES)) and key not in seen:
             seen.add(key)
             yield entry

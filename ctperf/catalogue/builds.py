@@ -94,7 +94,7 @@ def require_checkout(source: Path) -> None:
 
 @cache
 def _curves() -> set[str]:
-    return {instance.curve for instance in codegen.instances()} - {"curve25519"}
+    return {unit.curve for unit in codegen.units()} - {"curve25519"}
 
 
 def curves_of(operations: Iterable[Operation]) -> tuple[str, ...]:

@@ -33,7 +33,7 @@ def _operations() -> Iterator[Operation]:
                     out_bytes=32,
                     secret_bytes=64,
                     edges=_EDGES,
-                    per_tier=True,
+                    shares_code=True,
                     headline=False,
                 )
 

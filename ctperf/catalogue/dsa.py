@@ -15,7 +15,7 @@ OPERATIONS = (
         out_bytes=168,
         secret_bytes=52,
         public=_P.to_bytes(128) + _Q.to_bytes(20) + _G.to_bytes(128),
-        per_tier=True,
+        shares_code=True,
         headline=False,
     ),
 )

@@ -19,7 +19,7 @@ class _Entries:
         def operation(kind: str, summary: str, covers: str, **details: object) -> Operation:
             functions = tuple(f"ctp_{function}" for function in covers.split())
             headline = f"{curve}_{kind}" in _HEADLINES
-            described: dict[str, Any] = {"per_tier": True, "headline": headline, **details}
+            described: dict[str, Any] = {"shares_code": True, "headline": headline, **details}
             return Operation(f"{curve}_{kind}", f"{summary} on {name}", functions, **described)
 
         # Lattice attacks need only to tell nonces that are a few bits short from the others.

@@ -31,7 +31,7 @@ def _operations() -> Iterator[Operation]:
                 covers=("ctp_edwards_encode_gnark",),
                 out_bytes=33,
                 secret_bytes=32,
-                per_tier=True,
+                shares_code=True,
                 headline=False,
             )
         for method, timing in _METHODS.items():
@@ -43,7 +43,7 @@ def _operations() -> Iterator[Operation]:
                     out_bytes=64,
                     public=b"".join(n.to_bytes(32) for n in (0, 1, 3**150)),
                     workload=partial(_multiples, curve),
-                    per_tier=True,
+                    shares_code=True,
                     headline=False,
                 )
 

@@ -9,7 +9,7 @@ OPERATIONS = (
         covers=("ctp_expand_message_xmd", "ctp_expand_message_xof"),
         out_bytes=300,
         secret_bytes=32,
-        per_tier=True,
+        shares_code=True,
         headline=False,
     ),
     Operation(

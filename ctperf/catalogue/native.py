@@ -1,12 +1,12 @@
 """Finding and loading the catalogue's shared library."""
 
 import ctypes
-import os
 from functools import cache
 from itertools import count, takewhile
 from pathlib import Path
 
 from .._checks import choice
+from .._params.backends import requested
 from ..errors import InvalidInput
 from ..toolchain.installation import installed_file
 
@@ -57,7 +57,7 @@ def backends() -> dict[str, int]:
 def default_backend() -> str:
     """Return the name of the back end that CTPERF_BACKEND forces, or else of the fastest."""
     available = backends()
-    name = os.environ.get("CTPERF_BACKEND", "").strip() or next(iter(available))
+    name = requested() or next(iter(available))
     if name not in available:
         raise InvalidInput(
             f"CTPERF_BACKEND is {name!r}, but this CPU runs only {', '.join(available)}"

@@ -6,10 +6,9 @@ from dataclasses import dataclass, field
 from random import Random
 from typing import NamedTuple
 
+from .._params.backends import one_per_implementation
 from ..errors import InvalidInput
 from . import native
-
-ONE_TIER = ("4x64", "5x51", "5x51-preshifted", "avx2")  # the back ends that share w64
 
 
 class Call(NamedTuple):
@@ -54,17 +53,14 @@ class Operation:
     """Secrets on which a careless implementation would take a short cut."""
     workload: Callable[["Operation", Random], Workload] | None = field(default=None, repr=False)
     """Makes the inputs of a benchmark, if the operation has one."""
-    per_tier: bool = False
-    """Whether its code varies only by tier, so that one back end of each shows it all."""
+    shares_code: bool = False
+    """Whether back ends with the same `Backend.implementation` run the same code for it."""
     headline: bool = True
     """Whether the quick audit of the whole library times it too."""
 
     def distinct(self, backends: Iterable[str]) -> list[str]:
-        """Return enough of these back ends to run every copy of its code."""
-        firsts: dict[str, str] = {}
-        for name in backends:
-            firsts.setdefault("w64" if self.per_tier and name in ONE_TIER else name, name)
-        return list(firsts.values())
+        """Return enough of these back ends to run every implementation of the operation."""
+        return one_per_implementation(backends) if self.shares_code else list(backends)
 
     @property
     def symbol(self) -> str:

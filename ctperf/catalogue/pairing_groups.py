@@ -60,7 +60,7 @@ class _Group:
             out_bytes=1 if name == "in_subgroup" else 2 * len(self.z),
             public=public,
             workload=lambda _, rng: workload(rng),
-            per_tier=True,
+            shares_code=True,
             headline=False,
         )
 

@@ -23,7 +23,7 @@ def _operation(
 
     public = next(inputs(Random(0)))
     return Operation(
-        name, summary, (), out_bytes, 0, public, workload=workload, per_tier=True, headline=False
+        name, summary, (), out_bytes, 0, public, workload=workload, shares_code=True, headline=False
     )
 
 

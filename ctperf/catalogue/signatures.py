@@ -9,7 +9,7 @@ _ON_A_MESSAGE = Operation(
     covers=("ctp_ecdsa_sign_message",),
     out_bytes=141,
     secret_bytes=96,
-    per_tier=True,
+    shares_code=True,
     headline=False,
 )
 OPERATIONS = (_ON_A_MESSAGE,) if native.has_entry(_ON_A_MESSAGE.name) else ()

@@ -6,13 +6,15 @@ from typing import Annotated
 import typer
 from typer.models import OptionInfo
 
-from ..catalogue.race import FEWEST_ROUNDS, ROUNDS
+from ..catalogue.benchmarking import FEWEST_ROUNDS, ROUNDS
 
 Filter = Annotated[
     str | None, typer.Argument(metavar="[FILTER]", help="Only operations whose name contains it.")
 ]
 Json = Annotated[Path | None, typer.Option(metavar="FILE", help="Also write the results as JSON.")]
-Rounds = Annotated[int, typer.Option(min=FEWEST_ROUNDS, help="How many turns each contender gets.")]
+Rounds = Annotated[
+    int, typer.Option(min=FEWEST_ROUNDS, help="How many turns each implementation gets.")
+]
 Markdown = Annotated[bool, typer.Option("--markdown", help="Print the tables as Markdown.")]
 Size = Annotated[
     bool, typer.Option("--size", help="Bytes of code, tables and stack; by default on armv7.")
@@ -63,6 +65,6 @@ def command(
         builds = _footprints.builds(checkout, configs, profiles, operations, size=size)
         _footprints.run(builds, operations, json=json, markdown=markdown)
     else:
-        from . import _standings
+        from . import _benchmarks
 
-        _standings.run(operations, rounds=rounds, json=json, markdown=markdown)
+        _benchmarks.run(operations, rounds=rounds, json=json, markdown=markdown)

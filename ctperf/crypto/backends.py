@@ -3,12 +3,12 @@
 Keys and group elements stay valid when it changes.
 """
 
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 from .._checks import instance
 from .._core import ffi, lib
+from .._params.backends import requested
 from ..errors import InvalidInput
 
 __all__ = ["available", "current", "names", "select", "using"]
@@ -57,7 +57,7 @@ def using(name: str) -> Iterator[None]:
 
 
 def _apply_environment() -> None:
-    if name := os.environ.get("CTPERF_BACKEND", "").strip():
+    if name := requested():
         try:
             select(name)
         except InvalidInput as error:

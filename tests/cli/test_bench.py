@@ -3,8 +3,8 @@ import json
 import pytest
 
 from ctperf import catalogue
-from ctperf.catalogue.race import standings
-from ctperf.cli import _standings
+from ctperf.catalogue.benchmarking import summarise
+from ctperf.cli import _benchmarks
 from support.command import ctperf
 
 
@@ -36,8 +36,10 @@ def test_bench_refuses_before_it_measures(monkeypatch, arguments, backend, messa
 def test_a_table_as_markdown(monkeypatch, capsys):
     times = {"5x51": [900, 9000, 9000], "slow": [2e6] * 3, "fast": [1000, 10_000, 10_000]}
     monkeypatch.setenv("CTPERF_BACKEND", "5x51")
-    monkeypatch.setattr(_standings, "race", lambda *_: standings("op", times, ["slow", "fast"]))
-    _standings.run(catalogue.BENCHMARKS[:1], rounds=3, json=None, markdown=True)
+    monkeypatch.setattr(
+        _benchmarks, "benchmark", lambda *_: summarise("op", times, ["slow", "fast"])
+    )
+    _benchmarks.run(catalogue.BENCHMARKS[:1], rounds=3, json=None, markdown=True)
     assert capsys.readouterr().out.splitlines()[-5:] == [
         "| Code        |    Time | Ratio to fast |         Quartiles |",
         "| ----------- | ------: | ------------: | ----------------: |",

@@ -3,12 +3,12 @@ import subprocess
 import pytest
 
 from ctperf.crypto import backends
-from support.tiers import TIERS
+from support.implementations import IMPLEMENTATIONS
 
 
-@pytest.fixture(params=TIERS)
-def tier(request):
-    """Run the test once on each copy of the curves' code."""
+@pytest.fixture(params=IMPLEMENTATIONS)
+def implementation(request):
+    """Run the test once on each implementation of the curves."""
     with backends.using(request.param):
         yield request.param
 

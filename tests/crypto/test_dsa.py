@@ -43,7 +43,7 @@ def outcome(valid):
 
 
 @pytest.mark.parametrize("source", SOURCES)
-def test_vectors(source, tier):
+def test_vectors(source, implementation):
     suite = SOURCES[source]()
     keys = [dsa.PrivateKey.from_numbers(*numbers(key, "pqgx")) for key in suite["keys"]]
     for key, given_key in zip(keys, suite["keys"], strict=True):

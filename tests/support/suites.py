@@ -10,19 +10,14 @@ from functools import cache
 from importlib.resources import files
 from types import SimpleNamespace
 
+from ctperf._params.backends import BACKENDS
+
 from . import ROOT, published
 
 SOURCES = ("ours", "rfc", "pyca")
-LAYOUTS = {
-    "adx": "4x64",
-    "4x64": "4x64",
-    "5x51": "5x51",
-    "5x51-preshifted": "5x51",
-    "10x25.5": "10x25.5",
-    "avx2": "5x51",
-    "aarch64": "4x64",
-    "umaal": "4x64",  # 8x32 has the same bytes, and takes all that 4x64 does
-}
+# The vectors' name for each back end's limbs. 8x32 has the bytes of 4x64, and takes all its inputs.
+_SAME_BYTES = {"8x32": "4x64", "5x51-preshifted": "5x51"}
+LAYOUTS = {name: _SAME_BYTES.get(each.layout, each.layout) for name, each in BACKENDS.items()}
 TEXT_FIELDS = {"note", "curve", "scheme", "variant", "error", "hash", "mask_hash", "padding"}
 WORD_BYTES = {"4x64": 8, "5x51": 8, "10x25.5": 4}
 RAW_RESULTS = {

@@ -89,7 +89,7 @@ func (g group[A, F, S, PA, PF, PS]) test(out, in unsafe.Pointer) {
 	*(*bool)(out) = PA(&point).IsInSubGroup()
 }
 
-// MultiExp always starts goroutines. They take turns on one CPU, and the race counts their time.
+// MultiExp always starts goroutines. They take turns on one CPU, and their time is counted.
 func (g group[A, F, S, PA, PF, PS]) msm(out, in unsafe.Pointer) {
 	runtime.GOMAXPROCS(1)
 	points, scalars := make([]A, msmPoints), make([]S, msmPoints)

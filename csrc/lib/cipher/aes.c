@@ -1,14 +1,14 @@
-/* AES's key schedule and modes. The rounds belong to the paths. */
+/* AES's key schedule and modes. The rounds belong to the implementations. */
 #include "cipher/kernels.h"
 #include "cipher/stream.h"
 #include "common/endian.h"
 
-static const aes_path *path(void) {
-#if CTP_X86_PATHS
+static const aes_impl *impl(void) {
+#if CTP_X86_IMPLS
     if (ctp_cpu_has(CTP_CPU_AES)) {
         return ctp_cpu_has(CTP_CPU_VAES | CTP_CPU_AVX2) ? &ctp_aes_vaes : &ctp_aes_ni;
     }
-#elif CTP_AARCH64_PATHS
+#elif CTP_AARCH64_IMPLS
     if (ctp_cpu_has(CTP_CPU_AES)) {
         return &ctp_aes_aarch64;
     }
@@ -17,8 +17,8 @@ static const aes_path *path(void) {
 }
 
 /* A column is a little-endian word, so its first byte is the lowest. */
-CTP_APART void schedule(uint8_t *columns, size_t length, size_t total) {
-    uint32_t (*const substitute)(uint32_t) = path()->substitute;
+CTP_OUT_OF_LINE void schedule(uint8_t *columns, size_t length, size_t total) {
+    uint32_t (*const substitute)(uint32_t) = impl()->substitute;
     uint32_t column = load_le32(columns + length - 4);
     uint32_t constant = 1;
     for (size_t at = length, within = 0; at < total; at += 4) {
@@ -48,7 +48,7 @@ int ctp_aes_expand(ctp_aes_key *key, const uint8_t *bytes, size_t length) {
 
 static void run(aes_mode mode, uint8_t *out, const uint8_t *in, size_t count,
                 const ctp_aes_key *key, const uint8_t *counter) {
-    path()->run(mode, out, in, count, key, counter);
+    impl()->run(mode, out, in, count, key, counter);
     ctp_wipe_kernel();
 }
 

@@ -19,12 +19,12 @@ _Static_assert(BITS == 32 || BITS == 64, "a plane must have 32 or 64 bits");
 /* The pattern, in every field of this many bits. */
 #define IN_EACH(bits, pattern) ((plane) - 1 / (((plane)1 << (bits)) - 1) * (pattern))
 
-CTP_STEP plane rotate(plane x, unsigned bits) {
+CTP_INLINE plane rotate(plane x, unsigned bits) {
     return x >> (bits & (BITS - 1)) | x << (-bits & (BITS - 1));
 }
 
 /* Swap the masked bits of b with those of a that lie `shift` higher. They may be one word. */
-CTP_STEP void swap_bits(plane *a, plane *b, plane mask, int shift) {
+CTP_INLINE void swap_bits(plane *a, plane *b, plane mask, int shift) {
     const plane differences = (*a >> shift ^ *b) & mask;
     *b ^= differences;
     *a ^= differences << shift;
@@ -74,7 +74,7 @@ static void unslice(uint8_t blocks[BATCH_BYTES], plane p[8]) {
 }
 
 /* Each byte takes the one that is `rows` below it in its true column. */
-CTP_STEP plane below(plane x, unsigned rows, unsigned skew) {
+CTP_INLINE plane below(plane x, unsigned rows, unsigned skew) {
     const unsigned across = (rows * skew & 3) * BLOCKS;
     const plane unwrapped = IN_EACH(ROW, 1) * (((plane)1 << (ROW - across)) - 1);
     const plane moved = rotate(x, rows * ROW + across);
@@ -82,14 +82,14 @@ CTP_STEP plane below(plane x, unsigned rows, unsigned skew) {
 }
 
 /* Multiply each byte by x, modulo x^8 + x^4 + x^3 + x + 1. */
-CTP_STEP void times_x(plane p[8]) {
+CTP_INLINE void times_x(plane p[8]) {
     const plane top = p[7];
     p[7] = p[6], p[6] = p[5], p[5] = p[4], p[4] = p[3] ^ top;
     p[3] = p[2] ^ top, p[2] = p[1], p[1] = p[0] ^ top, p[0] = top;
 }
 
 /* 2a + 3b + c + d = 2(a + b) + b + (c + d). */
-CTP_LARGE_STEP void mix_with_skew(plane p[8], unsigned skew) {
+CTP_INLINE_UNLESS_SMALL void mix_with_skew(plane p[8], unsigned skew) {
     plane pairs[8];
     CTP_UNROLL(8)
     for (int i = 0; i < 8; i++) {
@@ -135,7 +135,7 @@ static void unmix_columns(plane p[8], unsigned skew) {
     mix_columns(p, skew);
 }
 
-CTP_STEP void add_key(plane p[8], const plane key[8]) {
+CTP_INLINE void add_key(plane p[8], const plane key[8]) {
     CTP_UNROLL(8)
     for (int i = 0; i < 8; i++) {
         p[i] ^= key[i];
@@ -231,4 +231,4 @@ static uint32_t substitute(uint32_t bytes) {
     return bytes;
 }
 
-const aes_path ctp_aes_bitsliced = {substitute, run};
+const aes_impl ctp_aes_bitsliced = {substitute, run};

@@ -1,26 +1,26 @@
 /* AES on a CPU's own instructions, eight vectors at a time so that their latency is hidden.
  *
- * After vector.h, the includer names the path AES_PATH and defines these on a state x:
+ * After vector.h, the includer names the implementation AES_IMPL and defines these on a state x:
  *   first_round(x, key, decrypting)           middle_round(x, key, round, decrypting)
  *   last_round(x, key, decrypting)            substitute_repeated(x), for four equal columns
  *   swap_bytes(x), within each word
- * A path of two blocks to a vector names the one that takes an odd block NARROWER.
+ * A implementation of two blocks to a vector names the one that takes an odd block NARROWER.
  */
 enum { GROUP = 8 };
 
 #define QUAD_IN_LAST_WORD(lane) ((lane) % 4 == 3 ? (lane) / 4 : 0)
 #define QUADS_IN_LAST_WORD(lane) ((lane) % 4 == 3 ? QUADS : 0)
 
-CTP_STEP PATH void middle_rounds(vector x[GROUP], size_t count, const ctp_aes_key *key, int round,
-                                 int decrypting) {
+CTP_INLINE TARGET void middle_rounds(vector x[GROUP], size_t count, const ctp_aes_key *key,
+                                     int round, int decrypting) {
     CTP_UNROLL(8)
     for (size_t i = 0; i < count; i++) {
         x[i] = middle_round(x[i], key, round, decrypting);
     }
 }
 
-CTP_STEP PATH void run_vectors(aes_mode mode, uint8_t *out, const uint8_t *in, size_t count,
-                               const ctp_aes_key *key, vector *counters) {
+CTP_INLINE TARGET void run_vectors(aes_mode mode, uint8_t *out, const uint8_t *in, size_t count,
+                                   const ctp_aes_key *key, vector *counters) {
     const int decrypting = mode == AES_DECRYPT, rounds = key->rounds;
     vector x[GROUP];
     CTP_UNROLL(8)
@@ -47,8 +47,8 @@ CTP_STEP PATH void run_vectors(aes_mode mode, uint8_t *out, const uint8_t *in, s
     }
 }
 
-CTP_STEP PATH void run_in_mode(aes_mode mode, uint8_t *out, const uint8_t *in, size_t count,
-                               const ctp_aes_key *key, const uint8_t *counter) {
+CTP_INLINE TARGET void run_in_mode(aes_mode mode, uint8_t *out, const uint8_t *in, size_t count,
+                                   const ctp_aes_key *key, const uint8_t *counter) {
     const size_t group_blocks = (size_t)GROUP * QUADS;
     vector counters = {EACH_LANE(QUAD_IN_LAST_WORD)};
     if (mode == AES_COUNT) {
@@ -70,8 +70,8 @@ CTP_STEP PATH void run_in_mode(aes_mode mode, uint8_t *out, const uint8_t *in, s
 #endif
 }
 
-static PATH void run(aes_mode mode, uint8_t *out, const uint8_t *in, size_t count,
-                     const ctp_aes_key *key, const uint8_t *counter) {
+static TARGET void run(aes_mode mode, uint8_t *out, const uint8_t *in, size_t count,
+                       const ctp_aes_key *key, const uint8_t *counter) {
     if (mode == AES_COUNT) {
         run_in_mode(AES_COUNT, out, in, count, key, counter);
     } else if (mode == AES_ENCRYPT) {
@@ -81,8 +81,8 @@ static PATH void run(aes_mode mode, uint8_t *out, const uint8_t *in, size_t coun
     }
 }
 
-static PATH uint32_t substitute(uint32_t bytes) {
+static TARGET uint32_t substitute(uint32_t bytes) {
     return substitute_repeated((vector){0} + bytes)[0];
 }
 
-const aes_path AES_PATH = {substitute, run};
+const aes_impl AES_IMPL = {substitute, run};

@@ -1,8 +1,8 @@
-#include "common/paths.h"
+#include "common/isa.h"
 
-#if CTP_X86_PATHS
+#if CTP_X86_IMPLS
 #define VECTOR_BYTES 32
-#define PATH CTP_FOR_AVX2
+#define TARGET CTP_FOR_AVX2
 #define KERNEL(name) name##_avx2
 #define MULTIPLY_LOW(a, b) ((wide_vector)_mm256_mul_epu32((__m256i)(a), (__m256i)(b)))
 #include "cipher/vector_kernels.h"

@@ -1,8 +1,8 @@
-#include "common/paths.h"
+#include "common/isa.h"
 
-#if CTP_X86_PATHS
+#if CTP_X86_IMPLS
 #define VECTOR_BYTES 64
-#define PATH CTP_FOR_AVX512
+#define TARGET CTP_FOR_AVX512
 #define KERNEL(name) name##_avx512
 #define MULTIPLY_LOW(a, b) ((wide_vector)_mm512_mul_epu32((__m512i)(a), (__m512i)(b)))
 #include "cipher/vector_kernels.h"

@@ -1,8 +1,8 @@
-/* The paths of the ciphers. common/paths.h says which of the tuned ones exist. */
+/* The implementations of the ciphers. common/isa.h says which of the tuned ones exist. */
 #ifndef CTPERF_CIPHER_KERNELS_H
 #define CTPERF_CIPHER_KERNELS_H
 
-#include "common/paths.h"
+#include "common/isa.h"
 
 #include <ctperf/aes.h>
 
@@ -13,9 +13,9 @@ typedef struct {
     /* Only AES_COUNT reads the counter, whose last four bytes must not wrap within the call. */
     void (*run)(aes_mode mode, uint8_t *out, const uint8_t *in, size_t count,
                 const ctp_aes_key *key, const uint8_t *counter);
-} aes_path;
+} aes_impl;
 
-extern const aes_path ctp_aes_bitsliced, ctp_aes_ni, ctp_aes_vaes, ctp_aes_aarch64;
+extern const aes_impl ctp_aes_bitsliced, ctp_aes_ni, ctp_aes_vaes, ctp_aes_aarch64;
 
 /* XOR `count` blocks of key stream into the data. Word 8 counts, and must not wrap. */
 typedef void salsa20_kernel(uint8_t *out, const uint8_t *in, size_t count,
@@ -33,12 +33,12 @@ typedef void xor_kernel(uint8_t *out, const uint8_t *a, const uint8_t *b, size_t
 xor_kernel ctp_xor_avx2, ctp_xor_avx512, ctp_xor_neon;
 
 /* The widest of name_avx512, name_avx2 and name_neon that can run, or else the portable twin. */
-#if CTP_X86_PATHS
+#if CTP_X86_IMPLS
 #define WIDEST(name, portable)                                                                     \
     (ctp_cpu_has(CTP_CPU_AVX512 | CTP_CPU_BMI) ? name##_avx512                                     \
      : ctp_cpu_has(CTP_CPU_AVX2 | CTP_CPU_BMI) ? name##_avx2                                       \
                                                : (portable))
-#elif CTP_NEON_PATHS
+#elif CTP_NEON_IMPLS
 #define WIDEST(name, portable) (ctp_cpu_has(CTP_CPU_NEON) ? name##_neon : (portable))
 #else
 #define WIDEST(name, portable) (portable)

@@ -1,8 +1,8 @@
-#include "common/paths.h"
+#include "common/isa.h"
 
-#if CTP_NEON_PATHS
+#if CTP_NEON_IMPLS
 #define VECTOR_BYTES 16
-#define PATH CTP_FOR_NEON
+#define TARGET CTP_FOR_NEON
 #define KERNEL(name) name##_neon
 #include "cipher/vector_kernels.h"
 #endif

@@ -6,10 +6,11 @@
 
 typedef uint32_t salsa20_word;
 #define ROTATE_LEFT(x, bits) ((x) << (bits) | (x) >> (32 - (bits)))
-#define PATH
+#define TARGET
 #include "cipher/salsa20_rounds.h"
 
-CTP_APART void portable(uint8_t *out, const uint8_t *in, size_t count, const uint32_t input[16]) {
+CTP_OUT_OF_LINE void portable(uint8_t *out, const uint8_t *in, size_t count,
+                              const uint32_t input[16]) {
     for (uint32_t counter = input[8]; count > 0; count--, counter++, in += 64, out += 64) {
         uint32_t x[16];
         CTP_UNROLL(16)

@@ -1,14 +1,14 @@
 /* The twenty rounds of Salsa20, on words or on vectors of them. The includer defines the type
- * `salsa20_word`, ROTATE_LEFT(x, bits) and PATH. */
+ * `salsa20_word`, ROTATE_LEFT(x, bits) and TARGET. */
 
-CTP_STEP PATH void quarter_round(salsa20_word x[16], int a, int b, int c, int d) {
+CTP_INLINE TARGET void quarter_round(salsa20_word x[16], int a, int b, int c, int d) {
     x[b] ^= ROTATE_LEFT(x[a] + x[d], 7);
     x[c] ^= ROTATE_LEFT(x[b] + x[a], 9);
     x[d] ^= ROTATE_LEFT(x[c] + x[b], 13);
     x[a] ^= ROTATE_LEFT(x[d] + x[c], 18);
 }
 
-CTP_STEP PATH void twenty_rounds(salsa20_word x[16]) {
+CTP_INLINE TARGET void twenty_rounds(salsa20_word x[16]) {
     for (int round = 0; round < 20; round += 2) {
         quarter_round(x, 0, 4, 8, 12);
         quarter_round(x, 5, 9, 13, 1);

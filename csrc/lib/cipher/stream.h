@@ -2,7 +2,7 @@
 #ifndef CTPERF_CIPHER_STREAM_H
 #define CTPERF_CIPHER_STREAM_H
 
-#include "common/paths.h"
+#include "common/isa.h"
 #include "common/stack.h"
 
 #include <string.h>
@@ -16,12 +16,12 @@ typedef struct {
 } stream;
 
 /* How many of `count` blocks there are before a 32-bit counter wraps. */
-CTP_STEP size_t before_wrap(uint32_t counter, size_t count) {
+CTP_INLINE size_t before_wrap(uint32_t counter, size_t count) {
     const uint32_t after_this = ~counter;
     return count - 1 > after_this ? (size_t)after_this + 1 : count;
 }
 
-CTP_STEP void apply_stream(stream s, uint8_t *out, const uint8_t *in, size_t length) {
+CTP_INLINE void apply_stream(stream s, uint8_t *out, const uint8_t *in, size_t length) {
     const size_t size = (size_t)1 << s.block_shift;
     while (length > 0) {
         size_t taken = 0;

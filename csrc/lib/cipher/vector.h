@@ -1,8 +1,8 @@
 /* A vector of 32-bit words, with the compiler's own operators. The includer defines VECTOR_BYTES,
- * and gives its functions' attributes in PATH. */
+ * and gives its functions' attributes in TARGET. */
 #include "cipher/kernels.h"
 
-#if CTP_X86_PATHS
+#if CTP_X86_IMPLS
 #include <immintrin.h>
 #else
 #include <arm_neon.h>
@@ -32,28 +32,28 @@ enum { LANES = VECTOR_BYTES / 4, QUADS = VECTOR_BYTES / 16 };
 #define SHUFFLE(a, b, ...) __builtin_shuffle(a, b, (vector){__VA_ARGS__})
 #endif
 
-#if CTP_X86_PATHS
+#if CTP_X86_IMPLS
 typedef vector __attribute__((aligned(1), may_alias)) unaligned_vector;
 
-CTP_STEP PATH vector load(const void *in) {
+CTP_INLINE TARGET vector load(const void *in) {
     return *(const unaligned_vector *)in;
 }
 
-CTP_STEP PATH void store(void *out, vector x) {
+CTP_INLINE TARGET void store(void *out, vector x) {
     *(unaligned_vector *)out = x;
 }
 #else
-CTP_STEP PATH vector load(const void *in) {
+CTP_INLINE TARGET vector load(const void *in) {
     return (vector)vld1q_u8(in);
 }
 
-CTP_STEP PATH void store(void *out, vector x) {
+CTP_INLINE TARGET void store(void *out, vector x) {
     vst1q_u8(out, (uint8x16_t)x);
 }
 #endif
 
 /* The same 16 bytes in each quad of lanes. */
-CTP_STEP PATH vector load_repeated(const void *in) {
+CTP_INLINE TARGET vector load_repeated(const void *in) {
 #if VECTOR_BYTES == 16
     return load(in);
 #elif VECTOR_BYTES == 32

@@ -1,8 +1,8 @@
 /* Salsa20, NH and XOR, written once for NEON, AVX2 and AVX-512. The includer defines what vector.h
- * needs, and KERNEL(name) for the name of its copy. */
+ * needs, and KERNEL(name) for the name of its implementation. */
 #include "cipher/vector.h"
 
-#if CTP_X86_PATHS
+#if CTP_X86_IMPLS
 #define ROTATE_LEFT(x, bits) ((x) << (bits) | (x) >> (32 - (bits)))
 #else
 #define ROTATE_LEFT(x, bits)                                                                       \
@@ -17,7 +17,7 @@ typedef vector salsa20_word;
 
 /* From a block in each lane to the order of the key stream. Riffling the words like a deck of cards
  * rotates the bits of their positions, and four bits must pass from the top to the bottom. */
-CTP_STEP PATH void transpose(vector x[16]) {
+CTP_INLINE TARGET void transpose(vector x[16]) {
     CTP_UNROLL(4)
     for (int riffle = 0; riffle < 4; riffle++) {
         vector riffled[16];
@@ -33,8 +33,8 @@ CTP_STEP PATH void transpose(vector x[16]) {
     }
 }
 
-PATH void KERNEL(ctp_salsa20)(uint8_t *out, const uint8_t *in, size_t count,
-                              const uint32_t input[16]) {
+TARGET void KERNEL(ctp_salsa20)(uint8_t *out, const uint8_t *in, size_t count,
+                                const uint32_t input[16]) {
     vector counters = (vector){EACH_LANE(ITSELF)} + input[8];
     while (count > 0) {
         const size_t blocks = count < LANES ? count : LANES;
@@ -64,8 +64,8 @@ PATH void KERNEL(ctp_salsa20)(uint8_t *out, const uint8_t *in, size_t count,
 }
 
 /* Add the products of all lanes, each to one of the two sums of its quad. */
-CTP_STEP PATH wide_vector add_products(wide_vector sums, vector a, vector b) {
-#if CTP_X86_PATHS
+CTP_INLINE TARGET wide_vector add_products(wide_vector sums, vector a, vector b) {
+#if CTP_X86_IMPLS
     const wide_vector even_a = (wide_vector)a, even_b = (wide_vector)b;
     return sums + (MULTIPLY_LOW(even_a, even_b) + MULTIPLY_LOW(even_a >> 32, even_b >> 32));
 #else
@@ -76,8 +76,8 @@ CTP_STEP PATH wide_vector add_products(wide_vector sums, vector a, vector b) {
 }
 
 /* A stream's key starts four words after the one before it, so each quad serves one stream. */
-PATH void KERNEL(ctp_nh)(uint64_t sums[4], size_t streams, const uint32_t *key, const uint8_t *data,
-                         size_t length) {
+TARGET void KERNEL(ctp_nh)(uint64_t sums[4], size_t streams, const uint32_t *key,
+                           const uint8_t *data, size_t length) {
     for (size_t first = 0; first < streams; first += QUADS) {
         const uint32_t *words = key + 4 * first;
         wide_vector total = {0};
@@ -93,7 +93,7 @@ PATH void KERNEL(ctp_nh)(uint64_t sums[4], size_t streams, const uint32_t *key, 
     }
 }
 
-PATH void KERNEL(ctp_xor)(uint8_t *out, const uint8_t *a, const uint8_t *b, size_t length) {
+TARGET void KERNEL(ctp_xor)(uint8_t *out, const uint8_t *a, const uint8_t *b, size_t length) {
     for (; length > 0; length -= XOR_STRIDE) {
         CTP_UNROLL(8)
         for (int i = 0; i < XOR_STRIDE / VECTOR_BYTES; i++) {

@@ -1,39 +1,22 @@
 #include "common/cpu.h"
-#include "common/tiers.h"
+#include "common/implementations.h"
 
 #include <stdatomic.h>
 
+#define ROW(suffix, number, name, impl, needs, ...)                                                \
+    [number] = {name, CTP_HAS_##suffix, impl, needs},
 static const struct {
     const char *name;
     int built;
-    ctp_tier tier;
+    ctp_impl impl;
     unsigned needs;
-} BACKENDS[CTP_BACKEND_COUNT] = {
-    [CTP_BACKEND_ADX] = {"adx", CTP_HAS_adx, CTP_TIER_TUNED, CTP_CPU_ADX | CTP_CPU_AVX2},
-    [CTP_BACKEND_4X64] = {"4x64", CTP_HAS_4x64, CTP_TIER_W64, 0},
-    [CTP_BACKEND_5X51] = {"5x51", CTP_HAS_5x51, CTP_TIER_W64, 0},
-    [CTP_BACKEND_5X51_PRESHIFTED] = {"5x51-preshifted", CTP_HAS_5x51_preshifted, CTP_TIER_W64, 0},
-    [CTP_BACKEND_10X25] = {"10x25.5", CTP_HAS_10x25, CTP_TIER_W32, 0},
-    [CTP_BACKEND_AVX2] = {"avx2", CTP_HAS_avx2, CTP_TIER_W64, CTP_CPU_AVX2},
-    [CTP_BACKEND_AARCH64] = {"aarch64", CTP_HAS_aarch64, CTP_TIER_TUNED, 0},
-    [CTP_BACKEND_UMAAL] = {"umaal", CTP_HAS_umaal, CTP_TIER_TUNED, 0},
-};
+} BACKENDS[CTP_BACKEND_COUNT] = {CTP_EACH_BACKEND(ROW, 0)};
 
-/* Fastest first. Without a carry flag, pre-shifting pays. */
-static const ctp_backend PREFERENCE[] = {
-    CTP_BACKEND_ADX,
-    CTP_BACKEND_AVX2,
-    CTP_BACKEND_AARCH64,
-    CTP_BACKEND_UMAAL,
-#ifdef __riscv
-    CTP_BACKEND_5X51_PRESHIFTED,
-#endif
-    CTP_BACKEND_5X51,
-    CTP_BACKEND_4X64,
-    CTP_BACKEND_5X51_PRESHIFTED,
-    CTP_BACKEND_10X25,
-    CTP_BACKEND_COUNT,
-};
+/* Fastest first. */
+#define NUMBER(suffix, number, ...) number,
+static const ctp_backend PREFERENCE[] = {CTP_EACH_BACKEND(NUMBER, 0) CTP_BACKEND_COUNT};
+_Static_assert(sizeof PREFERENCE == (CTP_BACKEND_COUNT + 1) * sizeof *PREFERENCE,
+               "ctp_backend and ctperf/_params/backends.py must list the same back ends");
 
 static atomic_int current = CTP_BACKEND_COUNT; /* none chosen yet */
 
@@ -81,13 +64,13 @@ int ctp_backend_select(ctp_backend backend) {
     return ctp_backend_available(backend) && ctp_backend_force(backend);
 }
 
-ctp_tier ctp_tier_current(void) {
-    return BACKENDS[ctp_backend_current()].tier;
+ctp_impl ctp_impl_current(void) {
+    return BACKENDS[ctp_backend_current()].impl;
 }
 
 int ctp_cpu_has(unsigned features) {
     const ctp_backend backend = ctp_backend_current();
-    const int portable = BACKENDS[backend].tier != CTP_TIER_TUNED && !BACKENDS[backend].needs;
+    const int portable = BACKENDS[backend].impl != CTP_IMPL_TUNED && !BACKENDS[backend].needs;
     const unsigned hidden = backend == CTP_BACKEND_AVX2 ? CTP_CPU_VAES | CTP_CPU_AVX512 : 0;
     return !portable && !(features & hidden) && ctp_cpu_supports(features);
 }

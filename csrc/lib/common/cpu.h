@@ -19,7 +19,7 @@ enum {
 int ctp_cpu_supports(unsigned features);
 
 /* The same, but 0 on a portable back end, and "avx2" stops short of VAES and AVX-512: that is how
- * each narrower path gets to run. */
+ * each narrower implementation gets to run. */
 int ctp_cpu_has(unsigned features);
 
 /* Whether "adx" may use AVX-512 IFMA: see ctp_backend_allow_ifma. */

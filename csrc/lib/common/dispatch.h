@@ -1,7 +1,8 @@
-/* How one public function reaches its copy for the current back end.
+/* How one public function reaches its implementation for the current back end.
  *
- * A subject lists its operations once, with PROCEDURE and FUNCTION. Its instance.c is compiled for
- * each back end, and names each copy with CTP_INSTANCE. Its dispatch.c defines the public names.
+ * A subject lists its operations once, with PROCEDURE and FUNCTION. Its implementation.c is
+ * compiled for each back end, and names each function with CTP_OF_BACKEND. Its dispatch.c defines
+ * the public names.
  */
 #ifndef CTPERF_DISPATCH_H
 #define CTPERF_DISPATCH_H
@@ -20,37 +21,36 @@
 
 #define CTP_JOIN_EXPANDED(name, backend) name##_##backend
 #define CTP_JOIN(name, backend) CTP_JOIN_EXPANDED(name, backend)
-#define CTP_INSTANCE(name) CTP_JOIN(name, CTP_THIS_BACKEND)
+#define CTP_OF_BACKEND(name) CTP_JOIN(name, CTP_THIS_BACKEND)
 
-/* The pointer if this build holds the back end or tier, and else NULL. */
+/* The pointer if this build holds the back end or implementation, and else NULL. */
 #define CTP_IF(built, pointer) CTP_JOIN(CTP_IF, CTP_HAS_##built)(pointer)
 #define CTP_IF_0(pointer) NULL
 #define CTP_IF_1(pointer) pointer
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): these arguments are types and parameter lists. */
 
-/* The copies of one operation, in the order of ctp_backend. */
-#define CTP_COPIES(type, name, parameters)                                                         \
-    type name##_adx parameters, name##_4x64 parameters, name##_5x51 parameters,                    \
-        name##_5x51_preshifted parameters, name##_10x25 parameters, name##_avx2 parameters,        \
-        name##_aarch64 parameters, name##_umaal parameters;                                        \
-    static type(*const name##_copies[CTP_BACKEND_COUNT]) parameters = {                            \
-        CTP_IF(adx, name##_adx),         CTP_IF(4x64, name##_4x64),                                \
-        CTP_IF(5x51, name##_5x51),       CTP_IF(5x51_preshifted, name##_5x51_preshifted),          \
-        CTP_IF(10x25, name##_10x25),     CTP_IF(avx2, name##_avx2),                                \
-        CTP_IF(aarch64, name##_aarch64), CTP_IF(umaal, name##_umaal)};
+/* Declares one operation's function for each back end, and a table of them by ctp_backend. */
+#define CTP_PROTOTYPE(suffix, number, text, impl, needs, type, name, parameters)                   \
+    type name##_##suffix parameters;
+#define CTP_POINTER(suffix, number, text, impl, needs, name)                                       \
+    [number] = CTP_IF(suffix, name##_##suffix),
+#define CTP_IMPLS(type, name, parameters)                                                          \
+    CTP_EACH_BACKEND(CTP_PROTOTYPE, type, name, parameters)                                        \
+    static type(*const name##_impls[CTP_BACKEND_COUNT])                                            \
+        parameters = {CTP_EACH_BACKEND(CTP_POINTER, name)};
 
 #define CTP_DISPATCH_PROCEDURE(afterwards, name, parameters, arguments)                            \
-    CTP_COPIES(void, name, parameters)                                                             \
+    CTP_IMPLS(void, name, parameters)                                                              \
     void name parameters {                                                                         \
-        name##_copies[ctp_backend_current()] arguments;                                            \
+        name##_impls[ctp_backend_current()] arguments;                                             \
         afterwards;                                                                                \
     }
 
 #define CTP_DISPATCH_FUNCTION(afterwards, type, name, parameters, arguments)                       \
-    CTP_COPIES(type, name, parameters)                                                             \
+    CTP_IMPLS(type, name, parameters)                                                              \
     type name parameters {                                                                         \
-        const type result = name##_copies[ctp_backend_current()] arguments;                        \
+        const type result = name##_impls[ctp_backend_current()] arguments;                         \
         afterwards;                                                                                \
         return result;                                                                             \
     }
@@ -59,6 +59,6 @@
 
 /* What to do afterwards. */
 #define CTP_WIPE ctp_wipe_stack()
-#define CTP_KEEP (void)0
+#define CTP_NO_WIPE (void)0
 
 #endif

@@ -2,7 +2,7 @@
  *
  * If the endomorphism multiplies by lambda, the vectors v with sum v[j] lambda^j = 0 (mod r) form
  * a lattice. Taking a near lattice vector from (k, 0, ...) leaves short mini-scalars that stand
- * for the same multiple (Babai's rounding). limbs/codegen/lattices.py writes the constants and
+ * for the same multiple (Babai's rounding). ctperf/codegen/lattices.py writes the constants and
  * their bounds. Include this after words.h.
  *
  * Secret: the scalar and all that comes from it.
@@ -10,8 +10,7 @@
 #ifndef CTPERF_LATTICE_H
 #define CTPERF_LATTICE_H
 
-#include <stddef.h>
-#include <stdint.h>
+#include "common/checks.h"
 
 #define MINI_SCALAR_LIMBS 10
 #define LATTICE_SCALAR_LIMBS (2 * MINI_SCALAR_LIMBS)
@@ -129,6 +128,8 @@ CTP_INLINE void lattice_split_odd(mini_scalar *out, const lattice *l, const uint
 /* Digit `index` of an odd m below 2^(count width), written in `count` odd digits of either sign.
  * A window b of (|m| - 1) / 2 + 2^(count width - 1) stands for the digit 2b - (2^width - 1). */
 CTP_INLINE odd_digit lattice_digit(const mini_scalar *m, int width, int index, int count) {
+    CTP_ASSERT(m->magnitude[0] & 1);
+    CTP_ASSERT(limb_bits(m->magnitude, MINI_SCALAR_LIMBS, count * width, 31) == 0);
     const uint32_t window = limb_bits(m->magnitude, MINI_SCALAR_LIMBS, index * width + 1, width);
     const uint32_t negative = index + 1 < count ? (window >> (width - 1)) ^ 1 : 0;
     const uint32_t row = (window ^ ctp_mask32(negative)) & ((UINT32_C(1) << (width - 1)) - 1);

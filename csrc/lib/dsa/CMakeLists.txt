@@ -1,2 +1,2 @@
 target_sources(ctperf PRIVATE dispatch.c)
-add_word_instances(dsa)
+add_word_implementations(dsa)

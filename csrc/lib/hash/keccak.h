@@ -1,10 +1,8 @@
 /* Keccak-f[1600], for any kind of register that holds a lane. Lane (x, y) has the index x + 5y.
  *
- * The includer names the function KECCAK, gives its attributes in PATH, and defines the type `lane`
- * and these steps:
- *   LOAD(bytes)   STORE(bytes, a)   CONSTANT(pointer to a uint64_t)
- *   XOR(a, b)   XOR3(a, b, c)   CHI(a, b, c) = a ^ (~b & c)
- *   XOR_ROTATED(a, b) = a ^ (b rotated left by 1)
+ * The includer names the function KECCAK, gives its attributes in TARGET, and defines the type
+ * `lane` and these steps: LOAD(bytes)   STORE(bytes, a)   CONSTANT(pointer to a uint64_t) XOR(a, b)
+ * XOR3(a, b, c)   CHI(a, b, c) = a ^ (~b & c) XOR_ROTATED(a, b) = a ^ (b rotated left by 1)
  *   ROTATED_XOR(a, b, bits) = (a ^ b) rotated left; a macro, as some CPUs need literal bits
  */
 #include "hash/kernels.h"
@@ -25,8 +23,8 @@
 
 #define PARITY(x) XOR3(XOR3(a[x], a[(x) + 5], a[(x) + 10]), a[(x) + 15], a[(x) + 20])
 
-CTP_LARGE_STEP PATH void keccak_round(lane *restrict out, const lane *restrict a,
-                                      const uint64_t *constant) {
+CTP_INLINE_UNLESS_SMALL TARGET void keccak_round(lane *restrict out, const lane *restrict a,
+                                                 const uint64_t *constant) {
     const lane c[5] = {PARITY(0), PARITY(1), PARITY(2), PARITY(3), PARITY(4)};
     const lane effect[5] = {XOR_ROTATED(c[4], c[1]), XOR_ROTATED(c[0], c[2]),
                             XOR_ROTATED(c[1], c[3]), XOR_ROTATED(c[2], c[4]),
@@ -39,7 +37,7 @@ CTP_LARGE_STEP PATH void keccak_round(lane *restrict out, const lane *restrict a
     ROW(4, RHO(2, 62), RHO(8, 55), RHO(14, 39), RHO(15, 41), RHO(21, 2));
 }
 
-PATH size_t KECCAK(uint8_t state[200], const uint8_t *data, size_t length, size_t rate) {
+TARGET size_t KECCAK(uint8_t state[200], const uint8_t *data, size_t length, size_t rate) {
     lane even[25], odd[25];
     CTP_UNROLL(25)
     for (size_t i = 0; i < 25; i++) {

@@ -1,13 +1,13 @@
 /* Keccak with a lane in each of AVX-512's 32 registers, which rotate and take three inputs. */
 #include "hash/kernels.h"
 
-#if CTP_X86_PATHS
+#if CTP_X86_IMPLS
 #include <immintrin.h>
 
 typedef __m128i lane;
 
 #define KECCAK ctp_keccak_avx512
-#define PATH CTP_FOR_AVX512
+#define TARGET CTP_FOR_AVX512
 #define LOAD(bytes) _mm_loadl_epi64((const lane *)(bytes))
 #define STORE(bytes, a) _mm_storel_epi64((lane *)(bytes), a)
 #define CONSTANT LOAD

@@ -1,8 +1,8 @@
 /* The portable Keccak again, for the compiler to use ANDN and RORX. */
 #include "hash/kernels.h"
 
-#if CTP_X86_PATHS
+#if CTP_X86_IMPLS
 #define KECCAK ctp_keccak_bmi
-#define PATH __attribute__((target("bmi,bmi2")))
+#define TARGET __attribute__((target("bmi,bmi2")))
 #include "hash/keccak_words.h"
 #endif

@@ -1,8 +1,8 @@
-/* What the hashes' files share. common/paths.h says which of the tuned kernels exist. */
+/* What the hashes' files share. common/isa.h says which of the tuned kernels exist. */
 #ifndef CTPERF_HASH_KERNELS_H
 #define CTPERF_HASH_KERNELS_H
 
-#include "common/paths.h"
+#include "common/isa.h"
 
 #include <ctperf/hash.h>
 

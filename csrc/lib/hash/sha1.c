@@ -4,17 +4,18 @@
 /* 2^30 times the square roots of 2, 3, 5 and 10. */
 const uint32_t ctp_sha1_constants[4] = {0x5a827999, 0x6ed9eba1, 0x8f1bbcdc, 0xca62c1d6};
 
-CTP_STEP word rotate_left(word x, int bits) {
+CTP_INLINE word rotate_left(word x, int bits) {
     return ROTATE(x, WORD_BITS - bits);
 }
 
 /* The schedule is a ring of the last 16 words. */
-CTP_STEP word next_word(word ring[16], int i) {
+CTP_INLINE word next_word(word ring[16], int i) {
     return ring[i & 15] = rotate_left(
                ring[i & 15] ^ ring[(i + 2) & 15] ^ ring[(i + 8) & 15] ^ ring[(i + 13) & 15], 1);
 }
 
-CTP_APART void compress_portable(ctp_hash_state *state, const uint8_t *blocks, size_t length) {
+CTP_OUT_OF_LINE void compress_portable(ctp_hash_state *state, const uint8_t *blocks,
+                                       size_t length) {
     word *const h = state->WORDS;
     for (; length > 0; length -= BLOCK_BYTES, blocks += BLOCK_BYTES) {
         word ring[16];
@@ -37,13 +38,13 @@ CTP_APART void compress_portable(ctp_hash_state *state, const uint8_t *blocks, s
 }
 
 static void compress(ctp_hash_state *state, const uint8_t *blocks, size_t length) {
-    compression *path = compress_portable;
-#if CTP_X86_PATHS
-    path = ctp_cpu_has(CTP_CPU_SHA) ? ctp_sha1_ni : path;
-#elif CTP_AARCH64_PATHS
-    path = ctp_cpu_has(CTP_CPU_SHA) ? ctp_sha1_aarch64 : path;
+    compression *impl = compress_portable;
+#if CTP_X86_IMPLS
+    impl = ctp_cpu_has(CTP_CPU_SHA) ? ctp_sha1_ni : impl;
+#elif CTP_AARCH64_IMPLS
+    impl = ctp_cpu_has(CTP_CPU_SHA) ? ctp_sha1_aarch64 : impl;
 #endif
-    path(state, blocks, length);
+    impl(state, blocks, length);
 }
 
 const ctp_hash ctp_hash_sha1 = {

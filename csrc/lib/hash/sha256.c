@@ -23,13 +23,13 @@ const uint32_t ctp_sha256_constants[64] = {
 };
 
 static void compress(ctp_hash_state *state, const uint8_t *blocks, size_t length) {
-    compression *path = compress_portable;
-#if CTP_X86_PATHS
-    path = ctp_cpu_has(CTP_CPU_SHA) ? ctp_sha256_ni : path;
-#elif CTP_AARCH64_PATHS
-    path = ctp_cpu_has(CTP_CPU_SHA) ? ctp_sha256_aarch64 : path;
+    compression *impl = compress_portable;
+#if CTP_X86_IMPLS
+    impl = ctp_cpu_has(CTP_CPU_SHA) ? ctp_sha256_ni : impl;
+#elif CTP_AARCH64_IMPLS
+    impl = ctp_cpu_has(CTP_CPU_SHA) ? ctp_sha256_aarch64 : impl;
 #endif
-    path(state, blocks, length);
+    impl(state, blocks, length);
 }
 
 /* The high halves of the words that SHA-512 starts from. */

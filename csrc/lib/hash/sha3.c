@@ -2,7 +2,7 @@
 #include "common/stack.h"
 
 #define KECCAK ctp_keccak_portable
-#define PATH
+#define TARGET
 #include "hash/keccak_words.h"
 
 #include <string.h>
@@ -18,18 +18,18 @@ const uint64_t ctp_keccak_constants[24] = {
 };
 
 static size_t absorb(uint8_t state[200], const uint8_t *data, size_t length, size_t rate) {
-    /* Volatile, so that no path is inlined into a frame that the wipe would not reach. */
-    absorption *volatile path = ctp_keccak_portable;
-#if CTP_X86_PATHS
-    path = ctp_cpu_has(CTP_CPU_AVX512) ? ctp_keccak_avx512
+    /* Volatile, so that no implementation is inlined into a frame that the wipe would not reach. */
+    absorption *volatile impl = ctp_keccak_portable;
+#if CTP_X86_IMPLS
+    impl = ctp_cpu_has(CTP_CPU_AVX512) ? ctp_keccak_avx512
            : ctp_cpu_has(CTP_CPU_BMI)  ? ctp_keccak_bmi
-                                       : path;
-#elif CTP_AARCH64_PATHS
-    path = ctp_cpu_has(CTP_CPU_SHA3) ? ctp_keccak_aarch64 : path;
-#elif CTP_ARMV7_PATHS
-    path = ctp_cpu_has(CTP_CPU_NEON) ? ctp_keccak_armv7 : path;
+                                       : impl;
+#elif CTP_AARCH64_IMPLS
+    impl = ctp_cpu_has(CTP_CPU_SHA3) ? ctp_keccak_aarch64 : impl;
+#elif CTP_ARMV7_IMPLS
+    impl = ctp_cpu_has(CTP_CPU_NEON) ? ctp_keccak_armv7 : impl;
 #endif
-    const size_t taken = path(state, data, length, rate);
+    const size_t taken = impl(state, data, length, rate);
     ctp_wipe_kernel();
     return taken;
 }

@@ -31,19 +31,19 @@ const uint64_t ctp_sha512_constants[80] = {
 };
 
 static void compress(ctp_hash_state *state, const uint8_t *blocks, size_t length) {
-    compression *path = compress_portable;
-#if CTP_X86_PATHS
+    compression *impl = compress_portable;
+#if CTP_X86_IMPLS
     if (ctp_cpu_has(CTP_CPU_AVX2 | CTP_CPU_BMI)) {
         (ctp_cpu_has(CTP_CPU_AVX512) ? ctp_sha512_avx512 : ctp_sha512_avx2)(state, blocks, length);
         ctp_wipe_kernel(); /* These keep the whole schedules of two blocks. */
         return;
     }
-#elif CTP_AARCH64_PATHS
-    path = ctp_cpu_has(CTP_CPU_SHA3) ? ctp_sha512_aarch64 : path;
-#elif CTP_ARMV7_PATHS
-    path = ctp_cpu_has(CTP_CPU_NEON) ? ctp_sha512_armv7 : path;
+#elif CTP_AARCH64_IMPLS
+    impl = ctp_cpu_has(CTP_CPU_SHA3) ? ctp_sha512_aarch64 : impl;
+#elif CTP_ARMV7_IMPLS
+    impl = ctp_cpu_has(CTP_CPU_NEON) ? ctp_sha512_armv7 : impl;
 #endif
-    path(state, blocks, length);
+    impl(state, blocks, length);
 }
 
 /* The first 64 bits after the point of the square roots of the first 8 primes. */

@@ -1,4 +1,4 @@
-/* The definitions that every path of SHA-512 shares. The sigmas take vectors too. */
+/* The definitions that every implementation of SHA-512 shares. The sigmas take vectors too. */
 #define WORD_BITS 64
 #include "hash/words.h"
 

@@ -1,10 +1,10 @@
 /* SHA-512 in NEON registers. The schedule is a ring of eight pairs of words. */
 #include "hash/sha512.h"
 
-#if CTP_NEON_PATHS
+#if CTP_NEON_IMPLS
 #include <arm_neon.h>
 
-CTP_STEP CTP_FOR_NEON void load_block(uint64x2_t ring[8], const uint8_t *block) {
+CTP_INLINE CTP_FOR_NEON void load_block(uint64x2_t ring[8], const uint8_t *block) {
     CTP_UNROLL(8)
     for (size_t i = 0; i < 8; i++) {
         ring[i] = vreinterpretq_u64_u8(vrev64q_u8(vld1q_u8(block + 16 * i)));
@@ -12,11 +12,11 @@ CTP_STEP CTP_FOR_NEON void load_block(uint64x2_t ring[8], const uint8_t *block) 
 }
 #endif
 
-#if CTP_AARCH64_PATHS
+#if CTP_AARCH64_IMPLS
 /* Plain NEON would lose to AArch64's own words, so this takes the instructions of ARMv8.2. */
 
 /* Two rounds. The pairs (a, b), (c, d), (e, f) and (g, h) stay put, and their names move. */
-CTP_STEP CTP_FOR_SHA3 void mix(uint64x2_t v[4], int i, uint64x2_t input) {
+CTP_INLINE CTP_FOR_SHA3 void mix(uint64x2_t v[4], int i, uint64x2_t input) {
     const uint64x2_t ab = v[-i & 3], cd = v[(1 - i) & 3], ef = v[(2 - i) & 3], gh = v[(3 - i) & 3];
     const uint64x2_t sums =
         vsha512hq_u64(gh + vextq_u64(input, input, 1), vextq_u64(ef, gh, 1), vextq_u64(cd, ef, 1));
@@ -46,13 +46,13 @@ CTP_FOR_SHA3 void ctp_sha512_aarch64(ctp_hash_state *state, const uint8_t *block
     }
 }
 
-#elif CTP_ARMV7_PATHS
+#elif CTP_ARMV7_IMPLS
 #include "hash/armv7.h"
 
 #undef ROTATE
 #define ROTATE(x, bits) vsriq_n_u64(vshlq_n_u64(x, 64 - (bits)), x, bits)
 
-CTP_STEP CTP_FOR_NEON void advance(uint64x2_t ring[8], int i) {
+CTP_INLINE CTP_FOR_NEON void advance(uint64x2_t ring[8], int i) {
     const uint64x2_t x = vextq_u64(ring[i], ring[(i + 1) & 7], 1), y = ring[(i + 7) & 7];
     ring[i] +=
         SMALL_SIGMA_0(x) + vextq_u64(ring[(i + 4) & 7], ring[(i + 5) & 7], 1) + SMALL_SIGMA_1(y);
@@ -63,7 +63,7 @@ CTP_STEP CTP_FOR_NEON void advance(uint64x2_t ring[8], int i) {
 #define add add_doublewords
 
 /* One round. The variables stay put, and their names move. */
-CTP_STEP CTP_FOR_NEON void mix(doubleword v[8], int i, doubleword input) {
+CTP_INLINE CTP_FOR_NEON void mix(doubleword v[8], int i, doubleword input) {
     const doubleword a = v[-i & 7], b = v[(1 - i) & 7], e = v[(4 - i) & 7];
     const doubleword chosen = vbsl_u8(e, v[(5 - i) & 7], v[(6 - i) & 7]);
     const doubleword sum = add(add(add(v[(7 - i) & 7], input), chosen), BIG_SIGMA_1(e));

@@ -1,6 +1,6 @@
 /* SHA-512 with its rounds in words and its schedule in vectors, which run beside them.
  * A vector holds a pair of words from each of two blocks, so every second block finds its schedule
- * ready. The includer names the function COMPRESS, and gives its attributes in PATH. */
+ * ready. The includer names the function COMPRESS, and gives its attributes in TARGET. */
 #include "hash/sha512.h"
 
 #include <immintrin.h>
@@ -8,13 +8,13 @@
 typedef uint64_t pairs __attribute__((vector_size(32)));
 
 /* Keeps a sum in the order written, in which the late operands come last. */
-CTP_STEP word settled(word x) {
+CTP_INLINE word settled(word x) {
     __asm__("" : "+r"(x));
     return x;
 }
 
 /* One round. The variables stay put, and their names move. The ninth is b ^ c, for the majority. */
-CTP_STEP PATH void mix(word v[9], int i, word input) {
+CTP_INLINE TARGET void mix(word v[9], int i, word input) {
     const word a = v[-i & 7], b = v[(1 - i) & 7], e = v[(4 - i) & 7];
     word sum = settled(v[(7 - i) & 7] + input);
     sum = settled(sum + choose(e, v[(5 - i) & 7], v[(6 - i) & 7]));
@@ -26,42 +26,42 @@ CTP_STEP PATH void mix(word v[9], int i, word input) {
 }
 
 /* The second word of one pair and the first of the next. */
-CTP_STEP PATH pairs straddle(pairs low, pairs high) {
+CTP_INLINE TARGET pairs straddle(pairs low, pairs high) {
     return (pairs)_mm256_alignr_epi8((__m256i)high, (__m256i)low, 8);
 }
 
 /* A rotation by eight bits is one shuffle. */
-CTP_STEP PATH pairs small_sigma_0(pairs x) {
+CTP_INLINE TARGET pairs small_sigma_0(pairs x) {
     const __m256i order =
         _mm256_broadcastsi128_si256(_mm_set_epi64x(0x080f0e0d0c0b0a09, 0x0007060504030201));
     return ROTATE(x, 1) ^ x >> 7 ^ (pairs)_mm256_shuffle_epi8((__m256i)x, order);
 }
 
-CTP_STEP PATH void advance(pairs ring[8], int i) {
+CTP_INLINE TARGET void advance(pairs ring[8], int i) {
     const pairs x = straddle(ring[i], ring[(i + 1) & 7]), y = ring[(i + 7) & 7];
     ring[i] += small_sigma_0(x) + straddle(ring[(i + 4) & 7], ring[(i + 5) & 7]) + SMALL_SIGMA_1(y);
 }
 
-CTP_STEP PATH pairs load_pairs(const uint8_t *first, const uint8_t *second) {
+CTP_INLINE TARGET pairs load_pairs(const uint8_t *first, const uint8_t *second) {
     const __m256i order =
         _mm256_broadcastsi128_si256(_mm_set_epi64x(0x08090a0b0c0d0e0f, 0x0001020304050607));
     return (pairs)_mm256_shuffle_epi8(
         _mm256_loadu2_m128i((const __m128i *)second, (const __m128i *)first), order);
 }
 
-CTP_STEP PATH pairs with_constants(pairs words, const word *constants) {
+CTP_INLINE TARGET pairs with_constants(pairs words, const word *constants) {
     return words + (pairs)_mm256_broadcastsi128_si256(_mm_loadu_si128((const __m128i *)constants));
 }
 
 /* Sixteen rounds, on one block's half of eight vectors. */
-CTP_STEP PATH void sixteen_rounds(word v[9], const word *inputs) {
+CTP_INLINE TARGET void sixteen_rounds(word v[9], const word *inputs) {
     CTP_UNROLL(16)
     for (int i = 0; i < 16; i++) {
         mix(v, i, inputs[2 * i - (i & 1)]);
     }
 }
 
-CTP_STEP PATH void feed_forward(word v[9], word state[8]) {
+CTP_INLINE TARGET void feed_forward(word v[9], word state[8]) {
     CTP_UNROLL(8)
     for (int i = 0; i < 8; i++) {
         state[i] = v[i] = settled(v[i] + state[i]);
@@ -69,7 +69,7 @@ CTP_STEP PATH void feed_forward(word v[9], word state[8]) {
     v[8] = v[1] ^ v[2];
 }
 
-PATH void COMPRESS(ctp_hash_state *state, const uint8_t *blocks, size_t length) {
+TARGET void COMPRESS(ctp_hash_state *state, const uint8_t *blocks, size_t length) {
     union {
         pairs vectors[ROUNDS / 2];
         word words[2 * ROUNDS];

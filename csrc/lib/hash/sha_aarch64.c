@@ -1,10 +1,10 @@
 /* SHA-1 and SHA-256 with ARMv8's SHA instructions. A schedule is a ring of four vectors. */
 #include "hash/kernels.h"
 
-#if CTP_AARCH64_PATHS
+#if CTP_AARCH64_IMPLS
 #include <arm_neon.h>
 
-CTP_STEP uint32x4_t load_words(const uint8_t *in) {
+CTP_INLINE uint32x4_t load_words(const uint8_t *in) {
     return vreinterpretq_u32_u8(vrev32q_u8(vld1q_u8(in)));
 }
 

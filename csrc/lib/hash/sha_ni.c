@@ -1,19 +1,19 @@
 /* SHA-1 and SHA-256 with x86's SHA instructions. A schedule is a ring of four vectors. */
 #include "hash/kernels.h"
 
-#if CTP_X86_PATHS
+#if CTP_X86_IMPLS
 #include <immintrin.h>
 
-CTP_STEP CTP_FOR_SHA __m128i load(const void *in) {
+CTP_INLINE CTP_FOR_SHA __m128i load(const void *in) {
     return _mm_loadu_si128(in);
 }
 
-CTP_STEP CTP_FOR_SHA __m128i reverse_words(__m128i x) {
+CTP_INLINE CTP_FOR_SHA __m128i reverse_words(__m128i x) {
     return _mm_shuffle_epi32(x, 0x1b);
 }
 
 /* The instruction takes the stage as a literal. */
-CTP_STEP CTP_FOR_SHA __m128i four_sha1_rounds(__m128i abcd, __m128i inputs, int stage) {
+CTP_INLINE CTP_FOR_SHA __m128i four_sha1_rounds(__m128i abcd, __m128i inputs, int stage) {
     return stage == 0   ? _mm_sha1rnds4_epu32(abcd, inputs, 0)
            : stage == 1 ? _mm_sha1rnds4_epu32(abcd, inputs, 1)
            : stage == 2 ? _mm_sha1rnds4_epu32(abcd, inputs, 2)

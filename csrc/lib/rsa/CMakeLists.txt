@@ -1,2 +1,2 @@
 target_sources(ctperf PRIVATE dispatch.c)
-add_word_instances(rsa)
+add_word_implementations(rsa)

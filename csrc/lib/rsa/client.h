@@ -5,10 +5,10 @@
 #include "bignum/power.h"
 #include "keys.h"
 
-ctp_rsa_status CTP_WORD_INSTANCE(ctp_rsa_public_vartime)(uint8_t *out, const uint8_t *in,
-                                                         const ctp_rsa_public_key *key,
-                                                         const uint8_t *e, size_t e_length,
-                                                         ctp_bignum_scratch *scratch) {
+ctp_rsa_status CTP_WORD_IMPL(ctp_rsa_public_vartime)(uint8_t *out, const uint8_t *in,
+                                                     const ctp_rsa_public_key *key,
+                                                     const uint8_t *e, size_t e_length,
+                                                     ctp_bignum_scratch *scratch) {
     public_exponent exponent;
     ring n;
     number x;
@@ -20,10 +20,10 @@ ctp_rsa_status CTP_WORD_INSTANCE(ctp_rsa_public_vartime)(uint8_t *out, const uin
     return CTP_RSA_OK;
 }
 
-ctp_rsa_status CTP_WORD_INSTANCE(ctp_rsa_blind)(uint8_t *blinded, uint8_t *inverse,
-                                                const uint8_t *message, const uint8_t *r,
-                                                const ctp_rsa_public_key *key, const uint8_t *e,
-                                                size_t e_length, ctp_bignum_scratch *scratch) {
+ctp_rsa_status CTP_WORD_IMPL(ctp_rsa_blind)(uint8_t *blinded, uint8_t *inverse,
+                                            const uint8_t *message, const uint8_t *r,
+                                            const ctp_rsa_public_key *key, const uint8_t *e,
+                                            size_t e_length, ctp_bignum_scratch *scratch) {
     public_exponent exponent;
     ring n;
     number m, x, undo;
@@ -47,10 +47,9 @@ ctp_rsa_status CTP_WORD_INSTANCE(ctp_rsa_blind)(uint8_t *blinded, uint8_t *inver
     return CTP_RSA_OK;
 }
 
-ctp_rsa_status CTP_WORD_INSTANCE(ctp_rsa_unblind)(uint8_t *signature,
-                                                  const uint8_t *blind_signature,
-                                                  const uint8_t *inverse,
-                                                  const ctp_rsa_public_key *key) {
+ctp_rsa_status CTP_WORD_IMPL(ctp_rsa_unblind)(uint8_t *signature, const uint8_t *blind_signature,
+                                              const uint8_t *inverse,
+                                              const ctp_rsa_public_key *key) {
     ring n;
     number x, undo;
     RETURN_ON_FAILURE(load_public_ring(&n, key));

@@ -128,9 +128,9 @@ static size_t load_group_order(number order, const ctp_rsa_key *key, int which) 
     return words_for(larger(reveal_bit_length(order), 1));
 }
 
-ctp_rsa_status CTP_WORD_INSTANCE(ctp_rsa_key_from_primes)(ctp_rsa_key *key, const uint8_t *p,
-                                                          size_t p_length, const uint8_t *q,
-                                                          size_t q_length) {
+ctp_rsa_status CTP_WORD_IMPL(ctp_rsa_key_from_primes)(ctp_rsa_key *key, const uint8_t *p,
+                                                      size_t p_length, const uint8_t *q,
+                                                      size_t q_length) {
     number prime[HALVES];
     if (!load(prime[P], p, p_length) || !load(prime[Q], q, q_length)) {
         return CTP_RSA_TOO_LONG;
@@ -138,9 +138,8 @@ ctp_rsa_status CTP_WORD_INSTANCE(ctp_rsa_key_from_primes)(ctp_rsa_key *key, cons
     return set_key(key, prime[P], prime[Q]);
 }
 
-ctp_rsa_status CTP_WORD_INSTANCE(ctp_rsa_derive)(ctp_rsa_exponents *exponents,
-                                                 const ctp_rsa_key *key, const uint8_t *e,
-                                                 size_t e_length) {
+ctp_rsa_status CTP_WORD_IMPL(ctp_rsa_derive)(ctp_rsa_exponents *exponents, const ctp_rsa_key *key,
+                                             const uint8_t *e, size_t e_length) {
     ring modulo_e;
     RETURN_ON_FAILURE(load_exponent_ring(&modulo_e, e, e_length));
     number order, d[HALVES] = {{0}};
@@ -157,9 +156,9 @@ ctp_rsa_status CTP_WORD_INSTANCE(ctp_rsa_derive)(ctp_rsa_exponents *exponents,
     return CTP_RSA_OK;
 }
 
-ctp_rsa_status CTP_WORD_INSTANCE(ctp_rsa_check_exponent)(const ctp_rsa_key *key,
-                                                         const ctp_rsa_exponents *exponents,
-                                                         const uint8_t *d, size_t d_length) {
+ctp_rsa_status CTP_WORD_IMPL(ctp_rsa_check_exponent)(const ctp_rsa_key *key,
+                                                     const ctp_rsa_exponents *exponents,
+                                                     const uint8_t *d, size_t d_length) {
     number whole, order, expected;
     if (!load(whole, d, d_length)) {
         return CTP_RSA_TOO_LONG;

@@ -101,8 +101,8 @@ CTP_OUT_OF_LINE int passes_fermat(const ring *n) {
     return (int)is_word(x, 2, n->count);
 }
 
-ctp_rsa_status CTP_WORD_INSTANCE(ctp_rsa_public_key_from_bytes)(ctp_rsa_public_key *key,
-                                                                const uint8_t *n, size_t length) {
+ctp_rsa_status CTP_WORD_IMPL(ctp_rsa_public_key_from_bytes)(ctp_rsa_public_key *key,
+                                                            const uint8_t *n, size_t length) {
     number value;
     if (!load(value, n, length)) {
         return CTP_RSA_TOO_LONG;

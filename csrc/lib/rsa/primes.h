@@ -133,9 +133,9 @@ static void draw_candidate(number p, size_t bits, int safe, random_stream *strea
     p[0] |= safe ? 3 : 1;
 }
 
-ctp_rsa_status CTP_WORD_INSTANCE(ctp_rsa_test_prime)(const uint8_t *p, size_t length, int safe,
-                                                     unsigned rounds, const uint8_t seed[32],
-                                                     ctp_bignum_scratch *scratch) {
+ctp_rsa_status CTP_WORD_IMPL(ctp_rsa_test_prime)(const uint8_t *p, size_t length, int safe,
+                                                 unsigned rounds, const uint8_t seed[32],
+                                                 ctp_bignum_scratch *scratch) {
     number value;
     if (!load(value, p, length)) {
         return CTP_RSA_TOO_LONG;
@@ -143,10 +143,10 @@ ctp_rsa_status CTP_WORD_INSTANCE(ctp_rsa_test_prime)(const uint8_t *p, size_t le
     return test_prime(value, safe, rounds, &(random_stream){seed, 0}, scratch);
 }
 
-ctp_rsa_status CTP_WORD_INSTANCE(ctp_rsa_search_prime)(uint8_t *prime, size_t bits, int safe,
-                                                       const uint8_t *e, size_t e_length,
-                                                       const uint8_t seed[32],
-                                                       ctp_bignum_scratch *scratch) {
+ctp_rsa_status CTP_WORD_IMPL(ctp_rsa_search_prime)(uint8_t *prime, size_t bits, int safe,
+                                                   const uint8_t *e, size_t e_length,
+                                                   const uint8_t seed[32],
+                                                   ctp_bignum_scratch *scratch) {
     public_exponent exponent;
     RETURN_ON_FAILURE(load_exponent(&exponent, e, e_length));
     if (bits < 64 || bits > CTP_RSA_MAX_BITS / 2) {

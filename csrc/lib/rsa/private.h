@@ -146,9 +146,11 @@ CTP_OUT_OF_LINE ctp_rsa_status check_range(const uint8_t *in, const ctp_rsa_publ
     return load(n, key->n, key->bytes) ? load_input(x, in, key->bytes, n) : CTP_RSA_TOO_LONG;
 }
 
-ctp_rsa_status CTP_WORD_INSTANCE(ctp_rsa_private)(
-    uint8_t *out, const uint8_t *in, const ctp_rsa_key *key, const ctp_rsa_exponents *exponents,
-    const uint8_t *e, size_t e_length, const uint8_t *seed, ctp_bignum_scratch *scratch) {
+ctp_rsa_status CTP_WORD_IMPL(ctp_rsa_private)(uint8_t *out, const uint8_t *in,
+                                              const ctp_rsa_key *key,
+                                              const ctp_rsa_exponents *exponents, const uint8_t *e,
+                                              size_t e_length, const uint8_t *seed,
+                                              ctp_bignum_scratch *scratch) {
     public_exponent exponent;
     uint8_t root[CTP_BIGNUM_MAX_BYTES];
     RETURN_ON_FAILURE(load_exponent(&exponent, e, e_length));

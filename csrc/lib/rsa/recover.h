@@ -54,7 +54,7 @@ CTP_OUT_OF_LINE ctp_rsa_status factor_modulus(number p, number q, const ring *n,
     return CTP_RSA_NOT_FACTORED;
 }
 
-ctp_rsa_status CTP_WORD_INSTANCE(ctp_rsa_key_from_exponents)(
+ctp_rsa_status CTP_WORD_IMPL(ctp_rsa_key_from_exponents)(
     ctp_rsa_key *key, const ctp_rsa_public_key *public_key, const uint8_t *e, size_t e_length,
     const uint8_t *d, size_t d_length, const uint8_t seed[32], ctp_bignum_scratch *scratch) {
     public_exponent exponent;

@@ -1,4 +1,4 @@
-/* The lengths are chosen to reach every loop and tail of every path. */
+/* The lengths are chosen to reach every loop and tail of every implementation. */
 #include "entry.h"
 
 #include <ctperf/aes.h>

@@ -1,6 +1,6 @@
 /* Benchmarks of G1 and G2 on each pairing curve; curves.c audits the same functions on secrets.
  *
- * A point comes in as x, y and z = 1, and goes out as x and y. So every contender converts its
+ * A point comes in as x, y and z = 1, and goes out as x and y. So every implementation converts its
  * input to Montgomery form and inverts once, and none checks its input.
  */
 #include "entry.h"

@@ -1,4 +1,4 @@
-"""Hypothesis compares the pairing and Edwards curves with their models, on every tier."""
+"""Hypothesis compares the pairing and Edwards curves with their models, on every implementation."""
 
 import operator
 from functools import partial
@@ -16,9 +16,9 @@ from ctperf.reference.pairing import ate, encoding
 from ctperf.reference.pairing.named import CURVES
 from ctperf.reference.pairing.tower import coefficients, from_coefficients
 from ctperf.testing._cofactors import shapes
+from support.implementations import on_each_implementation
 from support.pairing import EDWARDS, GROUPS
 from support.pairing_models import model_point, plain_point
-from support.tiers import on_each_tier
 
 EVERY_GROUP = [*GROUPS, *((name, "G1") for name in EDWARDS)]
 
@@ -59,7 +59,7 @@ class Both:
             P = function()
             return P.xy() if P or self.edwards else None
 
-        assert on_each_tier(xy) == self.plain(expected)
+        assert on_each_implementation(xy) == self.plain(expected)
 
 
 @pytest.mark.deep
@@ -69,8 +69,10 @@ def test_any_points_of_the_curve(name, which):
 
     def example(draw):
         (P, A), (Q, B), k = g.pair(draw(g.points())), g.pair(draw(g.points())), draw(g.scalars)
-        assert on_each_tier(lambda: g.pair(g.plain(A))[0].in_subgroup()) == g.model.contains(A)
-        assert on_each_tier(P.to_bytes) == g.encode(A)
+        assert on_each_implementation(
+            lambda: g.pair(g.plain(A))[0].in_subgroup()
+        ) == g.model.contains(A)
+        assert on_each_implementation(P.to_bytes) == g.encode(A)
         g.agree(lambda: g.ours.from_bytes(g.encode(A), check_subgroup=False), A)
         g.agree(P.clear_cofactor, g.model.clear_cofactor(A))
         g.agree(P.double, A + A)
@@ -147,7 +149,7 @@ def test_damaged_encodings(name, which):
             expected = g.encode(g.decode(bytes(data)))
         except ValueError:
             expected = None
-        assert on_each_tier(decoded, data) == expected
+        assert on_each_implementation(decoded, data) == expected
 
     check(example, 30)
 
@@ -182,7 +184,7 @@ def test_top_field(name):
         a, b = draw(_elements(F)), draw(_elements(F).filter(any))
         for op in (operator.add, operator.sub, operator.mul, operator.truediv):
             expected = tuple(tower.flatten(op(tower.element(a), tower.element(b))))
-            assert on_each_tier(lambda op=op: op(F(a), F(b)).coefficients()) == expected
+            assert on_each_implementation(lambda op=op: op(F(a), F(b)).coefficients()) == expected
 
     check(example, 12)
 
@@ -195,7 +197,7 @@ def test_pairing(name):
         (P, A), (Q, B), k = g1.member(draw), g2.member(draw), draw(g1.scalars)
         e = ate.pairing(model, A, B)
         expected = [tuple(model.tower.flatten(value)) for value in (e, e**k)]
-        found = on_each_tier(lambda: [c.pairing(P, Q), c.pairing(P, Q) ** k])
+        found = on_each_implementation(lambda: [c.pairing(P, Q), c.pairing(P, Q) ** k])
         assert [value.coefficients() for value in found] == expected
 
     check(example, 3)
@@ -210,13 +212,15 @@ def test_final_exponentiation_of_any_element(name):
     def example(draw):
         f = draw(_elements(F).filter(any))
         expected = model.tower.flatten(ate.final_exponentiation(model, model.tower.element(f)))
-        assert on_each_tier(lambda: c.final_exponentiation(F(f)).coefficients()) == tuple(expected)
+        assert on_each_implementation(lambda: c.final_exponentiation(F(f)).coefficients()) == tuple(
+            expected
+        )
 
     check(example, 4)
 
 
 @pytest.mark.parametrize("name", CURVES)
-def test_bilinear_and_non_degenerate(name, tier):
+def test_bilinear_and_non_degenerate(name, implementation):
     c, scalars = curves.get(name), testing.scalars(name)
     G, H = c.G1.generator, c.G2.generator
 

@@ -18,13 +18,13 @@ from ctperf.crypto import backends
 from ctperf.reference import embedded
 from support import published
 from support.curve_objects import built
-from support.tiers import TIERS
+from support.implementations import IMPLEMENTATIONS
 
 both = pytest.mark.parametrize("name", embedded.GROUPS)
 
 
-@pytest.fixture(params=TIERS, autouse=True, scope="module")
-def tier(request):
+@pytest.fixture(params=IMPLEMENTATIONS, autouse=True, scope="module")
+def implementation(request):
     with backends.using(request.param):
         yield
 

@@ -1,4 +1,4 @@
-"""The published cases of EIP-196, EIP-197 and EIP-2537, on every tier."""
+"""The published cases of EIP-196, EIP-197 and EIP-2537, on every implementation."""
 
 from functools import partial
 
@@ -8,7 +8,7 @@ from ctperf import InvalidInput
 from support.pairing import read
 from support.precompiles import Bls12, Bn254
 
-pytestmark = pytest.mark.usefixtures("tier")
+pytestmark = pytest.mark.usefixtures("implementation")
 
 BLS12 = {
     **{f"{call}_{g}": (call, g) for call in ("add", "mul", "msm") for g in ("G1", "G2")},

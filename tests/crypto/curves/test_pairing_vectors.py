@@ -1,4 +1,4 @@
-"""The pairing and Edwards curves pass the vectors that Sage wrote, on every tier."""
+"""The pairing and Edwards curves pass the vectors that Sage wrote, on every implementation."""
 
 import pytest
 
@@ -7,7 +7,7 @@ from ctperf._params import constants
 from ctperf.crypto import bls, curves
 from support import suites
 
-pytestmark = pytest.mark.usefixtures("tier")
+pytestmark = pytest.mark.usefixtures("implementation")
 
 PAIRING = constants.names("BN", "BLS12", "BW6")
 GROUPS = [*(f"{name}_g{n}" for name in PAIRING for n in (1, 2)), *constants.names("Edwards")]

@@ -1,11 +1,11 @@
-"""The pairing curves pass the published vectors, on every tier."""
+"""The pairing curves pass the published vectors, on every implementation."""
 
 import pytest
 
 from ctperf.crypto import curves
 from support import pairing
 
-pytestmark = pytest.mark.usefixtures("tier")
+pytestmark = pytest.mark.usefixtures("implementation")
 
 
 @pytest.mark.parametrize(("name", "source"), pairing.PAIRED)

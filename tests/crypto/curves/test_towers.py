@@ -9,7 +9,7 @@ from ctperf.codegen import exponents
 from ctperf.reference.pairing import ate
 from ctperf.reference.pairing.named import CURVES
 from support.curve_objects import PAIRINGS, each
-from support.tiers import on_each_tier
+from support.implementations import on_each_implementation
 
 
 def root_of(x):
@@ -25,7 +25,7 @@ def test_roots_of_squares_and_of_subfield_elements(c):
         units = [tuple(int(i == j) for i in range(field.degree)) for j in (0, 1, field.degree - 1)]
         dense = field([*range(2, 2 + field.degree)])
         for x in (field.zero, dense, *(field(unit) * 3 for unit in units)):
-            root = on_each_tier(root_of, x * x)
+            root = on_each_implementation(root_of, x * x)
             assert field(root) in (x, -x)
             assert next((k for k in root if k), 0) % 2 == 0
 
@@ -49,7 +49,7 @@ def test_roots_exist_just_where_euler_says(c):
 def test_the_half_field_is_all_squares(c):
     half, top = c.tower[-2:]
     x = next(x for n in count(1) if not (x := half([*range(n, n + half.degree)])).is_square())
-    assert top(on_each_tier(root_of, top(x))) ** 2 == top(x)
+    assert top(on_each_implementation(root_of, top(x))) ** 2 == top(x)
 
 
 def without_linear_term(tower):
@@ -77,13 +77,13 @@ def test_the_rare_case_of_decompression(c):
     f = target ** pow(int((q**3 - 1) * (q + 1)) << first.compressed, -1, int(order))
     expected = tuple(tower.flatten(ate.final_exponentiation(model, f)))
     ours = c.tower[-1](tower.flatten(f))
-    assert on_each_tier(lambda: c.final_exponentiation(ours).coefficients()) == expected
+    assert on_each_implementation(lambda: c.final_exponentiation(ours).coefficients()) == expected
 
 
 @each("c", PAIRINGS)
 def test_a_subfield_element_has_the_final_power_one(c):
     for x in (c.tower[-1].one, c.tower[-1](c.tower[-2].random())):
-        assert on_each_tier(lambda x=x: c.final_exponentiation(x).is_identity())
+        assert on_each_implementation(lambda x=x: c.final_exponentiation(x).is_identity())
 
 
 @each("c", PAIRINGS)
@@ -105,4 +105,7 @@ def test_products_longer_than_one_batch_with_infinities(c):
     pairs = [(c.G1.generator * a, c.G2.generator * b) for a, b in factors]
     for length in (1, 8, 9, 16, 17):
         expected = c.GT.generator.element() ** sum(a * b for a, b in factors[:length])
-        assert on_each_tier(lambda n=length: c.multi_pairing(pairs[:n]).element()) == expected
+        assert (
+            on_each_implementation(lambda n=length: c.multi_pairing(pairs[:n]).element())
+            == expected
+        )

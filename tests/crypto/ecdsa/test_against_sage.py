@@ -11,16 +11,16 @@ from ctperf.crypto import backends, curves, hashes
 from ctperf.crypto.ecdsa import PrivateKey, PublicKey
 from ctperf.reference import ecdsa as model
 from ctperf.reference import nist
+from support.implementations import IMPLEMENTATIONS
 from support.nist import CURVES
-from support.tiers import TIERS
 
 each_curve = pytest.mark.parametrize("name", CURVES)
 HASHES = [name for name in sorted(hashes.algorithms_available) if "shake" not in name]
 
 
-def on_each_tier():
-    for tier in TIERS:
-        with backends.using(tier):
+def on_each_implementation():
+    for implementation in IMPLEMENTATIONS:
+        with backends.using(implementation):
             yield
 
 
@@ -39,7 +39,7 @@ def test_signatures(name, data, hash, message, bit):
     changed = int.from_bytes(signature) ^ 1 << bit % (16 * curve.size)
     assert not model.verify(curve, Q, digest, *divmod(changed, 256**curve.size))
     options = {"hash": hash, "format": "fixed"}
-    for _ in on_each_tier():
+    for _ in on_each_implementation():
         key = PrivateKey.from_int(name, d)
         assert key.public_key().to_bytes() == curve.encode(Q)
         assert key.sign(message, **options) == signature
@@ -56,7 +56,7 @@ def test_exchange_and_arithmetic(name, data):
     curve, group, d = nist.CURVES[name], curves.get(name), data.draw(private_keys(name))
     P, Q = (curve.E(*data.draw(testing.points(name))) for _ in range(2))
     shared, combination = model.exchange(curve, d, P), curve.encode(d * P - Q, True)
-    for _ in on_each_tier():
+    for _ in on_each_implementation():
         peer = PublicKey.from_bytes(name, curve.encode(P, True))
         assert PrivateKey.from_int(name, d).exchange(peer) == shared
         a, b = (group.from_bytes(curve.encode(point)) for point in (P, Q))
@@ -73,7 +73,7 @@ def test_decompression(name, data, prefix):
         expected = curve.encode(curve.decode(encoding))
     except ValueError:
         expected = None
-    for _ in on_each_tier():
+    for _ in on_each_implementation():
         try:
             assert PublicKey.from_bytes(name, encoding).to_bytes() == expected
         except InvalidInput:
@@ -87,7 +87,7 @@ def test_hashing(name, data, message, dst):
     curve, suite, group = nist.CURVES[name], nist.suite(name), curves.get(name)
     u = data.draw(testing.field_elements(curve.p))
     expected = [suite.map(u), suite.hash(message, dst), suite.encode(message, dst)]
-    for _ in on_each_tier():
+    for _ in on_each_implementation():
         found = [group.map(u), group.hash(message, dst=dst), group.encode(message, dst=dst)]
         assert [P.xy() for P in found] == [P.xy() for P in expected]
 
@@ -100,7 +100,7 @@ def test_every_scalar_near_zero_and_near_the_order(name):
     peer, multiples = PublicKey.from_xy(name, *base.xy()), [(curve.G, base)]
     while len(multiples) < 130:
         multiples.append((multiples[-1][0] + curve.G, multiples[-1][1] + base))
-    for _ in on_each_tier():
+    for _ in on_each_implementation():
         for k, (public, shared) in enumerate(multiples, 1):
             for d, Q in ((k, public), (curve.n - k, -public)):
                 key = PrivateKey.from_int(name, d)

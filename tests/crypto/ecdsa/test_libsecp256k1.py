@@ -27,7 +27,7 @@ def peer():
     library.secp256k1_context_destroy(context)
 
 
-@pytest.mark.usefixtures("tier")
+@pytest.mark.usefixtures("implementation")
 def test_it_makes_and_accepts_our_signatures(peer):
     public, parsed, theirs = (ctypes.create_string_buffer(64) for _ in range(3))
     for number in range(40):

@@ -13,7 +13,7 @@ from ctperf.crypto.ecdsa import PrivateKey, PublicKey
 from support.nist import NIST, cavp, hashed_points, rfc6979
 from support.suites import cases
 
-pytestmark = pytest.mark.usefixtures("tier")
+pytestmark = pytest.mark.usefixtures("implementation")
 each_curve = pytest.mark.parametrize("curve", NIST)
 
 

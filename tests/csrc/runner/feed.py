@@ -14,7 +14,7 @@ from fnmatch import fnmatch
 from importlib import import_module
 from pathlib import Path
 
-from ctperf.catalogue.operation import ONE_TIER
+from ctperf._params.backends import one_per_implementation
 from support import suites
 
 SUBJECTS = [import_module(path.stem) for path in sorted(Path(__file__).parent.glob("*_cases.py"))]
@@ -76,12 +76,12 @@ def main(runner, *, label="", most=None):
     if not backends:
         sys.exit("the runner lists no back end")
     curves = subprocess.check_output([*runner, "curves"], text=True).split()
-    # The curves' code varies only by tier, so one back end of each runs their cases.
-    tiers = {"w64" if name in ONE_TIER else name: name for name in reversed(backends)}
+    # The curves' cases run once on each implementation, which several back ends may share.
+    distinct = one_per_implementation(backends)
 
     def check(backend, rows):
         rows = _sample(rows, most) if most else rows
-        rows = list(_for_built_curves(rows, curves if backend in tiers.values() else []))
+        rows = list(_for_built_curves(rows, curves if backend in distinct else []))
         _expect([*runner, backend], rows, failures=0)
         one_of_each = {row[0]: row for row in reversed(rows)}.values()
         wrong = [(*row[:-1], row[-1][:-1] + bytes([row[-1][-1] ^ 1])) for row in one_of_each]

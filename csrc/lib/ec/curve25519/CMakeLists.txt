@@ -1,7 +1,7 @@
 target_sources(ctperf PRIVATE dispatch.c small_order.c)
 
 foreach(backend ${backends})
-    add_instance(curve25519 curve25519 ${backend} CTP_THIS_BACKEND=${backend})
+    add_implementation(curve25519 curve25519 ${backend} CTP_THIS_BACKEND=${backend})
 endforeach()
 
 if(avx2 IN_LIST backends)
@@ -10,6 +10,6 @@ endif()
 
 if(adx IN_LIST backends AND NOT CTPERF_SMALL)
     set(flags_of_ifma ${flags_of_adx} -mavx512vl -mavx512ifma -Wno-unused-function)
-    add_instance(curve25519 curve25519 ifma CTP_THIS_BACKEND=ifma CTP_POINTS_IN_LANES CTP_ON_IFMA)
+    add_implementation(curve25519 curve25519 ifma CTP_THIS_BACKEND=ifma CTP_POINTS_IN_LANES CTP_ON_IFMA)
     target_compile_definitions(curve25519_adx PRIVATE CTP_PREFERS_IFMA)
 endif()

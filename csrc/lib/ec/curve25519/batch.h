@@ -56,11 +56,11 @@ static int verify_chunk_vartime(const ctp_ed25519_signed_message *chunk, size_t 
     return sum_has_small_order_vartime(&s_sum, terms, 2 * count);
 }
 
-size_t CTP_INSTANCE(ctp_ed25519_batch_scratch_bytes)(size_t count) {
+size_t CTP_OF_BACKEND(ctp_ed25519_batch_scratch_bytes)(size_t count) {
     return 2 * (count < CHUNK ? count : CHUNK) * TERM_BYTES;
 }
 
-int CTP_INSTANCE(ctp_ed25519_verify_batch_any_order_vartime)(
+int CTP_OF_BACKEND(ctp_ed25519_verify_batch_any_order_vartime)(
     const ctp_ed25519_signed_message *batch, size_t count, const ctp_ed25519_domain *domain,
     const uint8_t entropy[32], void *scratch) {
     PREFER_IFMA(ctp_ed25519_verify_batch_any_order_vartime, batch, count, domain, entropy, scratch)

@@ -91,17 +91,17 @@ static void hash_to_edwards(point *out, const uint8_t *message, size_t length, c
     }
 }
 
-void CTP_INSTANCE(ctp_edwards25519_hash)(uint8_t encoding[32], const uint8_t *message,
-                                         size_t length, const uint8_t *tag, size_t tag_length,
-                                         int uniform) {
+void CTP_OF_BACKEND(ctp_edwards25519_hash)(uint8_t encoding[32], const uint8_t *message,
+                                           size_t length, const uint8_t *tag, size_t tag_length,
+                                           int uniform) {
     point hashed;
     hash_to_edwards(&hashed, message, length, tag, tag_length, uniform);
     point_encode(encoding, &hashed);
 }
 
 /* The two curves' groups are isomorphic: (u, v) = ((z + y) / (z - y), c u z / x). */
-void CTP_INSTANCE(ctp_curve25519_hash)(uint8_t uv[64], const uint8_t *message, size_t length,
-                                       const uint8_t *tag, size_t tag_length, int uniform) {
+void CTP_OF_BACKEND(ctp_curve25519_hash)(uint8_t uv[64], const uint8_t *message, size_t length,
+                                         const uint8_t *tag, size_t tag_length, int uniform) {
     point hashed;
     extended p;
     fe u_over_x, t;

@@ -1,13 +1,14 @@
-/* "adx" has a second copy of verification and the ladder, with its points in IFMA's lanes. */
+/* "adx" has a second implementation of verification and the ladder, with its points in IFMA's
+ * lanes. */
 #ifndef CURVE25519_IFMA_H
 #define CURVE25519_IFMA_H
 
 #include "common/cpu.h"
 
-/* Hands the call to that copy, if this CPU can run it. */
+/* Hands the call to that implementation, if this CPU can run it. */
 #ifdef CTP_PREFERS_IFMA
 #define PREFER_IFMA(name, ...)                                                                     \
-    extern __typeof__(CTP_INSTANCE(name)) name##_ifma;                                             \
+    extern __typeof__(CTP_OF_BACKEND(name)) name##_ifma;                                           \
     if (ctp_ifma_usable()) {                                                                       \
         return name##_ifma(__VA_ARGS__);                                                           \
     }

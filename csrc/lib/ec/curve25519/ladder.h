@@ -52,8 +52,8 @@ static void ladder_mul(fe *x, fe *z, const fe *u, const uint8_t k[32]) {
 #endif
 }
 
-int CTP_INSTANCE(ctp_x25519)(uint8_t shared[32], const uint8_t private_key[32],
-                             const uint8_t peer[32]) {
+int CTP_OF_BACKEND(ctp_x25519)(uint8_t shared[32], const uint8_t private_key[32],
+                               const uint8_t peer[32]) {
     PREFER_IFMA(ctp_x25519, shared, private_key, peer)
     uint8_t k[32];
     fe x;

@@ -1,5 +1,5 @@
-/* Some copies keep a point in four lanes, and everything else in words. These are the ways between
- * the two, through canonical words. All of it is constant time. */
+/* Some implementations keep a point in four lanes, and everything else in words. These are the ways
+ * between the two, through canonical words. All of it is constant time. */
 #ifndef CURVE25519_LANES_H
 #define CURVE25519_LANES_H
 

@@ -72,7 +72,7 @@ static word point_decode_two(extended out[2], const uint8_t first[32], const uin
     return valid & finish_decoding(&out[1], &partial[1], &roots.second);
 }
 
-int CTP_INSTANCE(ctp_ed25519_is_point_vartime)(const uint8_t encoding[32]) {
+int CTP_OF_BACKEND(ctp_ed25519_is_point_vartime)(const uint8_t encoding[32]) {
     partial_point partial;
     extended decoded;
     fe root;

@@ -35,7 +35,7 @@ static void store_sum(ctp_ristretto255 *out, const extended *p, const extended *
     store_point(out, &sum);
 }
 
-int CTP_INSTANCE(ctp_ristretto255_decode)(ctp_ristretto255 *out, const uint8_t encoding[32]) {
+int CTP_OF_BACKEND(ctp_ristretto255_decode)(ctp_ristretto255 *out, const uint8_t encoding[32]) {
     fe s, u1, u2, u2_squared, v, invsqrt, den_x, x, y, t;
     word valid = fe_load_255(&s, encoding);
     valid &= 1 ^ (word)((encoding[31] >> 7 | encoding[0]) & 1);
@@ -69,7 +69,7 @@ int CTP_INSTANCE(ctp_ristretto255_decode)(ctp_ristretto255 *out, const uint8_t e
     return (int)valid;
 }
 
-void CTP_INSTANCE(ctp_ristretto255_encode)(uint8_t encoding[32], const ctp_ristretto255 *a) {
+void CTP_OF_BACKEND(ctp_ristretto255_encode)(uint8_t encoding[32], const ctp_ristretto255 *a) {
     extended p;
     fe u1, u2, invsqrt, den1, den2, z_inv, x, y, s;
     element_load(&p, a);
@@ -141,7 +141,7 @@ static void elligator(extended *out, const uint8_t bytes[32]) {
     fe_mul(&out->t, &w0, &w2);
 }
 
-void CTP_INSTANCE(ctp_ristretto255_derive)(ctp_ristretto255 *out, const uint8_t uniform[64]) {
+void CTP_OF_BACKEND(ctp_ristretto255_derive)(ctp_ristretto255 *out, const uint8_t uniform[64]) {
     extended halves[2];
     elligator(&halves[0], uniform);
     elligator(&halves[1], uniform + 32);
@@ -155,7 +155,7 @@ static word products_are_equal(const fe *a, const fe *b, const fe *c, const fe *
     return fe_equal(&left, &right);
 }
 
-int CTP_INSTANCE(ctp_ristretto255_equal)(const ctp_ristretto255 *a, const ctp_ristretto255 *b) {
+int CTP_OF_BACKEND(ctp_ristretto255_equal)(const ctp_ristretto255 *a, const ctp_ristretto255 *b) {
     extended p, q;
     element_load(&p, a);
     element_load(&q, b);
@@ -163,15 +163,15 @@ int CTP_INSTANCE(ctp_ristretto255_equal)(const ctp_ristretto255 *a, const ctp_ri
                  products_are_equal(&p.y, &q.y, &p.x, &q.x));
 }
 
-void CTP_INSTANCE(ctp_ristretto255_add)(ctp_ristretto255 *out, const ctp_ristretto255 *a,
-                                        const ctp_ristretto255 *b) {
+void CTP_OF_BACKEND(ctp_ristretto255_add)(ctp_ristretto255 *out, const ctp_ristretto255 *a,
+                                          const ctp_ristretto255 *b) {
     extended p, q;
     element_load(&p, a);
     element_load(&q, b);
     store_sum(out, &p, &q);
 }
 
-void CTP_INSTANCE(ctp_ristretto255_neg)(ctp_ristretto255 *out, const ctp_ristretto255 *a) {
+void CTP_OF_BACKEND(ctp_ristretto255_neg)(ctp_ristretto255 *out, const ctp_ristretto255 *a) {
     extended p;
     element_load(&p, a);
     fe_neg(&p.x, &p.x);
@@ -179,8 +179,8 @@ void CTP_INSTANCE(ctp_ristretto255_neg)(ctp_ristretto255 *out, const ctp_ristret
     element_store(out, &p);
 }
 
-void CTP_INSTANCE(ctp_ristretto255_mul)(ctp_ristretto255 *out, const ctp_ristretto255 *a,
-                                        const uint8_t scalar[32]) {
+void CTP_OF_BACKEND(ctp_ristretto255_mul)(ctp_ristretto255 *out, const ctp_ristretto255 *a,
+                                          const uint8_t scalar[32]) {
     extended p;
     point multiple;
     sc k;
@@ -190,7 +190,7 @@ void CTP_INSTANCE(ctp_ristretto255_mul)(ctp_ristretto255 *out, const ctp_ristret
     store_point(out, &multiple);
 }
 
-void CTP_INSTANCE(ctp_ristretto255_mul_base)(ctp_ristretto255 *out, const uint8_t scalar[32]) {
+void CTP_OF_BACKEND(ctp_ristretto255_mul_base)(ctp_ristretto255 *out, const uint8_t scalar[32]) {
     point multiple;
     sc k;
     sc_load(&k, scalar);

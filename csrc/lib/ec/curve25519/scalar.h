@@ -25,14 +25,14 @@ static void clamp(uint8_t out[32], const uint8_t in[32]) {
     out[31] = (uint8_t)((out[31] & 0x7f) | 0x40);
 }
 
-void CTP_INSTANCE(ctp_scalar25519_reduce)(uint8_t out[32], const uint8_t wide[64]) {
+void CTP_OF_BACKEND(ctp_scalar25519_reduce)(uint8_t out[32], const uint8_t wide[64]) {
     sc reduced;
     sc_load_wide(&reduced, wide);
     sc_store(out, &reduced);
 }
 
-void CTP_INSTANCE(ctp_scalar25519_muladd)(uint8_t out[32], const uint8_t a[32], const uint8_t b[32],
-                                          const uint8_t c[32]) {
+void CTP_OF_BACKEND(ctp_scalar25519_muladd)(uint8_t out[32], const uint8_t a[32],
+                                            const uint8_t b[32], const uint8_t c[32]) {
     sc terms[3];
     sc_load(&terms[0], a);
     sc_load(&terms[1], b);
@@ -41,7 +41,7 @@ void CTP_INSTANCE(ctp_scalar25519_muladd)(uint8_t out[32], const uint8_t a[32], 
     sc_store(out, &terms[0]);
 }
 
-void CTP_INSTANCE(ctp_scalar25519_inv)(uint8_t out[32], const uint8_t a[32]) {
+void CTP_OF_BACKEND(ctp_scalar25519_inv)(uint8_t out[32], const uint8_t a[32]) {
     sc x;
     word words[SC_WORDS];
     sc_load(&x, a);

@@ -11,7 +11,7 @@ static void encode_base_multiple(uint8_t out[32], const sc *k) {
     point_encode(out, &multiple);
 }
 
-void CTP_INSTANCE(ctp_ed25519_expand)(ctp_ed25519_key *key, const uint8_t seed[32]) {
+void CTP_OF_BACKEND(ctp_ed25519_expand)(ctp_ed25519_key *key, const uint8_t seed[32]) {
     uint8_t digest[64];
     sc a;
     ctp_sha512(digest, seed, 32);
@@ -21,9 +21,9 @@ void CTP_INSTANCE(ctp_ed25519_expand)(ctp_ed25519_key *key, const uint8_t seed[3
     encode_base_multiple(key->public_key, &a);
 }
 
-void CTP_INSTANCE(ctp_ed25519_sign)(uint8_t signature[64], const ctp_ed25519_key *key,
-                                    const ctp_ed25519_domain *domain, const uint8_t *message,
-                                    size_t length) {
+void CTP_OF_BACKEND(ctp_ed25519_sign)(uint8_t signature[64], const ctp_ed25519_key *key,
+                                      const ctp_ed25519_domain *domain, const uint8_t *message,
+                                      size_t length) {
     sc nonce;
     sc challenge;
     sc response;

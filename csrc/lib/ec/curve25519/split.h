@@ -44,6 +44,7 @@ static void combine(word out[SC_WORDS], signed_word a, const word x[SC_WORDS], s
         out[i] = (word)sum;
         sum >>= WORD_BITS;
     }
+    CTP_ASSERT(sum == 0);
 }
 
 /* Take the steps that the top words show to be safe. Returns how many there were. */
@@ -116,11 +117,12 @@ static word sc_split_vartime(lattice_vector *small, const sc *k) {
             negative ^= 1;
         }
     }
+    CTP_ASSERT(bit_length_vartime(small->t) > 0 && bit_length_vartime(small->t) < HALF_BITS);
     return negative;
 }
 
-int CTP_INSTANCE(ctp_scalar25519_split_vartime)(uint8_t numerator[32], uint8_t denominator[32],
-                                                const uint8_t k[32]) {
+int CTP_OF_BACKEND(ctp_scalar25519_split_vartime)(uint8_t numerator[32], uint8_t denominator[32],
+                                                  const uint8_t k[32]) {
     sc x;
     lattice_vector fraction;
     sc_load(&x, k);

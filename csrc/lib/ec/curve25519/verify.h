@@ -34,10 +34,10 @@ CTP_OUT_OF_LINE int read_claim_vartime(claim *out, const ctp_ed25519_signed_mess
 /* With t k = +-r, the claim times t is (t s) B - t R -+ r A. It is the same claim: t is not a
  * multiple of l, and the cofactor removes what reducing t k modulo l does to a point A of mixed
  * order. But t and r have half the bits, so half the doublings go. */
-int CTP_INSTANCE(ctp_ed25519_verify_any_order_vartime)(const uint8_t signature[64],
-                                                       const uint8_t public_key[32],
-                                                       const ctp_ed25519_domain *domain,
-                                                       const uint8_t *message, size_t length) {
+int CTP_OF_BACKEND(ctp_ed25519_verify_any_order_vartime)(const uint8_t signature[64],
+                                                         const uint8_t public_key[32],
+                                                         const ctp_ed25519_domain *domain,
+                                                         const uint8_t *message, size_t length) {
     PREFER_IFMA(ctp_ed25519_verify_any_order_vartime, signature, public_key, domain, message,
                 length)
     const ctp_ed25519_signed_message in = {signature, public_key, message, length};

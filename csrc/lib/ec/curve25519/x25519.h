@@ -6,7 +6,7 @@
 #include "multiply.h"
 
 /* The Edwards tables are faster than a ladder, and u = (1 + y) / (1 - y). */
-void CTP_INSTANCE(ctp_x25519_public_key)(uint8_t public_key[32], const uint8_t private_key[32]) {
+void CTP_OF_BACKEND(ctp_x25519_public_key)(uint8_t public_key[32], const uint8_t private_key[32]) {
     uint8_t clamped[32];
     sc k;
     point multiple;

@@ -1,4 +1,5 @@
-/* What stands behind the descriptors of <ctperf/curve.h>: a table of methods for each tier.
+/* What stands behind the descriptors of <ctperf/curve.h>: a table of methods for each
+ * implementation.
  *
  * A method has the public function's name and parameters, without the descriptor. `wipe` clears
  * as much stack as the table's methods use.
@@ -6,7 +7,7 @@
 #ifndef CTPERF_CURVES_METHODS_H
 #define CTPERF_CURVES_METHODS_H
 
-#include "common/tiers.h"
+#include "common/implementations.h"
 
 #include <ctperf/curve.h>
 
@@ -37,15 +38,15 @@ typedef struct {
 #undef FUNCTION
 
 struct ctp_field {
-    const ctp_field_methods *tiers[CTP_TIER_COUNT];
+    const ctp_field_methods *impls[CTP_IMPL_COUNT];
 };
 
 struct ctp_group {
-    const ctp_group_methods *tiers[CTP_TIER_COUNT];
+    const ctp_group_methods *impls[CTP_IMPL_COUNT];
 };
 
 struct ctp_pairing {
-    const ctp_pairing_methods *tiers[CTP_TIER_COUNT];
+    const ctp_pairing_methods *impls[CTP_IMPL_COUNT];
 };
 
 #endif

@@ -1,4 +1,4 @@
-/* The arithmetic of ECDSA and ECDH on one curve: a table of methods for each tier.
+/* The arithmetic of ECDSA and ECDH on one curve: a table of methods for each implementation.
  *
  * Arguments are as in <ctperf/ecdsa.h>, but `e` is the digest already cut to the size of the order.
  * After a failure an output holds anything. `wipe` clears as much stack as the methods use.
@@ -6,7 +6,7 @@
 #ifndef CTPERF_ECDSA_CORE_H
 #define CTPERF_ECDSA_CORE_H
 
-#include "common/tiers.h"
+#include "common/implementations.h"
 
 #include <ctperf/ecdsa.h>
 
@@ -23,7 +23,7 @@ typedef struct {
 } ctp_ecdsa_core_methods;
 
 typedef struct ctp_ecdsa_core {
-    const ctp_ecdsa_core_methods *tiers[CTP_TIER_COUNT];
+    const ctp_ecdsa_core_methods *impls[CTP_IMPL_COUNT];
 } ctp_ecdsa_core;
 
 /* The first byte of a point of SEC 1. A compressed one adds the parity of y. */

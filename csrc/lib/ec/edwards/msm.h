@@ -86,7 +86,8 @@ static size_t batch_terms(size_t count) {
     return SPLIT_DIMENSION * (count < BATCH_POINTS ? count : BATCH_POINTS);
 }
 
-/* The terms, and then the buckets. Another tier may use the space, so their padding is counted. */
+/* The terms, and then the buckets. Another implementation may use the space, so their padding is
+ * counted. */
 static size_t method_msm_scratch_bytes(size_t count, size_t parts) {
     (void)parts;
     const size_t terms = batch_terms(count);

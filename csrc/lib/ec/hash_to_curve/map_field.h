@@ -1,6 +1,6 @@
 /* The start of sswu.h and svdw.h: what RFC 9380 needs of a field, all in constant time.
  *
- *   MAP(name)       names this instance's functions, and the constants of limbs/codegen/maps.py
+ *   MAP(name)       names this map's functions, and the constants of ctperf/codegen/maps.py
  *   MAP_PRIME       the prefix of the prime field
  *   MAP_EXTENSION   if the curve is over Fp2 = Fp[i] / (i^2 - beta), the prefix of that field
  *

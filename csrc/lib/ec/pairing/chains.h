@@ -3,7 +3,7 @@
 #ifndef PAIRING_CHAINS_H
 #define PAIRING_CHAINS_H
 
-#include "common/tiers.h"
+#include "common/implementations.h"
 
 #include <stdint.h>
 
@@ -15,7 +15,7 @@ typedef struct {
 } ctp_chains_methods;
 
 typedef struct {
-    const ctp_chains_methods *tiers[CTP_TIER_COUNT];
+    const ctp_chains_methods *impls[CTP_IMPL_COUNT];
 } ctp_chains;
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): `field` is a type. */

@@ -3,7 +3,7 @@
 #ifndef PAIRING_GROUPS_FORMULAS_H
 #define PAIRING_GROUPS_FORMULAS_H
 
-#include "common/tiers.h"
+#include "common/implementations.h"
 
 #include <stdint.h>
 
@@ -20,7 +20,7 @@ typedef struct {
 
 /* ctp_<curve>_g1_formulas and ctp_<curve>_g2_formulas. */
 typedef struct {
-    const ctp_formulas_methods *tiers[CTP_TIER_COUNT];
+    const ctp_formulas_methods *impls[CTP_IMPL_COUNT];
 } ctp_formulas;
 
 #endif

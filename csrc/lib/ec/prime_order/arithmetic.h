@@ -2,7 +2,7 @@
 #ifndef PRIME_ORDER_ARITHMETIC_H
 #define PRIME_ORDER_ARITHMETIC_H
 
-#include "common/tiers.h"
+#include "common/implementations.h"
 
 #include "prime_order_points.h"
 #include "prime_order_scalars.h"

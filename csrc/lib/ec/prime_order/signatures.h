@@ -183,7 +183,7 @@ CTP_DESCRIPTOR(ctp_ecdsa_core, ecdsa) = {
     .exchange = exchange,
 };
 
-#ifdef CTP_FIRST_TIER
+#ifdef CTP_FIRST_IMPL
 _Static_assert(FR_BYTES <= CTP_ECDSA_MAX_BYTES, "the curve is too large");
 static const uint8_t order[] = {CURVE_ORDER};
 const ctp_ecdsa_curve CTP_JOIN(ctp_ecdsa, CTP_CURVE) = {

@@ -2,8 +2,9 @@
 #include "common/dispatch.h"
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): these arguments are types and parameter lists. */
-#define PROCEDURE(afterwards, name, parameters, arguments) void CTP_INSTANCE(name) parameters;
-#define FUNCTION(afterwards, type, name, parameters, arguments) type CTP_INSTANCE(name) parameters;
+#define PROCEDURE(afterwards, name, parameters, arguments) void CTP_OF_BACKEND(name) parameters;
+#define FUNCTION(afterwards, type, name, parameters, arguments)                                    \
+    type CTP_OF_BACKEND(name) parameters;
 /* NOLINTEND(bugprone-macro-parentheses) */
 #include "operations.h"
 

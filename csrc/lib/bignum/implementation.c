@@ -3,7 +3,7 @@
 
 #if CTP_HAS_THIS_WORD
 
-#define OPERATION CTP_DECLARE_WORD_INSTANCE
+#define OPERATION CTP_DECLARE_WORD_IMPL
 #include "operations.h"
 
 #include "inverse.h"
@@ -20,8 +20,8 @@ static void load_residue(word *out, const uint8_t *bytes, size_t length, const r
     residue(out, x, words_for(8 * length), r);
 }
 
-int CTP_WORD_INSTANCE(ctp_bignum_multiply)(uint8_t *out, const uint8_t *a, const uint8_t *b,
-                                           const uint8_t *modulus, size_t length) {
+int CTP_WORD_IMPL(ctp_bignum_multiply)(uint8_t *out, const uint8_t *a, const uint8_t *b,
+                                       const uint8_t *modulus, size_t length) {
     ring r;
     number x = {0}, y;
     if (!load_ring(&r, modulus, length)) {
@@ -34,9 +34,9 @@ int CTP_WORD_INSTANCE(ctp_bignum_multiply)(uint8_t *out, const uint8_t *a, const
     return 1;
 }
 
-int CTP_WORD_INSTANCE(ctp_bignum_power)(uint8_t *out, const uint8_t *base, const uint8_t *exponent,
-                                        size_t exponent_length, const uint8_t *modulus,
-                                        size_t length, ctp_bignum_scratch *scratch) {
+int CTP_WORD_IMPL(ctp_bignum_power)(uint8_t *out, const uint8_t *base, const uint8_t *exponent,
+                                    size_t exponent_length, const uint8_t *modulus, size_t length,
+                                    ctp_bignum_scratch *scratch) {
     ring r;
     number x = {0}, k;
     if (!load_ring(&r, modulus, length) || !load(k, exponent, exponent_length)) {
@@ -48,8 +48,8 @@ int CTP_WORD_INSTANCE(ctp_bignum_power)(uint8_t *out, const uint8_t *base, const
     return 1;
 }
 
-int CTP_WORD_INSTANCE(ctp_bignum_invert)(uint8_t *out, const uint8_t *x, const uint8_t *modulus,
-                                         size_t length) {
+int CTP_WORD_IMPL(ctp_bignum_invert)(uint8_t *out, const uint8_t *x, const uint8_t *modulus,
+                                     size_t length) {
     ring r;
     number m, result = {0};
     word found = 0;

@@ -1,4 +1,4 @@
-/* One curve of prime order on one tier, as one translation unit of static functions. */
+/* One curve of prime order in one implementation, as one translation unit of static functions. */
 #include "arithmetic.h"
 
 #include "ec/weierstrass/msm.h"

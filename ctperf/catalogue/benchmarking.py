@@ -1,7 +1,7 @@
-"""Timing several implementations of one operation against each other.
+"""Benchmarks several implementations of one operation against each other.
 
-Speed changes from second to second on most machines, so the contenders take short turns, in a new
-order each round, and are compared within a round.
+Speed changes from second to second on most machines. So the implementations take short turns, in a
+new order each round, and are compared within a round.
 """
 
 import ctypes
@@ -23,11 +23,11 @@ FEWEST_ROUNDS = 15
 
 
 class WrongResult(Error):
-    """A contender computed something else, so its time would mean nothing."""
+    """An implementation computed something else, so its time would mean nothing."""
 
 
 @dataclass(frozen=True)
-class Standing:
+class BenchmarkResult:
     """How one back end or peer did on one operation."""
 
     operation: str
@@ -44,13 +44,13 @@ class Standing:
 
 
 @dataclass(frozen=True)
-class _Contender:
+class _Entry:
     name: str
     entry: Any
     backend: int
 
 
-class _Course:
+class _Batch:
     """Calls laid end to end, for the loop in C."""
 
     def __init__(
@@ -67,13 +67,13 @@ class _Course:
         if all(call.expected for call in calls):
             self._expected = b"".join(call.expected or b"" for call in calls), "the known answer"
 
-    def run(self, contender: _Contender, clock: Callable[[], int] = time.thread_time_ns) -> int:
+    def run(self, implementation: _Entry, clock: Callable[[], int] = time.thread_time_ns) -> int:
         """Make every call, check the results, and return the CPU time in nanoseconds."""
         operation, size = self._operation, ctypes.c_size_t
         out = ctypes.create_string_buffer(b"\xa5" * operation.out_bytes * len(self._calls))
         repeat = native.load().catalogue_repeat
         arguments = (
-            *(contender.entry, contender.backend, size(len(self._calls))),
+            *(implementation.entry, implementation.backend, size(len(self._calls))),
             *(out, size(operation.out_bytes)),
             *(self._secrets, size(operation.secret_bytes)),
             *(self._publics, size(len(operation.public))),
@@ -81,7 +81,7 @@ class _Course:
         start = clock()
         repeat(*arguments)
         elapsed = clock() - start
-        self._check(contender.name, out.raw[:-1])
+        self._check(implementation.name, out.raw[:-1])
         return elapsed
 
     def _check(self, name: str, outputs: bytes) -> None:
@@ -90,25 +90,27 @@ class _Course:
             self._expected = expected, source = self._expected or (outputs, name)
             if outputs != expected:
                 raise WrongResult(f"{name} disagrees with {source} on {operation}")
-        elif name not in self._judged:  # Once is enough, as judging may take longer than the race.
+        elif (
+            name not in self._judged
+        ):  # Once is enough, as judging may take longer than the benchmark.
             self._judged.add(name)
             each = (outputs[at : at + size] for at in range(0, len(outputs), size))
             if not all(map(self._accepts, self._calls, each)):
                 raise WrongResult(f"{name} gives an invalid result on {operation}")
 
 
-def race(
+def benchmark(
     operation: Operation,
     backends: Sequence[str] | None = None,
     peers: Mapping[str, Path] | None = None,
     rounds: int = ROUNDS,
-) -> list[Standing]:
+) -> list[BenchmarkResult]:
     """Time an operation on back ends (by default all) and on those peers that have it.
 
     A peer is a shared library with entries like the catalogue's.
 
     Raises:
-        WrongResult: the contenders do not all compute the same.
+        WrongResult: the implementations do not all compute the same.
     """
     if operation.workload is None:
         raise InvalidInput(f"{operation.name} has no benchmark")
@@ -118,40 +120,40 @@ def race(
     workload = operation.workload(operation, rng)
     entry = native.load()[operation.symbol]
     ours = [
-        _Contender(name, entry, native.backend_number(name))
+        _Entry(name, entry, native.backend_number(name))
         for name in backends or operation.distinct(native.backends())
     ]
     theirs = _peers(operation, workload, peers or {})
-    by_name = {contender.name: contender for contender in ours + theirs}
+    by_name = {implementation.name: implementation for implementation in ours + theirs}
 
-    course = _Course(operation, workload.timed, workload.accepts)
-    for contender in by_name.values():
-        _Course(operation, workload.untimed).run(contender)
-        course.run(contender)
+    batch = _Batch(operation, workload.timed, workload.accepts)
+    for implementation in by_name.values():
+        _Batch(operation, workload.untimed).run(implementation)
+        batch.run(implementation)
     clock = time.process_time_ns if workload.other_threads else time.thread_time_ns
     units = len(workload.timed) * workload.units
-    times = shuffled_rounds(by_name, lambda n: course.run(by_name[n], clock) / units, rounds, rng)
-    return standings(operation.name, times, peers=[peer.name for peer in theirs])
+    times = shuffled_rounds(by_name, lambda n: batch.run(by_name[n], clock) / units, rounds, rng)
+    return summarise(operation.name, times, peers=[peer.name for peer in theirs])
 
 
-def standings(
+def summarise(
     operation: str, times: Mapping[str, Sequence[float]], peers: Sequence[str]
-) -> list[Standing]:
-    """Summarise each contender's time in each round."""
+) -> list[BenchmarkResult]:
+    """Summarise each implementation's time in each round."""
     against = min(peers, key=lambda name: median(times[name]), default=next(iter(times)))
     found = []
     for name, own in times.items():
         ratios = [a / b for a, b in zip(own, times[against], strict=True)]
         low, ratio, high = quantiles(ratios, n=4, method="inclusive")
         found.append(
-            Standing(
+            BenchmarkResult(
                 operation, name, name in peers, median(own), against, ratio, (low, high), len(own)
             )
         )
     return found
 
 
-def _peers(operation: Operation, workload: Workload, paths: Mapping[str, Path]) -> list[_Contender]:
+def _peers(operation: Operation, workload: Workload, paths: Mapping[str, Path]) -> list[_Entry]:
     # A peer ignores the back end, unless it is another build of this catalogue.
     fastest = native.backend_number(native.default_backend())
     found = []
@@ -160,5 +162,5 @@ def _peers(operation: Operation, workload: Workload, paths: Mapping[str, Path]) 
         if hasattr(library, operation.symbol):
             if load_key := getattr(library, f"load_key_{operation.name}", None):
                 load_key(workload.key, ctypes.c_size_t(len(workload.key)))
-            found.append(_Contender(name, library[operation.symbol], fastest))
+            found.append(_Entry(name, library[operation.symbol], fastest))
     return found

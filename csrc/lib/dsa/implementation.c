@@ -3,7 +3,7 @@
 
 #if CTP_HAS_THIS_WORD
 
-#define OPERATION CTP_DECLARE_WORD_INSTANCE
+#define OPERATION CTP_DECLARE_WORD_IMPL
 #include "operations.h"
 
 #include "bignum/inverse.h"
@@ -71,8 +71,8 @@ static int sign_with(uint8_t *signature, const number x, const uint8_t *nonce, c
     return 1;
 }
 
-int CTP_WORD_INSTANCE(ctp_dsa_public_key)(const ctp_dsa_domain *domain, uint8_t *y,
-                                          const uint8_t *x, ctp_bignum_scratch *scratch) {
+int CTP_WORD_IMPL(ctp_dsa_public_key)(const ctp_dsa_domain *domain, uint8_t *y, const uint8_t *x,
+                                      ctp_bignum_scratch *scratch) {
     group g;
     number exponent, result;
     if (!load_group(&g, domain, scratch) || !load_scalar(exponent, x, &g)) {
@@ -83,10 +83,10 @@ int CTP_WORD_INSTANCE(ctp_dsa_public_key)(const ctp_dsa_domain *domain, uint8_t 
     return 1;
 }
 
-int CTP_WORD_INSTANCE(ctp_dsa_sign)(const ctp_dsa_domain *domain, uint8_t *signature,
-                                    const uint8_t *x, const ctp_hash *hash, const uint8_t *digest,
-                                    size_t digest_length, const uint8_t *noise, size_t noise_length,
-                                    ctp_bignum_scratch *scratch) {
+int CTP_WORD_IMPL(ctp_dsa_sign)(const ctp_dsa_domain *domain, uint8_t *signature, const uint8_t *x,
+                                const ctp_hash *hash, const uint8_t *digest, size_t digest_length,
+                                const uint8_t *noise, size_t noise_length,
+                                ctp_bignum_scratch *scratch) {
     group g;
     number key;
     if (!load_group(&g, domain, scratch) || !load_scalar(key, x, &g)) {
@@ -105,9 +105,9 @@ int CTP_WORD_INSTANCE(ctp_dsa_sign)(const ctp_dsa_domain *domain, uint8_t *signa
     return 0;
 }
 
-int CTP_WORD_INSTANCE(ctp_dsa_verify_vartime)(const ctp_dsa_domain *domain, const uint8_t *y,
-                                              const uint8_t *signature, const uint8_t *digest,
-                                              size_t digest_length, ctp_bignum_scratch *scratch) {
+int CTP_WORD_IMPL(ctp_dsa_verify_vartime)(const ctp_dsa_domain *domain, const uint8_t *y,
+                                          const uint8_t *signature, const uint8_t *digest,
+                                          size_t digest_length, ctp_bignum_scratch *scratch) {
     group g;
     number r, w, u, of_g, of_y;
     if (!load_group(&g, domain, scratch) || !load_scalar(r, signature, &g) ||

@@ -1,4 +1,4 @@
-/* One twisted Edwards curve on one tier, as one translation unit of static functions. */
+/* One twisted Edwards curve in one implementation, as one translation unit of static functions. */
 #include "ec/curves/methods.h"
 
 #include "edwards_field.h"

@@ -9,44 +9,53 @@ from random import Random
 from statistics import median
 
 from .._checks import choice
+from .._params.backends import BACKENDS, IMPLEMENTATIONS
 from .._rounds import shuffled_rounds
 from ..codegen.prime_order import Recipe, generate
-from ..codegen.tiers import TIERS
 from ..codegen.weierstrass_points import formulas_for
 from ..errors import InvalidInput
 from ..limbs.emit import c
 from ..limbs.formulas import roots
 from ..toolchain.builds import build, write_sources
 from . import native
+from .benchmarking import ROUNDS
 from .builds import require_checkout
-from .race import ROUNDS
 
 MULTIPLICATIONS = ("mul_generator", "mul", "mul_projective", "mul_vartime")
 INVERSIONS = ("invert_divsteps", "invert_fermat", "invert_binary")
 JOBS = (*MULTIPLICATIONS, "sign", *INVERSIONS)
 
 _CALLS = 256  # enough to warm the cache with the largest comb
-_FLAGS = ("-O2", "-g1", "-fno-tree-slp-vectorize", "-DCTP_CURVE=variant", "-DCTP_IMPL=w64")
-_ADX_FLAGS = ("-mavx2", "-mbmi", "-mbmi2", "-madx")
+_FLAGS = ("-O2", "-g1", "-fno-tree-slp-vectorize", "-DCTP_CURVE=experiment", "-DCTP_IMPL=w64")
 
 
-class Variant:
+class Experiment:
     """A recipe's `fast` profile, compiled for this machine. Its library has `job_<name>` for JOBS.
 
-    `copy` is a tier's name, by default the fastest. Without `scan`, tables are indexed by secrets.
+    `implementation` defaults to the fastest that runs here. Without `scan`, a table is indexed
+    by the secret, which leaks.
     """
 
     def __init__(
-        self, checkout: Path, recipe: Recipe, copy: str | None = None, *, scan: bool = True
+        self,
+        checkout: Path,
+        recipe: Recipe,
+        implementation: str | None = None,
+        *,
+        scan: bool = True,
     ) -> None:
         require_checkout(checkout)
-        runnable = [name for name in TIERS if name in native.backends() or not TIERS[name].assembly]
-        copy = choice("copy", copy or runnable[0], runnable)
+        runnable = [
+            name
+            for name in IMPLEMENTATIONS
+            if name in native.backends() or not IMPLEMENTATIONS[name].arch
+        ]
+        implementation = choice("implementation", implementation or runnable[0], runnable)
         self.curve = recipe.curve
         self.size = -(-self.curve.p.bit_length() // 8)
         self.args = f"out:{3 * self.size},secret:{self.size}"
 
-        modules = generate(replace(recipe, small=recipe.fast), copy)
+        modules = generate(replace(recipe, small=recipe.fast), implementation)
         points, scalars = modules.values()
         for module in (points, scalars):
             module.add(roots.inverse(module.field.prime), f"{module.prefix}_fermat")
@@ -63,7 +72,11 @@ class Variant:
         csrc = checkout / "csrc"
         self.library = build(
             [csrc / "python/experiment/entries.c", csrc / "lib/common/wipe.c"],
-            flags=[*_FLAGS, *_ADX_FLAGS * (copy == "adx"), *["-DINDEX_BY_SECRET"] * (not scan)],
+            flags=[
+                *_FLAGS,
+                *(BACKENDS[implementation].flags if implementation in BACKENDS else ()),
+                *["-DINDEX_BY_SECRET"] * (not scan),
+            ],
             include=[write_sources(headers), csrc / "lib", csrc / "include"],
         )
         self._loaded = ctypes.CDLL(str(self.library))
@@ -100,8 +113,8 @@ class Variant:
         return self._loaded["job_" + choice("job", job, JOBS)]
 
 
-def compare(jobs: Mapping[str, tuple[Variant, str]], rounds: int = ROUNDS) -> dict[str, float]:
-    """Return each job's median time in nanoseconds. They take turns, as in a race."""
+def compare(jobs: Mapping[str, tuple[Experiment, str]], rounds: int = ROUNDS) -> dict[str, float]:
+    """Return each job's median time in nanoseconds. They take turns, as in a benchmark."""
     rng = Random(0)
     times = shuffled_rounds(
         jobs, lambda name: jobs[name][0].time_ns(jobs[name][1], rng), rounds, rng

@@ -1,4 +1,4 @@
-/* One pairing curve on one tier: its fields, its groups and its pairing. */
+/* One pairing curve in one implementation: its fields, its groups and its pairing. */
 #include "fields.h"
 #include "methods.h"
 #include "ec/pairing_groups/groups.h"

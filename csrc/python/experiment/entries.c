@@ -1,5 +1,5 @@
 /* One curve's arithmetic beside the methods that it rejected, for study. It is not part of the
- * library: ctperf/catalogue/variants.py builds it, and says what each job computes. */
+ * library: ctperf/catalogue/experiments.py builds it, and says what each job computes. */
 #include "../catalogue/entry.h"
 
 #include <string.h>

@@ -3,8 +3,8 @@ from functools import cache
 import pytest
 
 from ctperf import InvalidInput, leaks
-from ctperf.catalogue import variants
-from ctperf.catalogue.variants import Variant
+from ctperf.catalogue import experiments
+from ctperf.catalogue.experiments import Experiment
 from ctperf.codegen.prime_order import Profile, Recipe
 from ctperf.codegen.weierstrass_points import Comb, Curve
 from support import ROOT
@@ -28,35 +28,35 @@ TOYS = {
 
 @cache
 def toy(name, *, scan=True):
-    curve, profile, copy = TOYS[name]
-    return Variant(ROOT, Recipe("toy", curve, profile, profile, {}), copy, scan=scan)
+    curve, profile, implementation = TOYS[name]
+    return Experiment(ROOT, Recipe("toy", curve, profile, profile, {}), implementation, scan=scan)
 
 
 @pytest.mark.parametrize("name", TOYS)
 def test_every_job_on_every_scalar(name):
-    variant = toy(name)
-    p, n, points = variant.curve.p, variant.curve.order, multiples(variant.curve)
+    experiment = toy(name)
+    p, n, points = experiment.curve.p, experiment.curve.order, multiples(experiment.curve)
     for k in range(1, n):
-        assert {variant.run(job, k) for job in variants.MULTIPLICATIONS} == {points[k]}
+        assert {experiment.run(job, k) for job in experiments.MULTIPLICATIONS} == {points[k]}
         inverses = pow(k, p - 2, p), pow(k, -1, n)
-        assert {variant.run(job, k) for job in variants.INVERSIONS} == {inverses}
+        assert {experiment.run(job, k) for job in experiments.INVERSIONS} == {inverses}
         r = points[k][0] % n
-        assert variant.run("sign", k) == (r, (1 + r) * inverses[1] % n)
+        assert experiment.run("sign", k) == (r, (1 + r) * inverses[1] % n)
 
 
 @pytest.mark.needs("valgrind")
 def test_only_the_unscanned_table_leaks():
     name = next(iter(TOYS))
-    for variant, kinds in ((toy(name), set()), (toy(name, scan=False), {"address"})):
-        target = leaks.native(variant.library, "job_mul_generator", args=variant.args)
+    for experiment, kinds in ((toy(name), set()), (toy(name, scan=False), {"address"})):
+        target = leaks.native(experiment.library, "job_mul_generator", args=experiment.args)
         assert {found.kind for found in leaks.audit(target, method="taint").findings} == kinds
 
 
 def test_compare_times_each_job_and_bad_requests_are_refused():
-    variant = toy(next(iter(TOYS)))
-    times = variants.compare({job: (variant, job) for job in variants.JOBS}, rounds=1)
-    assert list(times) == list(variants.JOBS)
+    experiment = toy(next(iter(TOYS)))
+    times = experiments.compare({job: (experiment, job) for job in experiments.JOBS}, rounds=1)
+    assert list(times) == list(experiments.JOBS)
     with pytest.raises(InvalidInput, match="unknown job"):
-        variant.run("divide", 1)
+        experiment.run("divide", 1)
     with pytest.raises(InvalidInput, match="below the order"):
-        variant.run("mul", variant.curve.order)
+        experiment.run("mul", experiment.curve.order)

@@ -17,7 +17,7 @@ import typer
 from ctperf import Error, MissingTool, limbs, toolchain
 from ctperf._rounds import shuffled_rounds
 from ctperf._table import Table
-from ctperf.catalogue.race import FEWEST_ROUNDS, ROUNDS, WrongResult, standings
+from ctperf.catalogue.benchmarking import FEWEST_ROUNDS, ROUNDS, WrongResult, summarise
 from ctperf.cli import EXIT_BAD_INPUT
 from ctperf.limbs import export
 from ctperf.limbs.ir.program import to_limbs, weighted_sum
@@ -43,7 +43,7 @@ STEPS = {"mul": 20_000, "sqr": 20_000, "ladder": 2_000}
 
 
 @dataclass(frozen=True)
-class Contender:
+class Chains:
     library: ctypes.CDLL
     prefix: str
     offsets: Sequence[int]
@@ -92,7 +92,7 @@ def build_fiat(folder: Path) -> ctypes.CDLL:
     return ctypes.CDLL(str(folder / "release" / "libfiat_chains.so"))
 
 
-def build_ours(candidate: limbs.Candidate, code: str) -> Contender:
+def build_ours(candidate: limbs.Candidate, code: str) -> Chains:
     """The emitted field.c as a user would build it: at -O2, apart from its caller."""
     field, assembly = candidate.field, code == "assembly"
     folder = toolchain.write_sources(export.sources(field, assembly=assembly))
@@ -102,7 +102,7 @@ def build_ours(candidate: limbs.Candidate, code: str) -> Contender:
         include=[folder],
         link=["-Wl,-Bsymbolic"],
     )
-    return Contender(ctypes.CDLL(str(library)), "chain", field.offsets, field.scale)
+    return Chains(ctypes.CDLL(str(library)), "chain", field.offsets, field.scale)
 
 
 def best_in_c(study: limbs.Study) -> tuple[limbs.Candidate, str]:
@@ -117,7 +117,7 @@ def best_in_c(study: limbs.Study) -> tuple[limbs.Candidate, str]:
 
 
 def time_chain(
-    chain: str, able: dict[str, Contender], p: int, rounds: int, rng: Random
+    chain: str, able: dict[str, Chains], p: int, rounds: int, rng: Random
 ) -> dict[str, list[float]]:
     """Return the time of a step in each round. Each round has new inputs, and checks results."""
     inputs = [[rng.randrange(1, p) for _ in range(6)] for _ in range(1 + rounds)]
@@ -134,15 +134,17 @@ def time_chain(
     return {name: own[1:] for name, own in times.items()}  # The first round warms up.
 
 
-def race(prime: str, study: limbs.Study, fiat: ctypes.CDLL, rounds: int) -> Iterator[list[object]]:
+def benchmark(
+    prime: str, study: limbs.Study, fiat: ctypes.CDLL, rounds: int
+) -> Iterator[list[object]]:
     best, p, rng = study.best(), study.prime, Random(prime)
     ours = {"best": build_ours(best, best.code), "C": build_ours(*best_in_c(study))}
-    theirs = {name: Contender(fiat, name, *layout) for name, layout in FIAT[prime].items()}
+    theirs = {name: Chains(fiat, name, *layout) for name, layout in FIAT[prime].items()}
     for chain in STEPS:
         able = {name: each for name, each in (ours | theirs).items() if each.has(chain)}
         times = time_chain(chain, able, p, rounds, rng)
-        found = standings(chain, times, peers=[name for name in times if name in theirs])
-        by_name = {standing.backend: standing for standing in found}
+        found = summarise(chain, times, peers=[name for name in times if name in theirs])
+        by_name = {result.backend: result for result in found}
         mine, (low, high) = by_name["best"], by_name["best"].ratio_quartiles
         rival = [mine.against, by_name[mine.against].ns]
         ratios = [mine.ratio, f"{low:.2f} to {high:.2f}", by_name["C"].ratio]
@@ -156,14 +158,14 @@ def main(
         Path, typer.Option(envvar="CTPERF_PEERS", help="Where the peers are built and kept.")
     ] = HERE.parents[1] / "build" / "peers",
 ) -> None:
-    """Explore each prime, race the winner against fiat-crypto, and print Markdown."""
+    """Explore each prime, benchmark the winner against fiat-crypto, and print Markdown."""
     if unknown := set(primes or ()) - set(FIAT):
-        raise Error(f"there is no race for {min(unknown)!r}; choose from {', '.join(FIAT)}")
+        raise Error(f"there is no benchmark for {min(unknown)!r}; choose from {', '.join(FIAT)}")
     fiat = build_fiat(builds.absolute() / "fiat-crypto")
     rows, winners = [], []
     for prime in primes or FIAT:
         study = limbs.explore(prime)
-        rows += race(prime, study, fiat, rounds)
+        rows += benchmark(prime, study, fiat, rounds)
         chosen = (study.best(), study.best().code), best_in_c(study)
         winners.append([prime, *(f"{c.strategy} {c.layout} ({code})" for c, code in chosen)])
     title = f"{host.cpu()}. Medians of {rounds} interleaved rounds."

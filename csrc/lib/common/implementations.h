@@ -1,30 +1,30 @@
-/* Code for a curve other than Curve25519 has a copy for each tier, rather than for each back end.
+/* Code for a curve other than Curve25519 has at most three implementations, which back ends share.
  *
- * Its instance.c is compiled with CTP_CURVE and CTP_TIER, such as p256 and w64. It defines tables
- * of methods, and one descriptor leads to a table's copies.
+ * Its implementation.c is compiled with CTP_CURVE and CTP_IMPL, such as p256 and w64. It defines
+ * tables of methods, and one descriptor leads to the table of each.
  */
-#ifndef CTPERF_TIERS_H
-#define CTPERF_TIERS_H
+#ifndef CTPERF_IMPLEMENTATIONS_H
+#define CTPERF_IMPLEMENTATIONS_H
 
 #include "common/dispatch.h"
 
 typedef enum {
-    CTP_TIER_TUNED, /* generated assembly */
-    CTP_TIER_W64,   /* portable C */
-    CTP_TIER_W32,
-    CTP_TIER_COUNT
-} ctp_tier;
+    CTP_IMPL_TUNED, /* generated assembly */
+    CTP_IMPL_W64,   /* portable C */
+    CTP_IMPL_W32,
+    CTP_IMPL_COUNT
+} ctp_impl;
 
-ctp_tier ctp_tier_current(void);
+ctp_impl ctp_impl_current(void);
 
-#define CTP_METHODS(descriptor) ((descriptor)->tiers[ctp_tier_current()])
+#define CTP_METHODS(descriptor) ((descriptor)->impls[ctp_impl_current()])
 
-/* ctp_p256_<name>, and this tier's copy of it. */
+/* ctp_p256_<name>, and this implementation's version of it. */
 #define CTP_OF_CURVE(name) CTP_JOIN(CTP_JOIN(ctp, CTP_CURVE), name)
-#define CTP_OF_TIER(name) CTP_JOIN(CTP_OF_CURVE(name), CTP_TIER)
+#define CTP_OF_IMPL(name) CTP_JOIN(CTP_OF_CURVE(name), CTP_IMPL)
 
-/* What all tiers share is defined with the first. */
-#ifdef CTP_FIRST_TIER
+/* What all implementations share is defined with the first. */
+#ifdef CTP_FIRST_IMPL
 #define CTP_ONCE(...) __VA_ARGS__
 #else
 #define CTP_ONCE(...)
@@ -32,7 +32,7 @@ ctp_tier ctp_tier_current(void);
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): `type` is one. */
 
-/* Defines the descriptor CTP_OF_CURVE(name), and begins this tier's table:
+/* Defines the descriptor CTP_OF_CURVE(name), and begins this implementation's table:
  *
  *     CTP_DESCRIPTOR(ctp_group, g1) = {.add = ...};
  */
@@ -45,7 +45,7 @@ ctp_tier ctp_tier_current(void);
                  CTP_IF(w64, &CTP_JOIN(CTP_OF_CURVE(name), w64)),                                  \
                  CTP_IF(w32, &CTP_JOIN(CTP_OF_CURVE(name), w32)),                                  \
              }};)                                                                                  \
-    const type##_methods CTP_OF_TIER(name)
+    const type##_methods CTP_OF_IMPL(name)
 
 /* NOLINTEND(bugprone-macro-parentheses) */
 

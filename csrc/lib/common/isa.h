@@ -1,15 +1,18 @@
-/* Which tuned paths of the hashes and ciphers a build holds, and what each may ask of the compiler.
- * A path's functions carry its attribute, so no file needs flags of its own. */
-#ifndef CTPERF_PATHS_H
-#define CTPERF_PATHS_H
+/* Which tuned implementations of the hashes and ciphers a build holds, and what each may ask of the
+ * compiler. An implementation's functions carry its attribute, so no file needs flags of its own.
+ */
+#ifndef CTPERF_ISA_H
+#define CTPERF_ISA_H
 
 #include "common/cpu.h"
+
+#include "words.h"
 
 #include <ctperf/built.h>
 
 #if !CTP_SMALL && defined(__GNUC__) && __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__
 #if defined(__x86_64__)
-#define CTP_X86_PATHS 1
+#define CTP_X86_IMPLS 1
 #define CTP_FOR_AVX2 __attribute__((target("avx2,bmi,bmi2")))
 #define CTP_FOR_AVX512 __attribute__((target("avx512f,avx512vl,avx512bw,avx512dq,bmi,bmi2")))
 #define CTP_FOR_SHA __attribute__((target("sha,sse4.1")))
@@ -17,8 +20,8 @@
 #define CTP_FOR_VAES __attribute__((target("vaes,aes,avx2")))
 
 #elif defined(__aarch64__) && defined(__ARM_NEON)
-#define CTP_AARCH64_PATHS 1
-#define CTP_NEON_PATHS 1
+#define CTP_AARCH64_IMPLS 1
+#define CTP_NEON_IMPLS 1
 #define CTP_FOR_NEON
 #ifdef __clang__
 #define CTP_FOR_AES __attribute__((target("aes")))
@@ -31,13 +34,13 @@
 #endif
 
 #elif defined(__arm__) && defined(__ARM_NEON)
-#define CTP_ARMV7_PATHS 1
-#define CTP_NEON_PATHS 1
+#define CTP_ARMV7_IMPLS 1
+#define CTP_NEON_IMPLS 1
 #define CTP_FOR_NEON
 
 #elif defined(__ARM_FP) && __ARM_ARCH == 7 && __ARM_ARCH_PROFILE == 'A' && !defined(__clang__)
-#define CTP_ARMV7_PATHS 1
-#define CTP_NEON_PATHS 1
+#define CTP_ARMV7_IMPLS 1
+#define CTP_NEON_IMPLS 1
 #define CTP_FOR_NEON __attribute__((target("fpu=neon")))
 #endif
 #endif
@@ -50,20 +53,13 @@
 #define CTP_UNROLL(count) CTP_PRAGMA(GCC unroll count)
 #endif
 
-/* A step is always inlined: left to itself, -Os calls even a rotation. A function that is apart is
- * never inlined, so that its frame lies where its caller's wipe of the stack will reach. */
-#ifdef __GNUC__
-#define CTP_STEP static inline __attribute__((always_inline, unused))
-#define CTP_APART static __attribute__((noinline))
-#else
-#define CTP_STEP static inline
-#define CTP_APART static
-#endif
-
+/* Small helpers are CTP_INLINE, which forces inlining: left to itself, -Os calls even a rotation.
+ * A function that holds secrets is CTP_OUT_OF_LINE, so that its frame lies where its caller's wipe
+ * of the stack will reach. This is for large helpers. */
 #if CTP_SMALL
-#define CTP_LARGE_STEP static
+#define CTP_INLINE_UNLESS_SMALL static
 #else
-#define CTP_LARGE_STEP CTP_STEP
+#define CTP_INLINE_UNLESS_SMALL CTP_INLINE
 #endif
 
 #endif

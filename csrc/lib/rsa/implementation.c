@@ -3,7 +3,7 @@
 
 #if CTP_HAS_THIS_WORD
 
-#define OPERATION CTP_DECLARE_WORD_INSTANCE
+#define OPERATION CTP_DECLARE_WORD_IMPL
 #include "operations.h"
 
 #include "client.h"
