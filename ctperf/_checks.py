@@ -1,7 +1,7 @@
-"""Checks at the entrance of public functions.
+"""Validating the arguments of public functions.
 
-Each names the argument that it refuses, and returns a value of the plain type. A refusal shows
-the value only where it is given bounds or choices, so give none for a secret.
+Each check names the argument that it rejects, and returns a value of the plain built-in type. An
+error shows the value only if the check has bounds or choices, so give none for a secret.
 """
 
 import inspect
@@ -20,7 +20,7 @@ T = TypeVar("T")
 
 
 def shown(value: object) -> str:
-    """For a message. Python refuses to print a very long integer, even inside a list."""
+    """Format a value for an error message, briefly. Python refuses to print very long integers."""
     if isinstance(value, int):
         return str(value) if value.bit_length() <= 80 else f"an int of {value.bit_length()} bits"
     if isinstance(value, str):
@@ -61,7 +61,7 @@ def choice(name: str, value: object, choices: Collection[str]) -> str:
 
 
 def integer(name: str, value: Any, least: int | None = None, most: int | None = None) -> int:
-    """A true int, given one or an integer of NumPy or Sage. A subclass of int could lie."""
+    """Return a plain int, given any integer: NumPy's, Sage's, or a subclass that could lie."""
     try:
         if type(value) is bool:
             raise TypeError
@@ -111,7 +111,7 @@ def path(name: str, value: object) -> str:
 
 
 def function(name: str, value: object, *, of: str | None = None) -> None:
-    """`of` describes its one argument. None, for an option left out, passes."""
+    """Require a callable or None. If `of` describes an argument, it must take exactly that one."""
     if value is None:
         return
     if not callable(value):
@@ -131,7 +131,7 @@ def takes_one(function: Callable[..., object]) -> bool:
 
 
 def items(name: str, values: Any, count: int | None = None, *, most: int = 4096) -> tuple[Any, ...]:
-    """Those of any iterable but text and bytes, which would fall apart into characters."""
+    """Return an iterable's items. Text and bytes are rejected, not split into characters."""
     try:
         if isinstance(values, str | bytes | bytearray | memoryview):
             raise TypeError
@@ -161,7 +161,7 @@ def integers(
 
 
 def names(name: str, value: str | Iterable[str] | None) -> list[str]:
-    """Take "gcc,clang" or ["gcc", "clang"]. None is no names."""
+    """Return a list of names, given "gcc,clang", ["gcc", "clang"] or None."""
     if value is None:
         return []
     given = value.split(",") if isinstance(value, str) else value

@@ -13,14 +13,17 @@ _NARROWEST = 22
 
 
 def number(value: float) -> str:
-    """Three significant digits, but never an exponent."""
+    """Format a number with at least three significant digits, and no exponent."""
     if value >= 99.95 or isinstance(value, int):
         return f"{value:,.0f}"
     return f"{value:.{1 if value >= 9.995 else 2}f}"
 
 
 class Table:
-    """Numbers are set right and text left; None is a blank. A line break may divide a heading."""
+    """Rows under a header, whose headings may have line breaks. None is an empty cell.
+
+    Columns of numbers, and those whose index is in `right`, are aligned right.
+    """
 
     def __init__(
         self,
@@ -42,7 +45,7 @@ class Table:
         ]
 
     def __repr__(self) -> str:
-        """As wide as the terminal, if wrapping the columns of text can make it so."""
+        """Format as text, wrapping columns of text to fit the terminal where possible."""
         limit = shutil.get_terminal_size((_WIDTH, 0)).columns
         rows = [self.header, *self.rows]
         widths = [

@@ -1,10 +1,10 @@
-"""Numbers as people read them."""
+"""Formatting numbers and durations for people to read."""
 
 _UNITS = ((3.6e12, "h"), (6e10, "min"), (1e9, "s"), (1e6, "ms"), (1e3, "µs"))
 
 
 def rough(value: float, digits: int = 2) -> str:
-    """A few significant digits, with no exponent."""
+    """Format a number to a few significant digits, with no exponent."""
     rounded = float(f"{value:.{digits}g}")
     return f"{rounded:,.6f}".rstrip("0").rstrip(".")
 
@@ -15,7 +15,7 @@ def duration(ns: float, digits: int = 3) -> str:
 
 
 def time_cell(ns: float) -> str:
-    """A duration for a table, where each has three digits."""
+    """Format a duration for a table: always three digits, trailing zeros included."""
     scale, unit = _unit(float(f"{ns:.3g}"))
     return f"{ns / scale:#.3g}".rstrip(".") + f" {unit}"
 

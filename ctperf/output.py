@@ -1,4 +1,4 @@
-"""Writing results, so that a failure never costs a run or an earlier file."""
+"""Writing result files atomically, and checking before a long run that they can be written."""
 
 import json
 import os
@@ -52,14 +52,14 @@ def write_results(path: str | os.PathLike[str], results: Iterable[Mapping[str, A
 
 
 def _is_stream(target: Path) -> bool:
-    """Pipes and devices are written in place. So is /dev/stdout, even if it leads to a file."""
+    """Whether to write in place: to a pipe, a device, or /dev/stdout even if that is a file."""
     named = target.parent == Path("/dev/fd") or str(target) in ("/dev/stdout", "/dev/stderr")
     return target.exists() and (named or not (target.is_file() or target.is_dir()))
 
 
 @contextmanager
 def _draft(target: Path) -> Iterator[tuple[Path, Path]]:
-    """Yield an empty file, and beside it the one that `target` names once links are followed."""
+    """Yield an empty temporary file, and the file that `target` resolves to, in one folder."""
     with suppress(FileNotFoundError):
         target.stat()  # finds a loop of links
     final = target.resolve()

@@ -7,13 +7,13 @@ from ..errors import InvalidInput
 from ..leaks import scheduler
 from ..leaks.case import Audit, Request
 from ..leaks.methods.registry import METHODS, TIMING
-from ..leaks.methods.timing.settings import Settings
+from ..leaks.settings import Settings
 from .audits import EFFORT, of_controls, of_operation
 from .operation import Operation
 
 # A row stops once it is decided, so only a busy machine comes near these budgets.
-_QUICK = Settings(tolerance_ns=1, tolerance_share=0.01, patience=1.5, seconds=60)
-_FULL = Settings(tolerance_ns=0.1, tolerance_share=0.001, patience=10, seconds=600)
+_QUICK = Settings(tolerance_ns=1, tolerance_share=0.01, min_seconds=1.5, seconds=60)
+_FULL = Settings(tolerance_ns=0.1, tolerance_share=0.001, min_seconds=10, seconds=600)
 _QUICK_CLASSES = 2
 
 
@@ -57,7 +57,7 @@ def audits(text: str | None, request: Request, *, full: bool) -> list[Audit]:
 
 def _settings(request: Request, full: bool) -> Settings:
     settings = _FULL if full else _QUICK
-    if request.settings.forgiving:
+    if request.settings.has_explicit_tolerance:
         chosen = request.settings.tolerance_ns
         settings = replace(settings, tolerance_ns=chosen, tolerance_share=0)
     seconds = request.seconds or settings.seconds

@@ -1,4 +1,4 @@
-"""Telling of a failure in one line, and saving what the run had found before it."""
+"""Reporting a failure in one line, and saving the results from before it."""
 
 import sys
 import traceback
@@ -33,7 +33,7 @@ def describe(error: BaseException) -> str:
 
 
 def complain(error: BaseException, context: str = "") -> None:
-    """Print the line. In Python's development mode, the traceback comes first."""
+    """Print a failure in one line. In Python's development mode, the traceback comes first."""
     if sys.flags.dev_mode:
         traceback.print_exception(error)
     print(printable(f"ctperf: {context}{describe(error)}"), file=sys.stderr)

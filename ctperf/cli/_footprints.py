@@ -1,4 +1,4 @@
-"""`ctperf bench --size` and `--target`: what operations take under emulation."""
+"""`ctperf bench --size` and `--target`: instructions, stack and code size, under emulation."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
@@ -23,7 +23,7 @@ def builds(
     *,
     size: bool,
 ) -> list[Build]:
-    """By default sizes come in both profiles, and counts in the fast one."""
+    """Return the builds to measure. By default: both profiles for sizes, else the fast one."""
     profiles = profiles or _PROFILES[: 2 if size else 1]
     if unknown := [name for name in profiles if name not in _PROFILES]:
         raise InvalidInput(f"--profile must be fast or small, not {unknown[0]!r}")

@@ -44,7 +44,7 @@ def load(place: str, name: str) -> Callable[..., object]:
 
 
 def classes(parsed: Sequence[Argument]) -> tuple[object, object]:
-    """The fixed and the random class. Secret and public are bytes, and out is a bytearray."""
+    """Return the fixed and the random class. Inputs are bytes, and outputs bytearrays."""
     secrets = [
         (position, argument.size)
         for position, argument in enumerate(parsed)

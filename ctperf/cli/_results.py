@@ -20,7 +20,7 @@ from . import _failures
 
 
 class Outputs:
-    """Make it before a long run: it checks at once that the files can be written.
+    """The terminal and report files of a run. Creating it checks that they can be written.
 
     `inputs` maps each file that the run reads to what a message should call it.
     If an exception ends the command, the results shown so far still reach the files and the status.
@@ -47,7 +47,7 @@ class Outputs:
         places = [path.resolve() for path in paths]
         if len(set(places)) < len(places):
             raise InvalidInput("two reports are to be written to the same file")
-        # With --json /dev/stdout, the text makes way.
+        # With --json /dev/stdout, the text goes to standard error.
         taken = Path("/dev/stdout").resolve() in places and any(
             path.is_relative_to("/dev") for path in paths
         )
@@ -70,7 +70,7 @@ class Outputs:
             yield lambda news: show(news.message, news.fraction or 0)
 
     def write(self, path: Path, writer: Callable[[Path], None]) -> None:
-        """A file that cannot be written costs neither the other files nor the status of a leak."""
+        """Write one file. A failure is reported, but stops no other file and hides no leak."""
         with self._surviving(f"write {path}"):
             writer(path)
             self.say(f"Wrote {path}")
@@ -92,17 +92,20 @@ class Outputs:
             self._console.print(text.describe(result, brief=brief))
 
     def _write_reports(self) -> None:
-        """Write those not yet tried, and the slow HTML last."""
+        """Write the reports that have not been tried yet, the slow HTML last."""
         for kind in sorted(self._files, key=lambda kind: kind == "html"):
             writer = partial(write_report, results=self._results, format=kind)
             self.write(self._files.pop(kind), writer)
 
     def _rescue(self, error: BaseException) -> bool:
-        """Bad input or Ctrl-C before any result leaves earlier files as they were."""
+        """Write the reports after an exception, and return whether there was a leak.
+
+        Bad input or Ctrl-C before any result leaves earlier files as they were.
+        """
         stopped = isinstance(error, KeyboardInterrupt)
         if not self._results and (stopped or isinstance(error, Error)):
             return False
-        if not self._finishing:  # No report may pass for that of a whole run.
+        if not self._finishing:  # Mark the report as incomplete.
             cause = _failures.describe(error)
             ending = Result(
                 target=self._results[-1].target if self._results else "ctperf",

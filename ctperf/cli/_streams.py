@@ -1,4 +1,4 @@
-"""Standard output and error that outlast a full disk or a closed pipe."""
+"""Wrappers for standard output and error that survive a full disk or a closed pipe."""
 
 import io
 import os
@@ -30,7 +30,7 @@ class _Sink(io.FileIO):
 
 @contextmanager
 def guarded() -> Iterator[Callable[[], Error | None]]:
-    """Let no write to the two streams raise. Yields a function that says whether text was lost."""
+    """Stop writes to both streams from raising. Yields a function that returns any error."""
     streams: dict[str, tuple[io.TextIOWrapper, _Sink]] = {}
 
     def losses() -> Error | None:

@@ -159,7 +159,7 @@ def _split(flags: str) -> list[str]:
 
 
 def _raw_files(path: Path, results: "list[Result]") -> "dict[Path, Result]":
-    """Several timing results get numbered files."""
+    """Assign a file to each timing result, numbering the names if there are several."""
     timed = [result for result in results if result.timing]
     if len(timed) == 1:
         return {path: timed[0]}

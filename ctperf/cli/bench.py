@@ -49,7 +49,7 @@ def command(
     if not emulated and (profile, cc, opt) != (None, None, None):
         raise InvalidInput("--profile, --cc and --opt need --size or --target")
     among = catalogue.BENCHMARKS
-    if emulated:  # Some benchmarks would take it an hour, so those must be asked for.
+    if emulated:  # Some benchmarks take an hour to emulate, so they must be named.
         among = catalogue.OPERATIONS if text else tuple(each for each in among if each.headline)
     operations = catalogue.select(text, among)
     if json:

@@ -61,7 +61,7 @@ def command(
         raise InvalidInput("--search needs --emit, whose folder keeps what it finds")
     elif prefix != "fe":
         raise InvalidInput("--prefix needs --emit, since it names the emitted struct")
-    # With --json /dev/stdout, the text makes way.
+    # With --json /dev/stdout, the text goes to standard error.
     aside = json == Path("/dev/stdout")
 
     study = limbs.explore(modulus, word=word, cpu=cpu, measure=measure)

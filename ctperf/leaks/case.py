@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 
 from ..errors import Error, InvalidInput
 from ..toolchain.configurations import Configuration
-from .execution.runs import Budget, Run, seed_of
+from .execution.runs import Budget, Outcome, Run, seed_of
 from .execution.session import Session, Sessions
-from .methods.timing.settings import Settings
 from .result import Progress, Reporter
+from .settings import Settings
 from .suppressions import Suppressions
 from .targets import prototypes
 from .targets.native import NativeTarget
@@ -58,7 +58,7 @@ class Facts:
     secret_bytes_read: int | None = None
     setup_instructions: int = 0
     has_drawn: bool = False  # randomness from the system
-    keeps_state: bool = True  # it overwrites memory that it has read, outside its stack
+    keeps_state: bool = True  # one call may change what the next does
     has_global_key: bool = False  # the set-up of one input changes what the call of another reads
     doubt: str | None = None  # why no verdict may be clean
     notes: tuple[str, ...] = ()
@@ -76,6 +76,7 @@ class Case:
     reporter: Reporter
     activity: str = "survey"
     facts: Facts = field(default_factory=Facts)
+    alternative: NativeTarget | None = None  # the target with other public bytes, also worth a run
     # Secrets that take different paths, each with the number of instructions on its path.
     paths: dict[bytes, int] = field(default_factory=dict, repr=False)
     # The identities of the findings at which two secrets were seen to differ, once any were tried.
@@ -103,6 +104,12 @@ class Case:
         if binary := self.session.binary:
             return prototypes.lay_out(self.native.plan(binary.word_bytes), binary)
         return self.native.plan()
+
+    def returned(self, outcome: Outcome) -> int | None:
+        """Return the audited function's result as its prototype types it, if it has one."""
+        binary = self.session.binary
+        prototype = binary.prototype(self.native.symbol) if binary else None
+        return prototypes.returned_value(outcome.returned, prototype)
 
     def rng(self, purpose: str) -> Random:
         """Return a generator that the audit's seed fixes, whichever other methods run."""

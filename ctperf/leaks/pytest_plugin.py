@@ -18,9 +18,9 @@ from .. import output
 from .._text import printable
 from ..errors import Error
 from . import suite
-from .methods.timing.settings import DEFAULT_ALPHA, Settings
 from .report import FORMATS, write_report
 from .result import Result
+from .settings import DEFAULT_ALPHA, Settings
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:

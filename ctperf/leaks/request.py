@@ -7,7 +7,7 @@ from .. import _checks as checks
 from ..errors import InvalidInput
 from .case import Request
 from .methods.registry import METHODS
-from .methods.timing.settings import DEFAULT_ALPHA, DEFAULT_SECONDS, Settings
+from .settings import DEFAULT_ALPHA, DEFAULT_SECONDS, Settings
 
 
 def make(

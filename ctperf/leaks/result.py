@@ -2,18 +2,17 @@
 
 import os
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol, Self, TypeAlias
 
 from .. import _checks as checks
+from .._text import printable
 from ..errors import Error, InvalidInput, MissingTool
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
-
-    from .methods.timing.summary import Timing
 
 Verdict: TypeAlias = Literal["leak", "clean", "inconclusive"]
 Kind: TypeAlias = Literal["branch", "address", "division", "operand", "syscall"]
@@ -29,7 +28,8 @@ KINDS: dict[Kind, tuple[str, str]] = {
 
 WORK = ("returned", "instructions", "secret_bytes_read")
 
-_PLOTTED_PAIRS = 20_000
+_MOST_FINDINGS = 12  # that the text shows
+_MOST_FRAMES = 3
 
 
 @dataclass(frozen=True)
@@ -82,7 +82,7 @@ class Finding:
 
 
 class Progress(NamedTuple):
-    """How a running method is getting on. `fraction` is of its budget, where it has one."""
+    """A progress message, with the fraction of the budget that is spent if there is one."""
 
     message: str
     fraction: float | None = None
@@ -92,10 +92,33 @@ Reporter: TypeAlias = Callable[[Progress], None]
 
 
 class Interrupted(KeyboardInterrupt):
-    """Ctrl-C in a method that has made these findings so far."""
+    """Ctrl-C during a method. It carries the findings made so far."""
 
     def __init__(self, findings: tuple[Finding, ...]) -> None:
         self.findings = findings
+
+
+class Measurements(Protocol):
+    """What results and reports need of a timing audit. `methods.timing.summary` implements it."""
+
+    @property
+    def effect_ns(self) -> float: ...
+    @property
+    def interval_ns(self) -> tuple[float, float]: ...
+    @property
+    def bound_ns(self) -> float: ...
+    @property
+    def call_ns(self) -> float: ...
+    @property
+    def measurements(self) -> int: ...
+    @property
+    def differs(self) -> bool: ...
+    def describe_effect(self) -> str: ...
+    def figures(self) -> dict[str, str]: ...
+    def to_json(self) -> dict[str, Any]: ...
+    def downsampled(self) -> Self: ...
+    def plot(self) -> "Figure": ...
+    def save(self, path: str | os.PathLike[str]) -> None: ...
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -105,7 +128,7 @@ class Result:
     target: str
     method: str
     verdict: Verdict
-    summary: str  # one line that gives the grounds for the verdict
+    summary: str  # one line that gives the evidence for the verdict
     findings: tuple[Finding, ...] = ()
     suppressed: tuple[Finding, ...] = ()
     blind_spots: tuple[str, ...] = ()  # what the method cannot see, each a short sentence
@@ -125,7 +148,7 @@ class Result:
     seed: int | None = None
     seconds: float | None = None
     extra: Mapping[str, Any] = field(default_factory=dict)  # further JSON keys of one method
-    timing: "Timing | None" = None
+    timing: Measurements | None = None
     parts: "tuple[Result, ...]" = ()
 
     @property
@@ -144,7 +167,7 @@ class Result:
     @property
     def is_excused(self) -> bool:
         """Whether timing detected a difference, and is clean only thanks to its tolerance."""
-        return bool(self.verdict == "clean" and self.timing and self.timing.last.detected_at)
+        return bool(self.verdict == "clean" and self.timing and self.timing.differs)
 
     @property
     def build(self) -> str:
@@ -160,22 +183,17 @@ class Result:
 
     def plot(self) -> "Figure":
         """Draw the two distributions, and the evidence and the effect as the data came in."""
-        from .report.plots import draw
-
-        return draw(self.lightened()._measured())
+        return self._measured().plot()
 
     def save(self, path: checks.PathLike) -> None:
         """Write the raw measurements for `ctperf analyze`: CSV, or NumPy if the name is *.npy."""
         self._measured().save(checks.path("path", path))
 
     def lightened(self) -> "Result":
-        """The result with only as many raw measurements as a plot needs."""
-        if self.timing is None:
-            return self
-        sparse = self.timing.pairs[:: 1 + len(self.timing.pairs) // _PLOTTED_PAIRS].copy()
-        return replace(self, timing=replace(self.timing, pairs=sparse))
+        """Return the result with its raw measurements downsampled to as many as a plot needs."""
+        return replace(self, timing=self.timing.downsampled()) if self.timing else self
 
-    def _measured(self) -> "Timing":
+    def _measured(self) -> Measurements:
         if self.timing is None:
             raise InvalidInput(f"this {self.method} result holds no timing measurements")
         return self.timing
@@ -184,9 +202,7 @@ class Result:
         return f"<{self.method} audit of {self.target}: {self.verdict}; {self.summary}>"
 
     def __str__(self) -> str:
-        from .report.text import describe
-
-        return "\n".join(describe(part).plain for part in self.parts or (self,))
+        return "\n".join(map(as_text, self.parts or (self,)))
 
     def to_json(self) -> dict[str, Any]:
         """The result as an entry of a JSON report."""
@@ -214,6 +230,70 @@ class Result:
                 entry[key] = value
         entry |= {key: True for key in ("control", "interrupted") if getattr(self, key)}
         return {**entry, **self.extra, "blind_spots": self.blind_spots, "notes": self.notes}
+
+
+def as_text(result: Result, *, brief: bool = False) -> str:
+    """Format a result as plain text. `brief` leaves out details that need no attention."""
+    summary, *log = result.summary.splitlines() or [""]
+    lines = [f"{label(result):6}  {result.method:6}  {title(result)}: {summary}"]
+    if not (brief and result.control and result.outcome == "clean"):
+        details = _details(result, full=not brief or result.verdict != "clean")
+        lines += (f"        {line}" for line in (*log, *details))
+    return "\n".join(map(printable, lines))
+
+
+def label(result: Result) -> str:
+    """Return the word that a report shows for a result: its verdict, or a special case."""
+    if result.error and result.verdict != "leak":
+        return "error"
+    if result.control:
+        return "caught" if result.verdict == "leak" else "missed"
+    return "differs" if result.is_excused else result.verdict
+
+
+def title(result: Result) -> str:
+    return f"{result.target} [{result.build}]" if result.build else result.target
+
+
+def work(result: Result) -> str:
+    """Describe what one call did, to show that the audit exercised the code."""
+    if result.instructions is None:
+        return ""
+    parts = [] if result.returned is None else [f"returned {result.returned}"]
+    parts.append(f"ran {result.instructions:,} instruction{'s' * (result.instructions != 1)}")
+    if (read := result.secret_bytes_read) is not None:
+        parts.append(f"read {read:,} secret byte{'s' * (read != 1)}")
+    return f"one call {', '.join(parts)}"
+
+
+def confirmation(finding: Finding) -> str:
+    if finding.suppressed:
+        return f"suppressed: {finding.suppressed}"
+    return "two secrets differ there" if finding.confirmed else "no two secrets were seen to differ"
+
+
+def _details(result: Result, *, full: bool) -> Iterator[str]:
+    if full and result.timing:
+        figures = result.timing.figures().items()
+        seed = [] if result.seed is None else [f"seed {result.seed}"]
+        yield ", ".join([*(f"{name} {value}" for name, value in figures), *seed])
+    if full and (done := work(result)):
+        yield done
+    for findings in (result.findings, result.suppressed):
+        for finding in findings[:_MOST_FINDINGS]:
+            yield from _finding_lines(finding)
+        if len(findings) > _MOST_FINDINGS:
+            yield f"and {len(findings) - _MOST_FINDINGS} more, which the JSON and HTML reports list"
+    yield from (f"Note: {note}" for note in result.notes)
+
+
+def _finding_lines(finding: Finding) -> Iterator[str]:
+    yield f"{finding} ({confirmation(finding)})"
+    if finding.detail:
+        yield f"  {finding.detail}"
+    code = [finding.source] if finding.source else finding.disassembly
+    yield from (f"  | {line.expandtabs(4).rstrip()}" for line in code)
+    yield from (f"  called from {frame}" for frame in finding.stack[:_MOST_FRAMES])
 
 
 def located(
@@ -267,7 +347,7 @@ def count_findings(findings: Sequence[Finding]) -> str:
 
 
 def worst(verdicts: Iterable[Verdict]) -> Verdict:
-    """Clean only if there are verdicts and all are clean."""
+    """Combine verdicts: any leak gives leak, and clean needs at least one verdict, all clean."""
     found = set(verdicts)
     return "leak" if "leak" in found else "clean" if found == {"clean"} else "inconclusive"
 

@@ -12,8 +12,8 @@ from . import request as requests
 from . import scheduler
 from . import suppressions as suppression_files
 from .case import Audit, Request
-from .methods.timing.settings import DEFAULT_ALPHA
 from .result import Reporter, Result, combine
+from .settings import DEFAULT_ALPHA
 from .targets.native import NativeTarget
 from .targets.python import PythonTarget
 

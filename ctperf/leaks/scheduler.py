@@ -20,8 +20,8 @@ from .examination import Examination, attempt, examine, refusal
 from .execution.runs import POLL_SECONDS
 from .execution.session import Sessions
 from .methods.registry import METHODS
-from .methods.timing.settings import Settings
 from .result import Progress, Reporter, Result, interrupted
+from .settings import Settings
 from .suppressions import Suppressions
 from .targets.native import native
 

@@ -19,7 +19,7 @@ def _itself(value: Any) -> Any:
 
 @dataclass(frozen=True)
 class Adapter:
-    """Made by `as_bytes`, `as_limbs` and `as_montgomery`. The default is a plain integer."""
+    """A representation of field elements, from `as_bytes`, `as_limbs` or `as_montgomery`."""
 
     pack: Callable[[int], Any] = _itself  # from the stored integer to the representation
     unpack: Callable[[Any], int] = _itself
@@ -41,12 +41,12 @@ class Adapter:
 
 
 def as_bytes(length: int, byteorder: Literal["little", "big"]) -> Adapter:
-    """Elements are byte strings of one length."""
+    """Return an adapter for elements that are byte strings of one length."""
     length = integer("length", length, least=1, most=STORED_BITS // 8)
     choice("byteorder", byteorder, ("little", "big"))
 
     def pack(value: int) -> bytes:
-        if value >> 8 * length:
+        if value >> (8 * length):
             raise InvalidInput(f"{length} bytes cannot hold {value.bit_length()} bits")
         return value.to_bytes(length, byteorder)
 
@@ -65,7 +65,7 @@ def as_limbs(
     largest_result: int | Sequence[int] | None = None,
     word: Literal[32, 64] = 64,
 ) -> Adapter:
-    """Elements are lists of unsigned limbs, lowest first, of these widths in bits.
+    """Return an adapter for lists of unsigned limbs, lowest first, of these widths in bits.
 
     With `largest`, a bound for all limbs or one for each, operands are any limbs up to it, and
     results need only be congruent and within `largest_result` (by default, `largest` again).
@@ -107,7 +107,7 @@ def as_limbs(
 
 
 def as_montgomery(p: int, R: int, stored: Adapter | None = None) -> Adapter:
-    """An element x is x * R modulo p, kept as another adapter says, or as a plain integer."""
+    """Return an adapter that holds x as x * R modulo p, in the form `stored` or as an integer."""
     p, R = modulus(p, least=3), integer("R", R, least=1)
     check_bits("R", R.bit_length())
     if p > R or R & (R - 1) or p % 2 == 0:

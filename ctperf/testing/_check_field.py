@@ -3,13 +3,13 @@
 import os
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from itertools import accumulate, product
+from itertools import product
 from random import Random
 from typing import Any, TypeAlias
 
 from .._checks import flag, integer, wrong_type
+from .._params.number_theory import even_root, is_prime, is_square
 from ..errors import Error, InvalidInput
-from . import _curves
 from ._adapters import Adapter
 from ._limits import modulus
 from ._strategies import edge_values, field_elements, raw_limbs, strategies
@@ -64,7 +64,7 @@ def check_field(
     __tracebackhide__ = True
     p, seed, overlap = modulus(p, least=3), integer("seed", seed), flag("overlap", overlap)
     examples = integer("examples", examples, least=1, most=_MOST_EXAMPLES)
-    if not _is_probable_prime(p):
+    if not is_prime(p):
         raise InvalidInput("p is not prime")
     given = {"add": add, "sub": sub, "mul": mul, "neg": neg, "sqr": sqr, "inv": inv, "sqrt": sqrt}
     chosen = _adapter(p, adapter, encode, decode)
@@ -73,22 +73,9 @@ def check_field(
     flag("canonical", canonical)
     functions = _functions(given, library, chosen, overlap)
     for name, function in functions.items():
-        trial = _Trial(p, name, function, chosen, canonical)
+        trial = _FaultSearch(p, name, function, chosen, canonical)
         if failure := trial.search(examples, seed):
             raise failure
-
-
-def _is_probable_prime(p: int) -> bool:
-    """Miller and Rabin's test. Modulo a composite, the search for a square root may never end."""
-    twos = ((p - 1) & (1 - p)).bit_length() - 1
-
-    def passes(base: int) -> bool:
-        first = pow(base, p >> twos, p)
-        return first == 1 or p - 1 in accumulate(
-            range(1, twos), lambda x, _: x * x % p, initial=first
-        )
-
-    return p % 2 == 1 and all(passes(base) for base in (2, 3, 5, 7, 11) if base != p)
 
 
 def _adapter(p: int, adapter: Any, encode: Function | None, decode: Function | None) -> Adapter:
@@ -136,7 +123,7 @@ def _functions(
 
 
 @dataclass
-class _Trial:
+class _FaultSearch:
     """The search for a fault in one operation."""
 
     p: int
@@ -213,7 +200,7 @@ class _Trial:
             "sub": lambda: x - z,
             "mul": lambda: z * pow(x or 1, -1, p),
             "neg": lambda: -z,
-            "sqr": lambda: _curves.even_root(z, p) if _curves.is_square(z, p) else z,
+            "sqr": lambda: even_root(z, p) if is_square(z, p) else z,
             "inv": lambda: pow(z or 1, -1, p),
             "sqrt": lambda: z * z,
         }
@@ -262,7 +249,7 @@ class _Trial:
     def _judge(self, values: list[int], result: Any) -> str | None:
         """Say what is wrong with a result, if anything is."""
         p, x, y = self.p, values[0], values[-1]
-        if self.name == "sqrt" and not _curves.is_square(x, p):
+        if self.name == "sqrt" and not is_square(x, p):
             return None if result is None else "gave a root of a non-square"
         if result is None:
             return "gave no result"

@@ -1,22 +1,21 @@
-"""Curves with a cofactor, in Python integers: their points of every order, without Sage."""
+"""Curves with a cofactor, in Python integers, to find points of every order without Sage."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from functools import cache, cached_property
 from itertools import count, product
-from math import gcd, isqrt, prod
+from math import gcd, prod
 from typing import Any
 
 from .._params import constants
-from . import _curves
-from ._curves import even_root, is_square
+from .._params.curves import D25519, ORDER25519, P25519
+from .._params.number_theory import Fp2, chord_and_tangent, even_root, is_prime, is_square
 
 _SMALL = 2**14  # the bound on a "small" prime factor of a cofactor
 
 
 class Shape:
-    """A point is (x, y), or None at infinity. Over Fp2, each coordinate is a pair."""
+    """A curve's group. A point is (x, y), or None at infinity; over Fp2, coordinates are pairs."""
 
     p: int
     order: int
@@ -27,7 +26,7 @@ class Shape:
     bases: tuple[Any, ...] = ()  # of the lattices that split a scalar, each with its eigenvalue
 
     def lift(self, start: list[int], odd: bool) -> Any:
-        """Return a point whose free coordinate is the first from `start` on that has one."""
+        """Return the first point whose free coordinate (x, or y on Edwards) is `start` or more."""
         raise NotImplementedError
 
     def add(self, a: Any, b: Any) -> Any:
@@ -64,11 +63,11 @@ class Shape:
         return [point for point in dict.fromkeys(found) if point]
 
     def _is_factor(self, n: int) -> bool:
-        return self.cofactor % n == 0 and all(n % d for d in range(2, isqrt(n) + 1))
+        return self.cofactor % n == 0 and is_prime(n)
 
     @cached_property
     def corners(self) -> list[int]:
-        """The scalars that split worst, half of each basis vector from 0, and the eigenvalues."""
+        """The endomorphisms' eigenvalues, and the scalars with the largest GLV or GLS parts."""
         found = []
         for lattice in self.bases:
             powers = [lattice.eigenvalue**j for j in range(len(lattice.basis))]
@@ -104,47 +103,6 @@ class Edwards(Shape):
         return x % p, (y1 * y2 - self.a * x1 * x2) * pow(1 - t, -1, p) % p
 
 
-@dataclass(slots=True)
-class _Residue:
-    """c0 + c1*u with u^2 = beta. The elements of Fp have c1 = 0."""
-
-    c0: int
-    c1: int
-    beta: int
-    p: int
-
-    def of(self, c0: int, c1: int = 0) -> _Residue:
-        return _Residue(c0 % self.p, c1 % self.p, self.beta, self.p)
-
-    def __add__(self, b: _Residue) -> _Residue:
-        return self.of(self.c0 + b.c0, self.c1 + b.c1)
-
-    def __sub__(self, b: _Residue) -> _Residue:
-        return self.of(self.c0 - b.c0, self.c1 - b.c1)
-
-    def __mul__(self, b: _Residue) -> _Residue:
-        return self.of(self.c0 * b.c0 + self.beta * self.c1 * b.c1, self.c0 * b.c1 + self.c1 * b.c0)
-
-    def __truediv__(self, b: _Residue) -> _Residue:
-        inverse = pow(b.norm(), -1, self.p)
-        return self * self.of(b.c0 * inverse, -b.c1 * inverse)
-
-    def norm(self) -> int:
-        return self.c0**2 - self.beta * self.c1**2
-
-    def root(self) -> _Residue:
-        """Take the root of a square of Fp2."""
-        p = self.p
-        if self.c1 == 0:
-            if is_square(self.c0, p):
-                return self.of(even_root(self.c0, p))
-            return self.of(0, even_root(self.c0 * pow(self.beta, -1, p), p))
-        size = even_root(self.norm(), p)
-        halves = ((self.c0 + sign * size) * pow(2, -1, p) for sign in (1, -1))
-        c0 = even_root(next(half for half in halves if is_square(half, p)), p)
-        return self.of(c0, self.c1 * pow(2 * c0, -1, p))
-
-
 class Pairing(Shape):
     """G1 or G2, on y^2 = x^3 + b."""
 
@@ -154,13 +112,13 @@ class Pairing(Shape):
         self.p, self.order, self.cofactor = curve.p, curve.order, group.cofactor
         self.degree, self.generator = group.degree, group.generator
         self.bases = tuple(filter(None, (group.glv, group.gls)))
-        self.zero = _Residue(0, 0, curve.beta, curve.p)
+        self.zero = Fp2(curve.p, curve.beta)
         self.b = self._read(group.b)
 
-    def _read(self, c: Any) -> _Residue:
+    def _read(self, c: Any) -> Fp2:
         return self.zero.of(*c) if self.degree == 2 else self.zero.of(c)
 
-    def _write(self, *xy: _Residue) -> Any:
+    def _write(self, *xy: Fp2) -> Any:
         return tuple((c.c0, c.c1) if self.degree == 2 else c.c0 for c in xy)
 
     def lift(self, start: list[int], odd: bool) -> Any:
@@ -176,16 +134,14 @@ class Pairing(Shape):
         x1, y1, x2, y2 = map(self._read, (*a, *b))
         if x1 == x2 and y1 + y2 == self.zero:
             return None
-        slope = x1 * x1 * x1.of(3) / (y1 + y1) if x1 == x2 else (y2 - y1) / (x2 - x1)
-        x = slope * slope - x1 - x2
-        return self._write(x, slope * (x1 - x) - y1)
+        return self._write(*chord_and_tangent(x1, y1, x2, y2))
 
 
 @cache
 def shapes() -> dict[str, dict[str, Shape]]:
     """The groups of each curve, by name."""
-    p = _curves.P25519
-    edwards25519 = Edwards(p, -1, _curves.D25519, _curves.ORDER25519, 8, 4 * pow(5, -1, p))
+    p = P25519
+    edwards25519 = Edwards(p, -1, D25519, ORDER25519, 8, 4 * pow(5, -1, p))
     found: dict[str, dict[str, Shape]] = {"edwards25519": {"G1": edwards25519}}
     for c in map(constants.load, constants.names()):
         if c.family == "Edwards":

@@ -17,7 +17,7 @@ from ._strategies import check_names
 
 @final
 class CurveModel:
-    """What Sage computes on a curve that `points` knows. Slow, and not constant time.
+    """Sage's arithmetic on a curve that `points` knows. Slow, and not constant time.
 
     Points come and go as `points` gives them, and may lie outside the subgroup. One that is off
     the curve raises InvalidInput.
@@ -32,7 +32,7 @@ class CurveModel:
 
     @property
     def order(self) -> int:
-        """Of the generator: a prime."""
+        """The prime order of the generator."""
         return int(self._model.order)
 
     @property
@@ -97,7 +97,7 @@ class CurveModel:
 
 @dataclass(frozen=True)
 class _Model:
-    """Its points lie on a Weierstrass curve of Sage's, whose group law has no exceptions."""
+    """A curve mapped to one of Sage's Weierstrass curves, whose group law has no exceptions."""
 
     order: int
     generator: Any

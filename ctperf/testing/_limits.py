@@ -1,4 +1,4 @@
-"""How large a field may be: Hypothesis makes no example of more than a few thousand bytes."""
+"""Size limits on fields, since Hypothesis makes no example of more than a few thousand bytes."""
 
 from typing import Any
 

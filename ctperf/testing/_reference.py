@@ -1,4 +1,4 @@
-"""The way to the models, which cannot name the extra that they need."""
+"""Importing the Sage models, with an error that names the extra to install."""
 
 from importlib import import_module
 from typing import Any

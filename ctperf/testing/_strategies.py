@@ -1,4 +1,4 @@
-"""Hypothesis strategies that press on carries, final reductions and exceptional points."""
+"""Hypothesis strategies that target carries, final reductions and exceptional points."""
 
 from __future__ import annotations
 
@@ -8,8 +8,9 @@ from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
 from .._checks import choice, flag, instance, unknown
+from .._params.curves import P25519, PRIME_ORDER
 from ..errors import MissingTool
-from . import _cofactors, _curves
+from . import _cofactors, _ristretto
 from ._limits import limb_bounds, modulus
 
 if TYPE_CHECKING:
@@ -19,7 +20,7 @@ _WINDOW = 64  # scalars this close to the order can meet a doubling inside a win
 
 
 def strategies() -> ModuleType:
-    """Return hypothesis.strategies, which the rest of ctperf.testing can do without."""
+    """Import hypothesis.strategies on demand: the rest of ctperf.testing works without it."""
     try:
         from hypothesis import strategies
     except ImportError as error:
@@ -46,7 +47,7 @@ def field_elements(p: int) -> SearchStrategy[int]:
 
     def words(width: int) -> SearchStrategy[int]:
         limbs = raw_limbs([2**width - 1] * -(-bits // width))
-        return limbs.map(lambda limbs: sum(limb << i * width for i, limb in enumerate(limbs)))
+        return limbs.map(lambda limbs: sum(limb << (i * width) for i, limb in enumerate(limbs)))
 
     patterns = st.one_of(
         words(64),
@@ -92,7 +93,7 @@ def scalars(curve: str, *, reduced: bool = True) -> SearchStrategy[int]:
     check_names(curve)
     name = "edwards25519" if curve == "ristretto255" else curve
     shapes = [*_cofactors.shapes().get(name, {}).values()]
-    order = shapes[0].order if shapes else _curves.WEIERSTRASS[curve].order
+    order = shapes[0].order if shapes else PRIME_ORDER[curve].order
     bound = order if flag("reduced", reduced) else 256 ** -(-order.bit_length() // 8)
 
     def repeated(width: int, digit: int) -> int:
@@ -127,14 +128,14 @@ def points(
     groups = _cofactors.shapes().get(curve, {})
     found: Any
     if curve == "ristretto255":
-        starts = st.just(_curves.RISTRETTO_GENERATOR_S) | field_elements(_curves.P25519)
-        found = starts.map(_curves.lift_ristretto)
+        starts = st.just(_ristretto.RISTRETTO_GENERATOR_S) | field_elements(P25519)
+        found = starts.map(_ristretto.lift_ristretto)
     else:
         if groups:
             found = _with_cofactor(groups[group], prime_order)
         else:
-            shape = _curves.WEIERSTRASS[curve]
-            edges = st.sampled_from([shape.generator_x, shape.order % shape.p])
+            shape = PRIME_ORDER[curve]
+            edges = st.sampled_from([shape.generator[0], shape.order % shape.p])
             found = st.builds(shape.lift, edges | field_elements(shape.p), st.booleans())
         if infinity and not (groups and groups[group].identity):
             found |= st.none()
@@ -157,13 +158,13 @@ def _with_cofactor(shape: _cofactors.Shape, prime_order: bool) -> Any:
 
 def check_names(curve: str, group: str = "G1") -> None:
     shapes = _cofactors.shapes()
-    choice("curve", curve, ["ristretto255", *_curves.WEIERSTRASS, *shapes])
+    choice("curve", curve, ["ristretto255", *PRIME_ORDER, *shapes])
     if instance("group", group, str) not in (groups := shapes.get(curve, ["G1"])):
         raise unknown(f"group of {curve}", group, groups)
 
 
 def _uniform(bits: int) -> SearchStrategy[int]:
-    """Hypothesis's own integers favour small values."""
+    """Return a strategy for uniform integers. Hypothesis's own favour small values."""
     length = -(-bits // 8)
     uniform: SearchStrategy[int] = (
         strategies().binary(min_size=length, max_size=length).map(int.from_bytes)

@@ -1,4 +1,4 @@
-"""Find compilers, build C into a shared cache, and read or emulate what they produce."""
+"""The host, its compilers, a cache of builds, and tools to read or emulate machine code."""
 
 from . import host
 from .architectures import ARCHITECTURES, Architecture, architecture

@@ -30,7 +30,7 @@ class Architecture:
 
     @property
     def zig_bare_flags(self) -> tuple[str, ...]:
-        """The same with no operating system."""
+        """The flags that make zig target this architecture with no operating system."""
         triple = f"{self.zig_cpu}-freestanding-{self.zig_abi or 'none'}"
         return ("-target", triple, f"-mcpu={self.zig_model}")
 

@@ -89,6 +89,13 @@ class Binary:
             if section["sh_flags"] & kind == SH_FLAGS.SHF_ALLOC | executable
         )
 
+    @cached_property
+    def constructors(self) -> list[int]:
+        """The addresses of the functions that an image runs before any other, in order."""
+        table = b"".join(each.data() for each in self._elf.iter_sections("SHT_INIT_ARRAY"))
+        starts = range(0, len(table), self.word_bytes)
+        return [int.from_bytes(table[at : at + self.word_bytes], "little") for at in starts]
+
     def address_of_offset(self, offset: int) -> int | None:
         for segment in self.segments:
             if 0 <= offset - segment.offset < len(segment.content):
@@ -103,7 +110,7 @@ class Binary:
 
     @cached_property
     def symbols(self) -> list[Symbol]:
-        """Those that the file defines, or that the system's debug package defines for it."""
+        """The symbols that the file defines, including those in the system's debug package."""
         return [
             symbol
             for elf in filter(None, (self._elf, self._system_debug_file))
@@ -114,7 +121,7 @@ class Binary:
 
     @cached_property
     def functions(self) -> list[Symbol]:
-        """In order of address, each under its shortest name."""
+        """The functions in order of address, each under its shortest name."""
         named = sorted(
             (symbol for symbol in self.symbols if symbol.is_function),
             key=lambda symbol: (symbol.size > 0, -len(symbol.name)),
@@ -131,7 +138,7 @@ class Binary:
 
     @cached_property
     def imports(self) -> dict[int, str]:
-        """The name that the loader puts in each slot of the global offset table."""
+        """The symbol that the loader resolves into each slot of the global offset table."""
         slots = {}
         for section in self._elf.iter_sections():
             if section["sh_type"] in ("SHT_REL", "SHT_RELA") and section["sh_link"]:
@@ -155,12 +162,12 @@ class Binary:
 
     @cached_property
     def exports(self) -> dict[str, Symbol]:
-        """What can be called by name. In an image, that includes static functions."""
+        """The functions that can be called by name. In an image, static ones can too."""
         ranked = sorted(self.symbols, key=lambda symbol: symbol.is_global)
         return {symbol.name: symbol for symbol in ranked if symbol.is_global or self.is_fixed}
 
     def prototype(self, function: str) -> Prototype | None:
-        """Return that of an external function, if it is recorded."""
+        """Return the prototype of an external function, if the debug information has it."""
         if function not in self.exports:
             return None
         try:
@@ -190,7 +197,7 @@ class Binary:
                     yield from self.disassemble(low, high)
 
     def without_debug_info(self) -> bytes:
-        """Return the file with its DWARF sections under names that nothing looks for."""
+        """Return the file with its DWARF sections renamed, so that other tools ignore them."""
         content = bytearray(self._elf.stream.getvalue())
         names = self._elf.get_section(self._elf.get_shstrndx())
         span = slice(names["sh_offset"], names["sh_offset"] + names["sh_size"])
@@ -226,7 +233,7 @@ class Binary:
 
 
 def _defined(elf: Any, table: Any) -> Iterator[Symbol]:
-    """pyelftools takes over a second on the labels that RISC-V keeps, so unpack the table here."""
+    """Yield the defined symbols. This bypasses pyelftools, which is slow on RISC-V's labels."""
     names = table.stringtable.data()
     layout = ("<" if elf.little_endian else ">") + ("IBxHQQ" if elf.elfclass == 64 else "IIIBxH")
     for start, *fields in struct.iter_unpack(layout, table.data()):

@@ -79,7 +79,7 @@ def zig_command() -> tuple[str, ...] | None:
 
 
 def ask(command: Sequence[str], *words: str, text: str = "") -> subprocess.CompletedProcess[str]:
-    """Put a question to a compiler. One that does not start or answer counts as failing."""
+    """Run a compiler and capture its output. If it cannot start or times out, report failure."""
     try:
         return subprocess.run(
             [*command, *words],
@@ -168,7 +168,7 @@ _ARCH_MACROS = {
 
 
 def _macros(command: tuple[str, ...]) -> dict[str, str]:
-    """Return what the compiler predefines: the one description of itself that never misleads."""
+    """Return the compiler's predefined macros, which identify it more reliably than its name."""
     return _predefined(command, stamp(command[0]))
 
 

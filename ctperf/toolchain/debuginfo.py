@@ -1,4 +1,4 @@
-"""What DWARF records: the source lines of an address, and the prototype of a function."""
+"""Reading DWARF: the source lines of an address, and the prototype of a function."""
 
 import os
 from bisect import bisect_right
@@ -51,7 +51,7 @@ class DebugInfo:
         return []
 
     def prototype(self, function: str, address: int) -> Prototype | None:
-        """Return that of the external function at `address`, if it is recorded."""
+        """Return the prototype of the external function at `address`, if it is recorded."""
         for unit in self._units:
             for entry in _members(unit.top) if unit.holds(address) else ():
                 defines = _value(entry, "DW_AT_external") and not _value(entry, "DW_AT_declaration")

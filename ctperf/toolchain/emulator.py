@@ -58,9 +58,9 @@ class EmulationStopped(Error):
 
 
 class Emulator:
-    """One CPU with an image loaded. `engine` is Unicorn's.
+    """An emulated CPU with an image loaded. `engine` is the Unicorn instance.
 
-    With "cortex-m4" for `model`, it refuses whatever of ARMv7 that core lacks.
+    With `model="cortex-m4"`, it rejects the ARMv7 instructions that this core lacks.
     """
 
     free_stack = range(_STACK, _STACK + _STACK_BYTES - _PAGE)  # below a call's own arguments
@@ -154,9 +154,9 @@ class Emulator:
         size = self.image.word_bytes
         self.engine.mem_write(address, b"".join(word.to_bytes(size, "little") for word in words))
 
-    def call(self, symbol: str, arguments: Sequence[int]) -> int:
-        """Call a function with unsigned words, and return the word that it returns."""
-        if symbol not in self._symbols:
+    def call(self, symbol: str | int, arguments: Sequence[int]) -> int:
+        """Call a function, by name or address, with unsigned words. Return its result's word."""
+        if isinstance(symbol, str) and symbol not in self._symbols:
             raise InvalidInput(f"{self.image.path.name} has no function {symbol!r}")
         cpu = self._cpu
         for name, value in zip(cpu.arguments, arguments, strict=False):
@@ -169,7 +169,9 @@ class Emulator:
         self.write_words(stack, spilled)
         self.write_register(cpu.stack, stack)
         try:
-            self.engine.emu_start(self._symbols[symbol], _FINISH)
+            self.engine.emu_start(
+                self._symbols[symbol] if isinstance(symbol, str) else symbol, _FINISH
+            )
         except self._unicorn.UcError as error:
             raise EmulationStopped(str(error).partition(" (")[0].lower()) from None
         if self.read_register(cpu.counter) != _FINISH:
@@ -201,7 +203,7 @@ class Emulator:
             self.write_register("gp", self._symbols["__global_pointer$"])
 
     def _clear(self, start: int, length: int) -> None:
-        """Put zeros there. Unicorn is slow to map, so a region is kept while it still fits."""
+        """Fill a region with zeros. Unicorn is slow to map, so it is reused while it fits."""
         if (start, length) in self._scratch:
             ctypes.memset(self._scratch[start, length], 0, length)
             return

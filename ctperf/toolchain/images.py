@@ -1,4 +1,4 @@
-"""Building C into an image for the emulator: linked in place, with no operating system."""
+"""Building C into an image for the emulator: static, at a fixed address, with no OS."""
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
@@ -109,7 +109,7 @@ def _zig(compiler: Compiler) -> tuple[str, ...]:
 
 @cache
 def _has_own_helpers(compiler: Compiler) -> bool:
-    """A cross GCC has; the host's, aimed elsewhere with -m32, usually has not."""
+    """Whether the compiler has libgcc for its target. A host GCC with -m32 usually does not."""
     if compiler.family != "gcc" or "-m32" in compiler.command:
         return False
     return Path(ask(compiler.command, "-print-libgcc-file-name").stdout.strip()).is_file()

@@ -1,4 +1,4 @@
-"""What an instruction does, as far as timing is concerned: jump, call, divide and so on."""
+"""Disassembling instructions, and classifying them by their effect on timing."""
 
 import re
 from collections.abc import Iterator
@@ -101,7 +101,7 @@ _SETS = {
 
 
 class Disassembler:
-    """Reads x86_64, i386, aarch64, arm, thumb or riscv64. Each thread needs its own."""
+    """Decodes x86_64, i386, aarch64, arm, thumb or riscv64. It is not thread-safe."""
 
     def __init__(self, instruction_set: str) -> None:
         chosen = _SETS[instruction_set]

@@ -19,7 +19,7 @@ class Usage(NamedTuple):
     result: int
     instructions: int
     stack: bytes
-    """What the call left there, from the lowest byte that it wrote."""
+    """The stack's contents after the call, from the lowest byte that it wrote."""
 
     @property
     def stack_bytes(self) -> int:
@@ -33,7 +33,7 @@ class Meter:
         cpu.add_hook("code", _hooks().count, self._total)
 
     def call(self, symbol: str, arguments: Sequence[int]) -> Usage:
-        """As `Emulator.call`."""
+        """Call a function as `Emulator.call` does, and return what it used."""
         stack = self.cpu.free_stack
         self.cpu.engine.mem_write(stack.start, _PAINT * len(stack))
         self._total.value = 0

@@ -71,7 +71,7 @@ def build_project(
 
 
 def _forget_if_backdated(folder: Path, ninja: str) -> None:
-    """Have all compiled again if an input was replaced by one with an old date, as by `cp -p`.
+    """Force a rebuild if an input was replaced by a file with an old date, as by `cp -p`.
 
     Ninja goes by modification times, and would take that input for unchanged.
     """
@@ -88,7 +88,7 @@ def _forget_if_backdated(folder: Path, ninja: str) -> None:
 
 
 def _program(name: str) -> str:
-    """This environment's own copy comes first, even if it has not been activated."""
+    """Find a build tool, preferring this Python environment's even if it is not activated."""
     folders = os.pathsep.join([sysconfig.get_path("scripts"), *os.get_exec_path()])
     if found := shutil.which(name, path=folders):
         return found

@@ -1,8 +1,8 @@
-"""Deciding whether an earlier build may stand in for a new one.
+"""Deciding whether a cached build can be reused.
 
 No compiler lists all that it reads: assembler includes, archives, linker scripts, response files,
-plugins, whatever a wrapper adds. So this module lists what is known to read nothing else, and
-anything that is not on its lists is built again.
+plugins, whatever a wrapper adds. So this module has allow-lists of the flags and programs that are
+known to read nothing else. Any other build is compiled again.
 """
 
 import os

@@ -1,10 +1,14 @@
-/* As much of a C library as emulated code gets: there is no operating system beneath it.
+/* A minimal C library for emulated code, which has no operating system beneath it.
  * Every definition is weak, so that the audited code may bring its own. */
 #include <stddef.h>
 
 #define WEAK __attribute__((weak))
 
 #if defined(__aarch64__) || __ARM_ARCH_PROFILE == 'A'
+/* The auditor runs code that asks for features a second time, with fewer. */
+WEAK unsigned long ctperf_hwcap_mask = ~0UL;
+WEAK unsigned ctperf_hwcap_asked;
+
 /* What Linux would say of the emulated CPU, so that code takes the paths that it would there. */
 WEAK unsigned long getauxval(unsigned long type) {
 #ifdef __aarch64__
@@ -13,7 +17,8 @@ WEAK unsigned long getauxval(unsigned long type) {
 #else
     const unsigned long features = 1 << 6 | 1 << 12; /* floats and NEON */
 #endif
-    return type == 16 ? features : 0; /* AT_HWCAP */
+    ctperf_hwcap_asked = 1;
+    return type == 16 ? features & ctperf_hwcap_mask : 0; /* AT_HWCAP */
 }
 
 /* The name by which libgcc's atomics ask. */

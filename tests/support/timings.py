@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ctperf.leaks.methods.timing import live
-from ctperf.leaks.methods.timing.settings import Settings
+from ctperf.leaks.settings import Settings
 
 PAIR_SECONDS = 1e-5
 

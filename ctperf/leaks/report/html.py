@@ -4,12 +4,13 @@ import base64
 from collections.abc import Sequence
 from functools import partial
 from importlib import resources
+from typing import Any
 
 import jinja2
 
 from ...toolchain import host
 from ..locate import SourceLines
-from ..result import Finding, Result
+from ..result import Finding, Result, confirmation, label, title, work
 from . import layout
 
 _CONTEXT_LINES = 3
@@ -26,16 +27,16 @@ def render(results: Sequence[Result]) -> str:
         verdict=verdict,
         tally=tally,
         machine=host.describe(),
-        layout=layout,
+        grid=layout.grid(results),
+        **{each.__name__: each for each in (confirmation, label, title, work)},
         excerpt=partial(_excerpt, SourceLines()),
         plot=_plot,
     )
 
 
 def _plot(result: Result) -> str:
-    from .plots import png
-
-    return base64.b64encode(png(result.plot())).decode()
+    figure: Any = result.plot()  # It renders itself, as it does for a notebook.
+    return base64.b64encode(figure._repr_png_()).decode()
 
 
 def _excerpt(sources: SourceLines, finding: Finding) -> list[tuple[int | None, str]]:

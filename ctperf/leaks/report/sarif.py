@@ -1,4 +1,4 @@
-"""SARIF 2.1.0, within the rules of GitHub's code scanning.
+"""Writing a SARIF 2.1.0 report that GitHub's code scanning accepts.
 
 GitHub follows an alert between commits by its `primaryLocationLineHash`. It ignores
 `suppressions`, so a suppressed finding is a notification.
@@ -136,7 +136,7 @@ def _listed(names: Iterable[str]) -> str:
 
 
 def _message(text: str) -> dict[str, str]:
-    """In SARIF's plain text, square brackets make links and braces make placeholders."""
+    """Return a SARIF message, escaping brackets and braces, which mean links and placeholders."""
     escaped = re.sub(r"[\[\]]", r"\\\g<0>", _shortened(text))
     return {"text": re.sub(r"[{}]", r"\g<0>\g<0>", escaped)}
 

@@ -1,4 +1,4 @@
-"""Where a SARIF alert goes. GitHub needs a file and a line, and shows only the repository's."""
+"""Choosing the file and line of a SARIF alert. GitHub shows only those in the repository."""
 
 import os
 from collections.abc import Iterator
@@ -10,7 +10,7 @@ from ..result import Finding, Result
 
 
 class Place(NamedTuple):
-    """What makes two sightings one alert. `within` tells places apart where no line does."""
+    """The location that identifies an alert. `within` distinguishes places with no line."""
 
     rule: str
     uri: str
@@ -33,7 +33,7 @@ class Repository:
         self._files: dict[str, _File] = {}
 
     def place_finding(self, finding: Finding, result: Result) -> Place:
-        """Return its own line or, for code from elsewhere such as memcmp, its caller's."""
+        """Return the finding's line or, in outside code such as memcmp, its caller's."""
         rule = f"secret-{finding.kind}"
         lines = self._lines(finding)
         if near := next((each for each in lines if each[0].is_in_repository), None):

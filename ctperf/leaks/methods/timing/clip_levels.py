@@ -1,4 +1,17 @@
-"""Running sums of paired differences, clipped at each of a range of levels."""
+"""Statistics of paired differences, clipped at each of 31 levels that double in size.
+
+One interrupt can outweigh thousands of honest measurements, and the bounds in `martingales` need
+bounded terms. So each difference d is clipped to [-c, c] (winsorised), which keeps it symmetric if
+nothing leaks. A low clip sees a small, steady shift; a high one sees a long, rare delay. The right
+clip is not known in advance, so all are kept, and they share alpha.
+
+Example: the differences 3, -1, 4 and -9000 ns have a mean of -2248.5, all due to one interrupt.
+Clipped at 4 they are 3, -1, 4 and -4, with a mean of 0.5. In units of the clip, their sum is 0.5
+and their sum of squares is 2.625, which is all that `martingales` needs.
+
+A band is the range of sizes between two neighbouring levels. Each band keeps a count, and sums of
+the signs, values and squares of its differences. Those give the clipped sums at every level.
+"""
 
 import math
 from typing import NamedTuple
@@ -40,12 +53,11 @@ class Estimate(NamedTuple):
 
 
 class ClipLevels:
-    """Keeps four sums for each band between two levels, from which every statistic follows.
+    """The sums for each band, and the evidence and intervals that follow from them.
 
-    The differences in `sample` set the scale. Unless they are `held_out` of the test, only their
-    sizes are used, which swapping a pair does not change, so the evidence stays valid. The clips
-    are then powers of two, and alpha is shared among all that could have been chosen, so the
-    intervals stay valid too.
+    The differences in `sample` set the levels. If they are not `held_out` of the test, two things
+    keep it valid. Only their absolute values are used, which swapping a pair does not change. And
+    the levels are powers of two, with alpha shared among all that could have been chosen.
     """
 
     def __init__(self, sample: Floats, least_clip: float, *, held_out: bool = True) -> None:
@@ -70,7 +82,7 @@ class ClipLevels:
         self.count += len(differences)
 
     def body_evidence(self) -> float:
-        """Log evidence that the differences lean one way, at the scales of ordinary noise."""
+        """Return the log e-value for a shift, at the levels of ordinary noise."""
         total, squares = self._clipped()
         return float(log_mean_exp(log_evidence(total[_BODY], squares[_BODY])))
 
@@ -84,7 +96,7 @@ class ClipLevels:
         return float(log_mean_exp(log_evidence(net, count)))
 
     def student_surprise(self) -> float:
-        """Minus the logarithm of a bound on the p-value of Student's test.
+        """Return -log of a bound on the p-value of Student's t-test.
 
         That assumes normal noise, so it proves no leak. But it marks a gross one in a handful of
         pairs, long before a test of signs can.
@@ -94,10 +106,10 @@ class ClipLevels:
         return -(self.count - 1) / 2 * math.log(max(1 - explained, 1e-4))
 
     def estimate(self, alpha: float, *, widened: bool, delay_ns: float = 0) -> Estimate:
-        """The mean at the lowest clip that spares most differences.
+        """Estimate the mean, at the lowest level that leaves most differences unclipped.
 
-        A `widened` clip, for sizing a leak, also spares `delay_ns` and any delays that favour one
-        class, and rises further while that costs little precision.
+        A `widened` clip is for measuring a leak that was found. It is raised above `delay_ns` and
+        above any delays that favour one class, and further while that costs little precision.
         """
         means = self._means(alpha)
         level = self._sparing_level()
@@ -134,7 +146,7 @@ class ClipLevels:
         return found
 
     def pairs_to_bound(self, radius: float, alpha: float, *, by_shifts: bool) -> float:
-        """About how many pairs in all bring `estimate`, or else `shifts`, to this radius."""
+        """Estimate the total of pairs that brings `estimate`, or `shifts`, to this radius."""
         _, _, clips, deviations = self._means(alpha)
         top = self._sparing_level()
         kept = np.where(np.arange(LEVELS) == top, 1, 0.9 * self._inside() / self.count)
@@ -148,7 +160,7 @@ class ClipLevels:
         )
 
     def rare_delays(self, alpha: float) -> tuple[float, float]:
-        """A delay that noise seldom reaches, and a bound on how much oftener one class has it."""
+        """Return a delay that noise seldom reaches, and a bound on its excess rate in one class."""
         level = max(BASE, self._level_passed_by(max(self.count / 500, 5)))
         count, net = self._beyond()[:, level]
         excess = abs(net) + sum_radius(np.array([count]), alpha * self._shares[level])[0]

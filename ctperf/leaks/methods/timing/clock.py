@@ -31,7 +31,7 @@ def _ns_per_tick() -> float:
 
 
 def _read_both_clocks() -> tuple[int, int]:
-    """Of several tries, the one that was least disturbed."""
+    """Return simultaneous nanoseconds and ticks, from the quickest of several readings."""
     tries = [(time.perf_counter_ns(), lib.measure_now(), time.perf_counter_ns()) for _ in range(9)]
     before, ticks, after = min(tries, key=lambda reading: reading[2] - reading[0])
     return (before + after) // 2, ticks

@@ -1,7 +1,7 @@
-"""Whether the delays that are longer than the tolerance lean to one class.
+"""Checking whether delays longer than the tolerance fall mostly on one class.
 
-A mean hides them when they are rare, and so does a clip. What is found here never makes a leak by
-itself: it withholds clean, and keeps a tolerance from excusing a difference that was detected.
+A mean hides rare delays, and so does a clip. An imbalance alone is never reported as a leak. It
+prevents a clean verdict, and stops a tolerance from excusing a difference that was detected.
 """
 
 import math
@@ -25,7 +25,7 @@ _FEW_DELAYS = 16
 _LEAST_ISOLATED = 4  # delays that are slightly surprising, if no others are a quarter as long
 
 
-class Lean(NamedTuple):
+class Imbalance(NamedTuple):
     """The most lopsided band of delays. `surprise` is a log likelihood ratio against chance."""
 
     surprise: float
@@ -36,7 +36,7 @@ class Lean(NamedTuple):
 
     @property
     def slight(self) -> bool:
-        """Worth more measurements. Noise does this in about one look in a hundred."""
+        """Whether to measure more. Noise does this in about one look in a hundred."""
         return self.surprise >= _SLIGHT
 
     @property
@@ -68,7 +68,7 @@ class Delays:
         bins = np.searchsorted(self._edges, np.abs(differences)) + width * (differences < 0)
         self._counts += np.bincount(bins, minlength=2 * width).reshape(2, width)
 
-    def lean(self, *, slack_ns: float = 0, odds: float = 1) -> Lean:
+    def imbalance(self, *, slack_ns: float = 0, odds: float = 1) -> Imbalance:
         """Compare the classes' counts in each band.
 
         A shift that is to be excused tilts the counts too: it moves noise across the edges of a
@@ -91,7 +91,7 @@ class Delays:
         best = np.lexsort((np.tile(self._lows, 2), surprise.ravel()))[-1]
         side, band = divmod(int(best), len(self._lows))
         counts = int(late[side, band]), int(other[side, band])
-        return Lean(float(surprise[side, band]), float(self._lows[band]), side, *counts)
+        return Imbalance(float(surprise[side, band]), float(self._lows[band]), side, *counts)
 
     def _between(self, lows: Floats, highs: Floats) -> Floats:
         """For each class and band, the delays in the bins that the band touches."""

@@ -1,4 +1,4 @@
-"""Measure until the test is settled, the time is spent, or the user interrupts."""
+"""Running the test on live measurements, until it decides, runs out of time or is interrupted."""
 
 import math
 import time
@@ -9,14 +9,15 @@ import numpy as np
 
 from ...._units import duration
 from ...result import Progress, Reporter, Result
+from ...settings import Settings
+from .conclusion import conclude
 from .look import Look
 from .martingales import Floats
 from .replay import Replayable, Replays
 from .sequential import MOST_TESTS, SequentialTest
-from .settings import Settings
-from .summary import KEPT_PAIRS, conclude
 
-_LOT_SECONDS = 0.02
+_KEPT_PAIRS = 5_000_000
+_BATCH_SECONDS = 0.02
 _WARMUP_SECONDS = 0.2
 _WARMUP_PAIRS = 8000
 _OVERRUN = 1.2  # how far past its limit a trial may go, or a projection may reach
@@ -42,8 +43,8 @@ def run(
 ) -> Result:
     """Audit what the sampler measures. Ctrl-C gives the result so far, once there is one."""
     started = clock()
-    lots = _Lots(sampler, clock)
-    warmup = _warm_up(lots, clock, started + min(_WARMUP_SECONDS, settings.seconds / 10))
+    batches = _Batches(sampler, clock)
+    warmup = _warm_up(batches, clock, started + min(_WARMUP_SECONDS, settings.seconds / 10))
     test = SequentialTest(warmup, settings)
     limit = max(settings.seconds, settings.most_seconds or 0)
     replays = Replays(
@@ -57,11 +58,11 @@ def run(
     interrupted = False
     try:
         while True:
-            pairs = lots.take(most=max(32, looks[-1].pairs // 2 if looks else 0))
+            pairs = batches.take(most=max(32, looks[-1].pairs // 2 if looks else 0))
             if not looks or looks[-1].detected_at is None or looks[-1].may_be_excused:
                 replays.examine(pairs, test.grain_ns)
             look = test.add(pairs, replays)
-            if look.pairs <= KEPT_PAIRS:
+            if look.pairs <= _KEPT_PAIRS:
                 kept.append(pairs.astype(np.float32))
             _remember(looks, look)
             elapsed = clock() - started
@@ -78,8 +79,8 @@ def run(
         interrupted = True
 
     notes = list(sampler.notes)
-    if looks[-1].pairs > KEPT_PAIRS:
-        notes.append(f"Saved times, histograms and dudect's t end after {KEPT_PAIRS:,} pairs.")
+    if looks[-1].pairs > _KEPT_PAIRS:
+        notes.append(f"Saved times, histograms and dudect's t end after {_KEPT_PAIRS:,} pairs.")
     return conclude(
         test,
         looks,
@@ -97,7 +98,7 @@ def _is_worth_more(look: Look, growth: float) -> bool:
     if look.verdict() == "leak":
         if not look.may_be_excused:
             return False
-    elif look.shows_a_sign:
+    elif look.hints_at_leak:
         return True
     if not settings.must_decide:
         return False
@@ -107,8 +108,8 @@ def _is_worth_more(look: Look, growth: float) -> bool:
     return look.pairs_needed is not None and look.pairs_needed <= _OVERRUN * reach
 
 
-class _Lots:
-    """Sizes each lot to take a moment, whether a call takes nanoseconds or seconds."""
+class _Batches:
+    """Takes batches of about 20 ms each, whether a call takes nanoseconds or seconds."""
 
     def __init__(self, sampler: Sampler, clock: Callable[[], float]) -> None:
         self._sampler, self._clock = sampler, clock
@@ -118,18 +119,18 @@ class _Lots:
         started = self._clock()
         pairs = self._sampler.sample(min(self._size, most))
         took = max(self._clock() - started, 1e-9)
-        room = _LOT_SECONDS / took
-        if pairs.sum() / 1e9 < _LOT_SECONDS / 20 and took < 5 * _LOT_SECONDS:
+        room = _BATCH_SECONDS / took
+        if pairs.sum() / 1e9 < _BATCH_SECONDS / 20 and took < 5 * _BATCH_SECONDS:
             room = max(room, 2)  # on a busy machine the time went on waiting, whatever the size
         self._size = math.ceil(len(pairs) * min(room, 4))
         return pairs
 
 
-def _warm_up(lots: _Lots, clock: Callable[[], float], deadline: float) -> Floats:
-    lots.take(most=1)  # the first calls pay for lazy binding and cold caches
-    taken = [lots.take(most=_WARMUP_PAIRS // 4)]
+def _warm_up(batches: _Batches, clock: Callable[[], float], deadline: float) -> Floats:
+    batches.take(most=1)  # the first calls pay for lazy binding and cold caches
+    taken = [batches.take(most=_WARMUP_PAIRS // 4)]
     while clock() < deadline and sum(map(len, taken)) < _WARMUP_PAIRS:
-        taken.append(lots.take(most=_WARMUP_PAIRS // 4))
+        taken.append(batches.take(most=_WARMUP_PAIRS // 4))
     return np.vstack(taken)
 
 

@@ -1,19 +1,19 @@
-"""What the pairs so far show: the verdict, and whether that is enough to stop."""
+"""An interim analysis, or "look": the verdict on the pairs so far, and whether to stop."""
 
 import math
 from dataclasses import dataclass
 
 from ...result import Verdict
+from ...settings import Settings
 from .clip_levels import Estimate
-from .delays import Lean
+from .delays import Imbalance
 from .replay import Suspect
-from .settings import Settings
 
 LEAST_PAIRS = 500
 THOROUGH_PAIRS = 500_000
 REPLAY = "replay"  # the name of that test
 
-_PRECISION = 0.25  # a leak is sized until its interval is within this share of it
+_PRECISION = 0.25  # a leak is measured until its interval is within this share of it
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,7 +28,7 @@ class Look:
     suspicious: bool  # the evidence is raised, or the few pairs that there are all agree
     effect: Estimate
     spread: Estimate | None  # sized only once the classes seem to differ
-    lean: Lean
+    imbalance: Imbalance
     suspect: Suspect | None
     tolerance_ns: float
     rounding_ns: float  # what the rounding of the times could hide; the effect's radius has it
@@ -36,12 +36,13 @@ class Look:
 
     @property
     def strongest_test(self) -> str:
-        """A shift also stirs the other tests, so they must win clearly to be named."""
+        """The test with most evidence. A shift raises them all, so "mean" is favoured."""
         by_test = self.evidence_by_test
         return max(by_test, key=lambda test: by_test[test] * (1.5 if test == "mean" else 1))
 
     @property
     def bounded(self) -> bool:
+        """Whether enough pairs put the intervals within the tolerance."""
         return self.pairs >= LEAST_PAIRS and all(
             estimate.bound <= self.tolerance_ns for estimate in self._estimates
         )
@@ -50,37 +51,39 @@ class Look:
     def has_long_delays(self) -> bool:
         """Whether some inputs surely differ by more than the tolerance, whatever the mean does."""
         alpha = self.settings.alpha
-        convicted = self.evidence_by_test.get(REPLAY, 0) >= -math.log(alpha)
-        return convicted or self.lean.is_certain(alpha)
+        confirmed = self.evidence_by_test.get(REPLAY, 0) >= -math.log(alpha)
+        return confirmed or self.imbalance.is_certain(alpha)
 
     @property
-    def shows_a_sign(self) -> bool:
-        """Whether something that may be a leak stands in the way of clean."""
-        excused = self.settings.forgiving and self.bounded
-        leaning = self.lean.slight if self.settings.must_decide else self.lean.marked
-        return leaning or self.suspect is not None or (self.suspicious and not excused)
+    def hints_at_leak(self) -> bool:
+        """Whether there is too much evidence for a clean verdict, even if not enough for a leak."""
+        excused = self.settings.has_explicit_tolerance and self.bounded
+        imbalanced = self.imbalance.slight if self.settings.must_decide else self.imbalance.marked
+        return imbalanced or self.suspect is not None or (self.suspicious and not excused)
 
     def verdict(self) -> Verdict:
         """The verdict if there is to be no more data."""
-        excusable = self.settings.forgiving and self.bounded and not self.has_long_delays
+        excusable = (
+            self.settings.has_explicit_tolerance and self.bounded and not self.has_long_delays
+        )
         if self.detected_at is not None and not excusable:
             return "leak"
-        if self.shows_a_sign or (self.settings.must_decide and not self.bounded):
+        if self.hints_at_leak or (self.settings.must_decide and not self.bounded):
             return "inconclusive"
         return "clean"
 
     def is_settled(self, *, waited: bool) -> bool:
-        """Whether to stop. A slow call that has `waited` long enough gets a smaller sample."""
+        """Whether to stop. Once the audit has `waited` its minimum time, fewer pairs will do."""
         verdict = self.verdict()
         if verdict == "inconclusive" or self.pairs < LEAST_PAIRS:
             return False
         thorough = waited or self.pairs >= THOROUGH_PAIRS
         if verdict == "clean":
-            doubtful = self.lean.slight or (self.suspicious and self.detected_at is None)
+            doubtful = self.imbalance.slight or (self.suspicious and self.detected_at is None)
             return thorough and self.bounded and not doubtful
         if self.may_be_excused:
             return False
-        if self.strongest_test == REPLAY:  # which has sized it, and the mean may take far longer to
+        if self.strongest_test == REPLAY:  # The replay has already measured the delay.
             return True
         sized = self.spread if self.spread and self.strongest_test == "spread" else self.effect
         precise = sized.radius <= _PRECISION * abs(sized.value)
@@ -91,7 +94,7 @@ class Look:
         """Whether more pairs could yet show that a difference lies under the tolerance."""
         least = (abs(estimate.value) - estimate.radius for estimate in self._estimates)
         under = max(least) <= self.tolerance_ns
-        return self.settings.forgiving and under and not self.has_long_delays
+        return self.settings.has_explicit_tolerance and under and not self.has_long_delays
 
     @property
     def _estimates(self) -> tuple[Estimate, ...]:

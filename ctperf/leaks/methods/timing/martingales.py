@@ -1,6 +1,27 @@
-"""The two inequalities behind every timing verdict. Both hold at all times at once.
+"""The mathematics of the timing test: e-values, and confidence sequences.
 
-Neither assumes that measurements are independent or alike, so drift cannot break them.
+A t-test is valid only if the sample size is fixed beforehand. An audit looks at its data after
+every batch and stops when it can, so it tests by betting instead.
+
+Start with a wealth of 1, and before each pair of calls, bet on which class will be slower. If
+nothing leaks, the game is fair, so the wealth is a nonnegative supermartingale. By Ville's
+inequality, the chance that it EVER reaches 1/alpha is then at most alpha. The wealth is called an
+e-value, and the code calls its logarithm the evidence. An average of e-values is an e-value, so
+several bets and several tests are combined by averaging. Measurements need not be independent or
+identically distributed, so drift does no harm.
+
+Example: the fixed class is slower in 70 pairs of 100. Counting each pair as +1 or -1, the sum is
+40 and the sum of squares is 100. A bet of b = 0.4 ends with exp(40 b - 100 b^2 / 2) = e^8, about
+3,000. The best bet is not known in advance, so `log_evidence` averages over bets, and gets 123.
+That is short of the default 1/alpha of 10^6, which 210 pairs of 300 pass with 6 * 10^8.
+
+`sum_radius` turns the same idea into an interval: it keeps each mean against which no bet has won.
+
+References:
+    Ramdas, Grünwald, Vovk and Shafer, "Game-theoretic statistics and safe anytime-valid
+    inference", Statistical Science, 2023. An introduction.
+    Howard, Ramdas, McAuliffe and Sekhon, "Time-uniform, nonparametric, nonasymptotic confidence
+    sequences", Annals of Statistics 49(2), 2021.
 """
 
 import math
@@ -21,14 +42,14 @@ _BET_COSTS = -np.log1p(-_BETS) - _BETS
 
 
 def log_mean_exp(logs: Floats) -> Floats:
-    """Average along the first axis, in logarithms. An average of e-processes is one too."""
+    """Return log(mean(exp(logs))) along the first axis, without overflow."""
     top = logs.max(axis=0)
     mean: Floats = top + np.log(np.exp(logs - top).mean(axis=0))
     return mean
 
 
 def log_evidence(total: Floats, squares: Floats) -> Floats:
-    """The evidence that terms with this sum and sum of squares are not symmetric about zero.
+    """Return the log e-value against "terms with these sums are symmetric about zero".
 
     If each term is symmetric given the past, exp(b * total - b^2 * squares / 2) is a
     supermartingale for every b (de la Peña). This is its average over normal priors on b, so by
@@ -39,7 +60,7 @@ def log_evidence(total: Floats, squares: Floats) -> Floats:
 
 
 def sum_radius(squares: Floats, alpha: Floats | float) -> Floats:
-    """How far a sum of terms in [-1, 1] can ever stray from the sum of their conditional means.
+    """Bound how far a sum of terms in [-1, 1] ever gets from the sum of their conditional means.
 
     For x >= -1 and a bet b in [0, 1), exp(b * x - (-log(1 - b) - b) * x^2) <= 1 + b * x (Fan,
     Grama and Liu), which gives the empirical Bernstein bound of Howard, Ramdas, McAuliffe and
@@ -51,6 +72,6 @@ def sum_radius(squares: Floats, alpha: Floats | float) -> Floats:
 
 
 def terms_needed(deviation: float, radius: float, alpha: float) -> float:
-    """About how many terms in [-1, 1] bring the radius of their mean down to `radius`."""
+    """Estimate how many terms in [-1, 1] bring the radius of their mean down to `radius`."""
     penalty = math.log(2 * len(_BETS)) - math.log(alpha)
     return 2 * penalty * ((deviation / radius) ** 2 + 1 / radius)

@@ -16,18 +16,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ....errors import InvalidInput
+from ... import hangs
 from ...targets.native import NativeTarget
-from . import clock, hangs
+from . import clock
 from .martingales import Floats
 
 _MOST_PAIRS = 1 << 15
-_MOST_LOT_BYTES = 1 << 22
+_MOST_BATCH_BYTES = 1 << 22
 _MOST_GROWTH_KIB = 1 << 18
 _START_SECONDS = 60
 
 
 class NativeSampler:
-    """A context manager: leaving it ends the child, and anything that the target started."""
+    """Times a native target. Leaving its context ends the child and all that it started."""
 
     notes = ()
     can_replay = True
@@ -47,7 +48,7 @@ class NativeSampler:
 
     def sample(self, pairs: int) -> Floats:
         size = len(self._fixed)
-        pairs = min(pairs, _MOST_PAIRS, max(_MOST_LOT_BYTES // (2 * size), 1))
+        pairs = min(pairs, _MOST_PAIRS, max(_MOST_BATCH_BYTES // (2 * size), 1))
         randoms = self._rng.bytes(pairs * size)
         if self._shaped:
             starts = range(0, len(randoms), size)
@@ -104,7 +105,7 @@ class NativeSampler:
             self._process.wait()
         self._child.close()
 
-    def _receive(self, seconds: float, doer: str) -> Any:
+    def _receive(self, seconds: float, subject: str) -> Any:
         hung = not self._child.poll(seconds)
         if not hung:
             with contextlib.suppress(EOFError, OSError):
@@ -112,11 +113,11 @@ class NativeSampler:
         self._stop()
         status = self._process.returncode
         if status == -signal.SIGALRM or (hung and status == -signal.SIGKILL):
-            raise hangs.error(doer, self._hang_seconds)
+            raise hangs.error(subject, self._hang_seconds)
         if status >= 0:
-            raise InvalidInput(f"{doer} ended its process, with status {status}")
+            raise InvalidInput(f"{subject} ended its process, with status {status}")
         names = {-member.value: member.name for member in signal.Signals}
         raise InvalidInput(
-            f"{doer} crashed with {names.get(status, f'signal {-status}')}; "
+            f"{subject} crashed with {names.get(status, f'signal {-status}')}; "
             "check that the arguments match its parameters and that the buffers are large enough"
         )

@@ -7,11 +7,11 @@ from numpy.typing import ArrayLike
 
 from ....errors import InvalidInput
 from ...result import Result
+from ...settings import DEFAULT_ALPHA, Settings
+from .conclusion import conclude
 from .sequential import SequentialTest
-from .settings import DEFAULT_ALPHA, Settings
-from .summary import conclude
 
-_MOST_LOT = 1 << 17
+_MOST_BATCH = 1 << 17
 _LONGEST_NS = 1e18
 
 
@@ -39,7 +39,7 @@ def analyze_pairs(
     test = SequentialTest(pairs, settings, recorded=True)
     start, looks = 0, []
     while start < len(pairs):
-        lot = min(max(start // 8, 32), _MOST_LOT)
-        looks.append(test.add(pairs[start : start + lot]))
-        start += lot
+        batch = min(max(start // 8, 32), _MOST_BATCH)
+        looks.append(test.add(pairs[start : start + batch]))
+        start += batch
     return conclude(test, looks, pairs, target=target, classes=classes, notes=notes)

@@ -1,7 +1,7 @@
 """Pairs of times from a Python callable, with a harness that favours neither class.
 
 Where an object lies in memory, and how lately it was touched, shows in the time of a call. So all
-inputs of a lot are made before any is timed, and each is a fresh copy, made in run order.
+inputs of a batch are made before any is timed, and each is a fresh copy, made in run order.
 """
 
 import contextlib
@@ -19,8 +19,9 @@ import numpy as np
 
 from .... import _checks as checks
 from ....errors import InvalidInput
+from ... import hangs
 from ..._measure import ffi, lib
-from . import clock, hangs
+from . import clock
 from .martingales import Floats
 
 _MOST_PAIRS = 2048
@@ -44,7 +45,7 @@ _SHARED_OBJECT = (
 
 
 class PooledGenerator(np.random.Generator):
-    """A Generator whose `bytes` costs far less than NumPy's, which would outlast most calls."""
+    """A Generator with a buffered `bytes`. NumPy's own takes longer than most audited calls."""
 
     _pool = b""
     _used = 0
@@ -59,7 +60,7 @@ class PooledGenerator(np.random.Generator):
 
 
 class PythonSampler:
-    """Each class is a value, or a function of a Generator that returns one."""
+    """Times a Python callable. Each class is a value, or a function from a Generator to one."""
 
     def __init__(
         self,
@@ -93,8 +94,7 @@ class PythonSampler:
 
     @property
     def can_replay(self) -> bool:
-        """A shared object may be changed by its first call. And if the fixed class varies, then
-        one input that differs from it says nothing about the classes."""
+        """Whether replays are valid: inputs must be copyable, and the fixed class constant."""
         return not self._uncopied and not self._fixed_varies
 
     def sample(self, pairs: int) -> Floats:
@@ -116,7 +116,7 @@ class PythonSampler:
             return self._time(self._fixeds[:1] * len(inputs), inputs)
 
     def _time(self, *values: Sequence[Any]) -> Floats:
-        # The originals are made before the coins fall, and outlive the lot, so that the layout of
+        # The originals are made before the coins fall, and outlive the batch, so that the layout of
         # the heap cannot depend on the order of the classes.
         is_random = clock.run_order(self._rng, len(values[0]))
         order = is_random.tolist()
@@ -169,7 +169,7 @@ class PythonSampler:
         ) from error
 
     def _refuse_deferred(self, outputs: list[Any]) -> None:
-        """Making a generator or a coroutine runs none of its code, so any would come out clean."""
+        """Reject generators and coroutines. Creating one runs no code, so it would look clean."""
         deferred = [output for output in outputs if isinstance(output, _DEFERRED)]
         for coroutine in filter(inspect.iscoroutine, deferred):
             coroutine.close()  # or Python warns that it was never awaited
@@ -226,13 +226,13 @@ def _is_small_integer(value: object) -> bool:
 
 
 def _common_objects(first: object, second: object) -> dict[int, object]:
-    """Arguments that both classes share, such as a context, need no copy."""
+    """Return the arguments that both classes share, such as a context, which need no copy."""
     return {id(a): a for a, b in zip(_spread(first), _spread(second), strict=False) if a is b}
 
 
 @contextlib.contextmanager
 def crashes_reported() -> Iterator[None]:
-    """A callable that crashes ends this process. Have it name the signal and the line first."""
+    """Print the signal and the line if the callable crashes, which ends this process."""
     if faulthandler.is_enabled():
         yield
         return

@@ -1,9 +1,9 @@
-"""Timing the slowest and the fastest random inputs again, since noise does not repeat.
+"""The replay test: timing the slowest and fastest random inputs again, as noise does not repeat.
 
 One slow call proves nothing, and a rare input may never be drawn twice. So the inputs that stand
-out in each lot are screened in a few more pairs, and the best goes on to a trial: fresh pairs of it
-and the fixed input, in random order. Only the trial counts as evidence, so the choice of input
-cannot bias it. Inputs are secret: they are handed back to the sampler, and never looked at.
+out in each batch are screened with a few more pairs, and the best goes on to a trial: fresh pairs
+of it and the fixed input, in random order. Only the trial counts as evidence, so the choice of
+input cannot bias it. Inputs are secret: they are handed back to the sampler, and never inspected.
 """
 
 import math
@@ -22,7 +22,7 @@ _SCREENING = ((1, 1), (4, 3))  # for each round, the replays, and how many must 
 _RECENT_PAIRS = 512
 _FEW_PAIRS = 64
 _TRIAL_PAIRS = 8  # at a time, at first
-_BATCH_NS = 2e8  # far below the time after which a lot is taken for hung
+_BATCH_NS = 2e8  # far below the time after which a batch is taken for hung
 _BETS = np.array([[0.5], [0.9]])
 _CLEAR_GAIN = 0.75  # 7 replays in 8: a trial that is cut short so has not cleared its input
 _LOST = math.log(0.3)  # a trial ends when the cautious bet is down to this
@@ -43,7 +43,7 @@ class Replayable(Protocol):
 
 
 class Suspect(NamedTuple):
-    """An input that was convicted, or was winning its trial when time ran out."""
+    """An input whose trial showed that it differs, or was about to when time ran out."""
 
     delay_ns: float  # its median time less the fixed input's
     replays: int
@@ -51,12 +51,15 @@ class Suspect(NamedTuple):
 
 
 class Replays:
-    """Looks for one input that differs from the fixed one by more than `excused_ns`.
+    """Looks for one input whose time differs from the fixed one's by more than `excused_ns`.
 
-    Without one, a replay's excess over that, clipped, has a mean of at most zero, so betting on it
-    is a supermartingale. The clip is two steps of the timer: a long delay counts only by its sign,
-    and one shorter than a step still shows in the mean. Trial j starts with 1 / (j (j + 1)) of the
-    stake, which makes 1 in all.
+    A trial bets on each replay's gain: its delay beyond `excused_ns`, clipped and scaled to
+    [-1, 1]. If the input does not differ, the mean gain is at most zero, so the wealth is a
+    supermartingale. A bet of 0.5 multiplies it by 1 + 0.5 gain: ten gains of 1 make 1.5^10 = 57.7.
+
+    The clip is two steps of the timer, so a long delay counts only by its sign, and one shorter
+    than a step still shows in the mean. Trial j gets 1 / (j (j + 1)) of the initial wealth, which
+    sums to 1 over all trials.
     """
 
     def __init__(
@@ -73,7 +76,7 @@ class Replays:
         self._enough = -math.log(alpha)
         self._trials = 0
         self._winnings = -math.inf  # the logarithm of what the trials so far have made
-        self._lot = 1
+        self._batch = 1
         self.suspect: Suspect | None = None
 
     @property
@@ -86,9 +89,9 @@ class Replays:
         return float(np.logaddexp(self._winnings, -math.log(self._trials + 1)))
 
     def examine(self, pairs: Floats, step_ns: float) -> None:
-        """Replay what stands out in the sampler's last lot. One suspect is enough."""
+        """Replay what stands out in the sampler's last batch. One suspect is enough."""
         self._recent = np.vstack([self._recent, pairs])[-max(_RECENT_PAIRS, len(pairs)) :]
-        self._lot = max(self._lot, len(pairs))
+        self._batch = max(self._batch, len(pairs))
         for sign in (1, -1):
             if self.suspect or not self.is_possible:
                 return
@@ -139,7 +142,7 @@ class Replays:
         return int(left[np.median(delays, axis=0).argmax()])
 
     def _try(self, suspect: Any, cost: float, sign: int, *, clip_ns: float) -> None:
-        """Bet on the suspect until it is convicted or cleared, or time runs out."""
+        """Run a trial: bet on the input until it is shown to differ, loses, or time runs out."""
         self._trials += 1
         stake = -math.log(self._trials * (self._trials + 1))
         before, delays = self._winnings, np.empty(0)
@@ -149,18 +152,18 @@ class Replays:
             gains = np.clip((sign * delays - self._excused_ns) / clip_ns, -1, 1)
             wealth = np.log1p(_BETS * gains).sum(axis=1)
             self._winnings = float(np.logaddexp(before, stake + log_mean_exp(wealth)))
-            convicted = self.evidence >= self._enough
+            confirmed = self.evidence >= self._enough
             lost = wealth[0] < _LOST + _LEAST_GROWTH * len(delays)
-            if convicted or lost or not self._has_time():
+            if confirmed or lost or not self._has_time():
                 break
-        if convicted or wealth[0] > SUSPICIOUS or gains.mean() >= _CLEAR_GAIN:
+        if confirmed or wealth[0] > SUSPICIOUS or gains.mean() >= _CLEAR_GAIN:
             middle = np.median(delays)  # which alone would be a whole number of steps
             delay = float(delays.clip(middle - clip_ns, middle + clip_ns).mean())
             self.suspect = Suspect(delay, len(delays), int(np.count_nonzero(gains > 0)))
 
     def _delays(self, inputs: list[Any], costs: Floats) -> Floats:
         """How much longer than the fixed input each takes, timed in batches that stay short."""
-        size = max(min(self._lot, int(_BATCH_NS / max(costs.max(), 1))), 1)
+        size = max(min(self._batch, int(_BATCH_NS / max(costs.max(), 1))), 1)
         batches = (inputs[start : start + size] for start in range(0, len(inputs), size))
         pairs = np.concatenate([self._sampler.replay(batch) for batch in batches])
         delays: Floats = pairs[:, 1] - pairs[:, 0]
@@ -168,6 +171,6 @@ class Replays:
 
 
 def _quantile(values: Floats, share: float) -> float:
-    """The value at that rank. NumPy's own costs more than many a lot."""
+    """Return a quantile without interpolating. NumPy's own can take longer than a batch."""
     rank = int(share * (len(values) - 1))
     return float(np.partition(values, rank)[rank])

@@ -1,21 +1,32 @@
-"""The paired sequential test.
+"""The paired sequential test, which decides whether two classes of input take different times.
 
 A pair is one time from each class, taken back to back in random order. If the class does not
-matter, swapping a pair's two times changes nothing, so any statistic that changes sign with the
-swap is symmetric about zero. Three such statistics look at mean, spread and rare delays.
+matter, swapping a pair's two times changes nothing. So any statistic that changes sign with the
+swap is symmetric about zero, however the machine drifts, and `martingales` can bet against that
+symmetry. Three statistics are tested:
+
+    mean         the difference of the two times, clipped (see `clip_levels`)
+    spread       the difference of their distances from the recent median
+    rare delays  the sign of the difference, where it is far larger than the noise
+
+A live audit adds a fourth test, `replay`. The classes differ once the average of the e-values
+reaches 1/alpha. With four tests and alpha = 10^-6, one e-value of 4 * 10^6 is enough.
+
+Finding no difference is not enough for a clean verdict: the confidence interval of the mean must
+also lie within the tolerance. `look.Look` has those rules.
 """
 
 import math
 
 import numpy as np
 
+from ...settings import Settings
 from . import rounding
 from .clip_levels import ClipLevels, Estimate
-from .delays import Delays, Lean
+from .delays import Delays, Imbalance
 from .look import LEAST_PAIRS, REPLAY, Look
 from .martingales import SUSPICIOUS, Floats, log_mean_exp, terms_needed
 from .replay import Replays
-from .settings import Settings
 
 MOST_TESTS = 4  # with the replay
 
@@ -28,10 +39,10 @@ _BLOCK_PAIRS = 64
 
 
 class SequentialTest:
-    """Takes pairs, as rows of nanoseconds, in any number of lots.
+    """The running test. Give `add` batches of pairs, as rows of nanoseconds.
 
-    Every scale comes from `sample`: a warm-up that counts for nothing else, or else all the
-    `recorded` pairs that are about to be added.
+    `sample` sets the clip levels and the tolerance. It is either warm-up data that is not tested
+    or, if `recorded`, all the pairs that are about to be added.
     """
 
     def __init__(self, sample: Floats, settings: Settings, *, recorded: bool = False) -> None:
@@ -54,8 +65,8 @@ class SequentialTest:
 
     @property
     def excused_ns(self) -> float:
-        """How far one input may lie from another, without that being a leak."""
-        return self._tolerance_ns if self._settings.forgiving else 0
+        """How much slower or faster one input may be without that counting as a leak."""
+        return self._tolerance_ns if self._settings.has_explicit_tolerance else 0
 
     def add(self, pairs: Floats, replays: Replays | None = None) -> Look:
         differences = pairs[:, 0] - pairs[:, 1]
@@ -96,7 +107,7 @@ class SequentialTest:
             suspicious=suspicious,
             effect=effect._replace(radius=effect.radius + hidden),
             spread=self._spreads.estimate(alpha, widened=False) if differs else None,
-            lean=self._lean(effect),
+            imbalance=self._imbalance(effect),
             suspect=suspect,
             tolerance_ns=self._tolerance_ns,
             rounding_ns=hidden,
@@ -113,16 +124,16 @@ class SequentialTest:
         estimates = [usual, *self._means.shifts(alpha)]
         return min(estimates, key=lambda estimate: max(estimate.bound, self._tolerance_ns))
 
-    def _lean(self, effect: Estimate) -> Lean:
-        if not self._settings.forgiving:
-            return self._delays.lean()
+    def _imbalance(self, effect: Estimate) -> Imbalance:
+        if not self._settings.has_explicit_tolerance:
+            return self._delays.imbalance()
         # Noise is symmetric about the shift, so twice that. The clip shrinks it, so some more.
         slack = 3 * min(abs(effect.value), self._tolerance_ns)
         odds = 1 + slack / max(self.call_ns, slack, 1)
-        return self._delays.lean(slack_ns=slack + self.grain_ns, odds=odds)
+        return self._delays.imbalance(slack_ns=slack + self.grain_ns, odds=odds)
 
     def _pairs_needed(self, room_ns: float, *, by_shifts: bool) -> int | None:
-        """The pairs that would show an emerging effect or bound it, whichever takes fewer."""
+        """Estimate the pairs needed to detect the effect seen so far, or to bound it if sooner."""
         alpha, count = self._settings.alpha, self._means.count
         value, _, clip, deviation = self._means.estimate(alpha, widened=False)
         shift = abs(value) if abs(value) > 3 * deviation / math.sqrt(count) else 0
@@ -143,7 +154,7 @@ class SequentialTest:
 
     @property
     def _least_clip(self) -> float:
-        """A clip under the timer's step would hide a shift; one under the tolerance is no use."""
+        """The lowest useful clip. One below the timer's step would hide a shift."""
         return max(_LEAST_CLIP_NS, 2 * self._tolerance_ns, self.grain_ns)
 
     @property
@@ -154,7 +165,7 @@ class SequentialTest:
         return self._means.rare_delays(self._settings.alpha)
 
     def _spread_differences(self, pairs: Floats) -> Floats:
-        """How much further the first class lies from a centre that follows the drift.
+        """Return how much further the first class lies from the running median than the second.
 
         Each block's centre is the median of pairs before it, which keeps the symmetry.
         """

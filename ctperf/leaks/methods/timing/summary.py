@@ -1,28 +1,28 @@
-"""The figures and the result of a timing audit."""
+"""The measurements and statistics that a timing result carries."""
 
 import io
 import math
 import os
-from collections.abc import Sequence
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
 from .... import output
-from ...result import Result
-from . import dudect, wording
+from ...._units import duration, rough
 from .look import Look
 from .martingales import Floats
-from .sequential import SequentialTest
 
-KEPT_PAIRS = 5_000_000
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+_PLOTTED_PAIRS = 20_000
 _RAW_HEADER = "# ctperf timings, format 1\nfixed_ns,random_ns"
 
 
 @dataclass(frozen=True, kw_only=True)
 class Timing:
-    """What was measured. An effect is the first class (fixed) less the second (random)."""
+    """The outcome of a timing test. An effect is the first class's time minus the second's."""
 
     classes: tuple[str, str]
     alpha: float
@@ -48,6 +48,14 @@ class Timing:
     @property
     def measurements(self) -> int:
         return 2 * self.last.pairs
+
+    @property
+    def bound_ns(self) -> float:
+        return self.last.effect.bound
+
+    @property
+    def differs(self) -> bool:
+        return self.last.detected_at is not None
 
     def to_json(self) -> dict[str, Any]:
         look = self.last
@@ -81,44 +89,44 @@ class Timing:
             np.savetxt(file, self.pairs, "%.2f", ",", header=_RAW_HEADER, comments="")
         output.write(path, file.getvalue())
 
+    def downsampled(self) -> Self:
+        """Return a copy that keeps only as many raw pairs as a plot needs."""
+        return replace(self, pairs=self.pairs[:: 1 + len(self.pairs) // _PLOTTED_PAIRS].copy())
 
-def conclude(
-    test: SequentialTest,
-    looks: Sequence[Look],
-    pairs: Floats,
-    *,
-    target: str,
-    classes: tuple[str, str] = ("fixed", "random"),
-    notes: Sequence[str] = (),
-    seconds: float | None = None,
-    interrupted: bool = False,
-) -> Result:
-    """Make the result of a test that has ended."""
-    look = looks[-1]
-    delay_ns, rate = test.rare_delays()
-    timing = Timing(
-        classes=classes,
-        alpha=look.settings.alpha,
-        call_ns=test.call_ns,
-        rare_delay_ns=delay_ns,
-        rare_delay_rate=rate,
-        dudect_t=dudect.max_t(pairs[-look.pairs :]),
-        looks=tuple(looks),
-        pairs=pairs,
-    )
-    verdict = look.verdict()
-    if interrupted and verdict == "clean":
-        verdict = "inconclusive"
-    needed = wording.pairs_needed(look) if verdict == "inconclusive" else None
-    return Result(
-        target=target,
-        method="timing",
-        verdict=verdict,
-        summary=wording.headline(timing, verdict, seconds, interrupted),
-        blind_spots=wording.blind_spots(timing),
-        notes=(*wording.notes(timing, verdict), *notes),
-        interrupted=interrupted,
-        seconds=seconds,
-        extra={"measurements_needed": 2 * needed} if needed else {},
-        timing=timing,
-    )
+    def plot(self) -> "Figure":
+        from .plots import draw  # Matplotlib is slow to import.
+
+        return draw(self.downsampled().pairs, self.looks, self.classes)
+
+    def figures(self) -> dict[str, str]:
+        """Return the numbers behind the verdict, formatted for a report."""
+        low, high = self.interval_ns
+        shown = {
+            "effect": f"{duration(self.effect_ns)} ({duration(low)} to {duration(high)})",
+            "clip": duration(self.last.effect.clip),
+            "call": duration(self.call_ns),
+            "measurements": f"{self.measurements:,}",
+            "alpha": f"{self.alpha:.2g}",
+            "evidence": f"10^{rough(self.last.evidence / math.log(10))}",
+        }
+        return shown if self.dudect_t is None else shown | {"dudect t": rough(self.dudect_t)}
+
+    def describe_effect(self) -> str:
+        """Say how the classes differ on average, and in what else if that is what stood out."""
+        look = self.last
+        first, second = self.classes
+        low, high = self.interval_ns
+        if look.effect.value < 0:
+            low, high = -high, -low
+        pace = "slower" if look.effect.value > 0 else "faster"
+        size = f"{duration(abs(look.effect.value))} {pace} ({duration(low)} to {duration(high)})"
+        if look.strongest_test == "spread" and look.spread:
+            wider = first if look.spread.value > 0 else second
+            spread = duration(abs(look.spread.value))
+            return f"the {wider} class spreads {spread} wider; on average {first} is {size}"
+        if look.strongest_test == "rare delays" and look.detected_at:
+            return f"rare delays favour one class; on average {first} is {size}"
+        if look.detected_at and low < 0:  # seen at a tighter clip than the interval's
+            on_average = f"on average the {first} class is {size}"
+            return f"the classes differ by too little to size; {on_average}"
+        return f"the {first} class is {size}"

@@ -1,7 +1,7 @@
-"""The child process that loads a native target and times it, so that a crash costs nothing.
+"""The child process that loads a native target and times it, so that a crash spares the auditor.
 
-It receives the library and plan, and then lots of secrets in run order; it answers each lot with
-the ticks. It never learns which class a secret belongs to.
+It receives the library and plan, and then batches of secrets in run order. It answers each batch
+with the ticks of each call, and never learns which class a secret belongs to.
 """
 
 import os
@@ -20,7 +20,7 @@ from ..._measure import ffi, lib
 from ...targets.plan import Invoke, Operand, Plan
 
 _ALIGNMENT = 64
-_WORDS = 1 << 8 * ffi.sizeof("uintptr_t")
+_WORDS = 1 << (8 * ffi.sizeof("uintptr_t"))
 _MOST_INSTANCES = 64
 _MOST_INSTANCE_BYTES = 1 << 26
 
@@ -54,14 +54,14 @@ class Harness:
         return bytes(ffi.buffer(ticks))
 
     def _time_staged(self, secrets: Any, ticks: Any, count: int) -> None:
-        """Every call finds its input at the same addresses."""
+        """Time calls that need no set-up. Each input is copied to the same addresses."""
         copies = ffi.new("measure_copy[]", self._copies(self._memory, secrets))
         words = ffi.new("uintptr_t[]", self._words(self._plan.call, self._memory, []))
         function = self._functions[self._plan.call.symbol]
         lib.measure_native(function, words, 0, copies, len(copies), ticks, count)
 
     def _time_prepared(self, secrets: Any, ticks: Any, count: int) -> None:
-        """All set-up comes first: just before a call, its own leaks would spill into the call."""
+        """Run every set-up, then time the calls, so that no set-up's leak spills into its call."""
         instances, words = [], []
         for index in range(count):
             memory = self._memory + index * self._size
@@ -137,7 +137,7 @@ def _peak_kib() -> int:
 
 
 def serve(parent: Connection) -> None:
-    """Answer the parent until it hangs up. The alarm ends a hung target even if it has died."""
+    """Time batches until the parent disconnects. An alarm ends a hung target, even an orphan."""
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     signal.signal(signal.SIGALRM, signal.SIG_DFL)
     library, plan, limit_seconds = parent.recv()

@@ -4,8 +4,8 @@ import pytest
 
 import ctperf
 from ctperf._units import duration
-from ctperf.leaks.methods.timing.settings import Settings
 from ctperf.leaks.report import text, write_report
+from ctperf.leaks.settings import Settings
 from support.timings import Machine, audit
 
 NOISY = Machine(drift=True, heavy_tails=True, timer_step=10)
@@ -13,7 +13,7 @@ SEED = 1  # whose first pairs show no sign of a leak
 
 
 def test_an_excused_difference_stands_out_in_every_report(tmp_path):
-    excused, plain = (audit(Machine(shift=n), tolerance_ns=5, patience=1) for n in (0.5, 0))
+    excused, plain = (audit(Machine(shift=n), tolerance_ns=5, min_seconds=1) for n in (0.5, 0))
     assert (excused.verdict, plain.verdict) == ("clean", "clean")
     assert (excused.to_json()["excused"], plain.to_json()["excused"]) == (True, False)
     assert str(excused).startswith("differs")

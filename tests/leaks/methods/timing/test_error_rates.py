@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from ctperf.leaks.methods.timing import analyze_pairs
 from ctperf.leaks.methods.timing.clip_levels import ClipLevels
+from ctperf.leaks.methods.timing.pairs import analyze_pairs
 from ctperf.leaks.methods.timing.replay import Replays
 from support.timings import Machine, Sampler, audit
 
@@ -43,7 +43,7 @@ def true_effect(machine, result):
 def test_identical_classes(runs):
     leaks = missed = cleans = 0
     for seed in range(runs):
-        result = audit(MACHINES[seed % 4], seed, alpha=ALPHA, seconds=0.1, patience=0)
+        result = audit(MACHINES[seed % 4], seed, alpha=ALPHA, seconds=0.1, min_seconds=0)
         leaks += result.verdict == "leak"
         cleans += result.verdict == "clean"
         missed += any(abs(look.effect.value) > look.effect.radius for look in result.timing.looks)
@@ -57,7 +57,7 @@ def test_an_effect_just_over_the_tolerance(runs):
     cleans = missed = 0
     for seed in range(runs):
         machine = replace(MACHINES[seed % 4], shift=3.6)
-        result = audit(machine, seed, alpha=ALPHA, seconds=0.1, patience=0, tolerance_ns=3)
+        result = audit(machine, seed, alpha=ALPHA, seconds=0.1, min_seconds=0, tolerance_ns=3)
         truth = true_effect(machine, result)
         assert truth > 3
         cleans += result.verdict == "clean"
@@ -110,6 +110,6 @@ def test_bounds_from_low_clips_cover_a_shift(shift):
 
 @pytest.mark.parametrize("machine", MACHINES)
 def test_the_same_settings_do_reach_clean(machine):
-    result = audit(machine, alpha=ALPHA, seconds=0.1, patience=0, tolerance_ns=3)
+    result = audit(machine, alpha=ALPHA, seconds=0.1, min_seconds=0, tolerance_ns=3)
     assert result.verdict == "clean"
     assert result.seconds < 0.1

@@ -13,7 +13,7 @@ from ctperf.leaks.methods.timing import martingales
 from ctperf.leaks.methods.timing.clip_levels import BASE, ClipLevels
 from ctperf.leaks.methods.timing.martingales import log_evidence, sum_radius
 from ctperf.leaks.methods.timing.sequential import SequentialTest
-from ctperf.leaks.methods.timing.settings import Settings
+from ctperf.leaks.settings import Settings
 
 
 @pytest.mark.parametrize(("total", "squares"), [(0, 0), (3, 9), (-40, 100), (900, 50_000)])

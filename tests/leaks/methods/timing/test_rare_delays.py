@@ -11,7 +11,7 @@ from ctperf.leaks.methods.timing import live
 from ctperf.leaks.methods.timing.delays import Delays
 from ctperf.leaks.methods.timing.native_sampler import NativeSampler
 from ctperf.leaks.methods.timing.replay import Replays
-from ctperf.leaks.methods.timing.settings import Settings
+from ctperf.leaks.settings import Settings
 from support.timings import Machine, Sampler, audit
 
 ONE_PERCENT = {"tolerance_ns": 1, "tolerance_share": 0.01}
@@ -52,7 +52,7 @@ def test_longer_interrupts_do_not_crowd_out_a_slow_input():
 
 @pytest.mark.parametrize("leak", [{"shift": 3}, {"slow_input": 4, "slow_input_rate": 1 / 16}])
 def test_a_tolerance_excuses_delays_under_it(leak):
-    result = audit(Machine(timer_step=10, interrupts=0.01, **leak), patience=1, tolerance_ns=5)
+    result = audit(Machine(timer_step=10, interrupts=0.01, **leak), min_seconds=1, tolerance_ns=5)
     assert result.verdict == "clean"
     assert "the classes do differ" in result.summary
 
@@ -105,9 +105,9 @@ def test_surprise_is_the_likelihood_ratio_against_a_fair_coin(late, other):
     delays = Delays(tolerance_ns=1)
     delays.add(np.repeat([700.0, -700.0], [late, other]))
     expected = sum(count * math.log(2 * count / (late + other)) for count in (late, other) if count)
-    lean = delays.lean()
-    assert lean.surprise == pytest.approx(expected)
-    assert (lean.over_ns, lean.late_class) == (512, late < other)
+    imbalance = delays.imbalance()
+    assert imbalance.surprise == pytest.approx(expected)
+    assert (imbalance.over_ns, imbalance.late_class) == (512, late < other)
 
 
 def test_a_slow_input_of_a_python_function():

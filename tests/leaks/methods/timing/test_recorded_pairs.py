@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from ctperf.leaks.methods.timing import analyze_pairs
+from ctperf.leaks.methods.timing.pairs import analyze_pairs
 
 
 def times(count, call=3e6, noise=400):

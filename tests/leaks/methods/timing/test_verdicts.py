@@ -8,8 +8,9 @@ import pytest
 from scipy import stats
 
 import ctperf
-from ctperf.leaks.methods.timing import analyze_pairs, dudect, live
-from ctperf.leaks.methods.timing.settings import Settings
+from ctperf.leaks.methods.timing import dudect, live
+from ctperf.leaks.methods.timing.pairs import analyze_pairs
+from ctperf.leaks.settings import Settings
 from support.timings import Machine, Sampler, audit
 
 NOISY = Machine(drift=True, heavy_tails=True, timer_step=10)
@@ -43,7 +44,7 @@ def test_the_effect_of_rare_delays_is_not_clipped_away():
 
 
 def test_clean_waits_for_a_thorough_sample_and_states_its_limits():
-    result = audit(NOISY, patience=60)
+    result = audit(NOISY, min_seconds=60)
     entry = result.to_json()
     assert result.verdict == "clean"
     assert 1_000_000 <= result.measurements < 1_100_000
@@ -72,11 +73,11 @@ def test_a_timer_far_coarser_than_the_noise_still_shows_a_shift():
 
 
 def test_inconclusive_says_about_how_much_more_is_needed():
-    shorts = [audit(NOISY, seed, seconds=0.03, patience=0) for seed in range(5)]
+    shorts = [audit(NOISY, seed, seconds=0.03, min_seconds=0) for seed in range(5)]
     assert {short.verdict for short in shorts} == {"inconclusive"}
     assert all("more measurements" in short.summary for short in shorts)
     needed = np.median([short.to_json()["measurements_needed"] for short in shorts])
-    took = audit(NOISY, patience=0).measurements
+    took = audit(NOISY, min_seconds=0).measurements
     assert took / 3 < needed < took * 3
 
 

@@ -1,31 +1,32 @@
-"""The options of a timing audit, checked once at the entrance."""
+"""The validated options of a timing audit."""
 
 import math
 from dataclasses import dataclass
 
-from .... import _checks as checks
-from ....errors import InvalidInput
+from .. import _checks as checks
+from ..errors import InvalidInput
 
 DEFAULT_ALPHA = 1e-6
 DEFAULT_SECONDS = 10.0
 _LEAST_ALPHA = 1e-200  # the tests split it further, and no share may round to zero
 _LEAST_HANG_SECONDS = 5.0
-_PATIENCE_SECONDS = 4.0
+_MIN_SECONDS = 4.0
 _AMPLE_PAIRS = 10_000  # these miss a slow input of 1 in 1,024 once in 17,000 runs
 
 
 @dataclass(frozen=True, kw_only=True)
 class Settings:
-    """With no tolerance given, it is the larger of 0.1 ns and 0.1% of the call.
+    """Limits and thresholds for the timing test.
 
-    With no patience given, a slow call may settle after 4 s, once it has 10,000 pairs.
+    The default tolerance is the larger of 0.1 ns and 0.1% of the call. By default, the audit of a
+    slow call may stop after 4 s, once it has 10,000 pairs; `min_seconds` replaces that rule.
     """
 
     alpha: float = DEFAULT_ALPHA
     tolerance_ns: float | None = None
     tolerance_share: float = 0.0  # of the call, where that is more than `tolerance_ns`
     seconds: float = DEFAULT_SECONDS
-    patience: float | None = None  # seconds after which a slow call may settle for a small sample
+    min_seconds: float | None = None  # after which a slow call may stop with a small sample
     must_decide: bool = True  # if not, a budget spent with no sign of a leak gives clean
     most_seconds: float | None = None  # the run may go on this long, if that would decide it
 
@@ -40,24 +41,24 @@ class Settings:
             raise InvalidInput(f"alpha must be at least {_LEAST_ALPHA:g}, not {self.alpha:g}")
 
     @property
-    def forgiving(self) -> bool:
-        """Only a tolerance that was chosen excuses a detected difference."""
+    def has_explicit_tolerance(self) -> bool:
+        """Whether a tolerance was given. Only then can it excuse a detected difference."""
         return self.tolerance_ns is not None
 
     @property
     def hang_seconds(self) -> float:
-        """How long to wait for a lot of calls before taking the target for hung."""
+        """How long a batch of calls may run before the target is reported as hung."""
         return min(max(_LEAST_HANG_SECONDS, self.seconds / 2), 3600)
 
     @property
     def ample_pairs(self) -> int:
-        """The sample that clean waits for, as far as the budget allows."""
-        return _AMPLE_PAIRS if self.patience is None else 0
+        """How many pairs a clean verdict should have, if the budget allows."""
+        return _AMPLE_PAIRS if self.min_seconds is None else 0
 
     def has_waited(self, seconds: float, pairs: int) -> bool:
-        """Whether a call that is too slow for a thorough sample may settle for this one."""
-        patience = _PATIENCE_SECONDS if self.patience is None else self.patience
-        return seconds >= patience and pairs >= self.ample_pairs
+        """Whether the audit of a slow call has run long enough to stop with a small sample."""
+        least = _MIN_SECONDS if self.min_seconds is None else self.min_seconds
+        return seconds >= least and pairs >= self.ample_pairs
 
     def tolerance_for(self, call_ns: float) -> float:
         if self.tolerance_ns is None:
