@@ -14,7 +14,7 @@ from .x25519 import clamp
 
 @dataclass(frozen=True)
 class Scheme:
-    """No context means Ed25519, a context Ed25519ctx, and `prehash` Ed25519ph."""
+    """One of the three schemes: Ed25519 without a context, ctx with one, and ph with `prehash`."""
 
     context: bytes | None = None
     prehash: bool = False

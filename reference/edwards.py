@@ -17,7 +17,7 @@ def montgomery_curve(A: Element, B: Element) -> Element:
 
 
 class Curve:
-    """With a a square and d not, no denominator of the addition law is ever zero.
+    """A twisted Edwards curve. If a is a square and d is not, its addition law is complete.
 
     If a is no square either, two points of order 2 lie at infinity and have no `Point`. The law
     then holds among the points of odd order, and raises ZeroDivisionError where it fails.

@@ -24,7 +24,7 @@ class Group:
         self.cofactor = (p + 1 + 2 * isqrt(p) + 2) // order
 
     def lift(self, y: Element, odd_x: bool) -> Point:
-        """Raises ValueError if no point has this y."""
+        """Return a point with this y. Raises ValueError if there is none."""
         if self.curve.a == self.curve.d * y**2 or not self.curve.x_squared(y).is_square():
             raise ValueError("the point is not on the curve")
         x = self.curve.x_squared(y).sqrt()
@@ -58,7 +58,9 @@ class GroupWithEndomorphism(Group):
 
     @cached_property
     def psi_constants(self) -> tuple[Element, Element]:
-        """Fixing the identity makes b^2 + 2b = 1. One such b leaves a c that keeps the curve."""
+        """The endomorphism's b and c. Fixing the identity makes b^2 + 2b = 1; one root has a valid
+        c.
+        """
         x, y = self.generator.x, self.generator.y
         choices = []
         for b in (-1 + F(2).sqrt(), -1 - F(2).sqrt()):

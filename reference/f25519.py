@@ -7,7 +7,7 @@ F = GF(p)
 
 
 def is_negative(x: Element) -> bool:
-    """Of x and -x, the one with the odd representative is called negative."""
+    """Return whether x is negative, which RFC 9496 defines as having an odd representative."""
     return int(x) % 2 == 1
 
 

@@ -35,7 +35,7 @@ def expand_message_xmd(msg: bytes, DST: bytes, len_in_bytes: int, hash: str) -> 
 
 
 def expand_message_xof(msg: bytes, DST: bytes, len_in_bytes: int, hash: str) -> bytes:
-    """The security level k, which sizes the stand-in for a long tag, is that of the hash."""
+    """Expand a message with SHAKE. A long tag is hashed down at the hash's security level k."""
     H = {"shake_128": hashlib.shake_128, "shake_256": hashlib.shake_256}[hash]
     if len_in_bytes > 65535:
         raise ValueError("the output is too long")
@@ -56,7 +56,7 @@ def _with_length(DST: bytes) -> bytes:
 def hash_to_field(
     msg: bytes, count: int, DST: bytes, F: Element, expand: Expander, k: int
 ) -> list[Element]:
-    """F is GF(p^m), with the powers of its generator as the basis."""
+    """Hash to elements of F = GF(p^m), with the powers of its generator as the basis."""
     m, L = int(F.degree()), -(-(int(F.characteristic()).bit_length() + k) // 8)
     uniform = expand(msg, DST, count * m * L)
     e = [F(int.from_bytes(uniform[at : at + L], "big")) for at in range(0, len(uniform), L)]
@@ -79,7 +79,7 @@ def _inv0(x: Element) -> Element:
 
 
 def _signed(F: Element, start: Element) -> Iterator[Element]:
-    """The order in which appendix H tries values of Z."""
+    """Yield the candidates for Z, in the order in which appendix H tries them."""
     return (sign * (F(start) + step) for step in count() for sign in (1, -1))
 
 
@@ -111,7 +111,7 @@ class _WeierstrassMap:
 
 
 class SSWU(_WeierstrassMap):
-    """Section 6.6.2, and 6.6.3 if an isogeny leads from E to the curve that is wanted."""
+    """The simplified SWU map: section 6.6.2, and 6.6.3 if an isogeny leads to the target curve."""
 
     def __init__(
         self, E: Element, Z: Element = None, isogeny: Callable[[Element], Element] | None = None
@@ -129,7 +129,7 @@ class SSWU(_WeierstrassMap):
         return bool((self.g(x) - Z).is_irreducible())
 
     def exceptional_inputs(self) -> list[Element]:
-        """Those for which Z^2 u^4 + Z u^2 is zero."""
+        """Return the inputs u for which Z^2 u^4 + Z u^2 is zero."""
         return [self.F(0), *_both_roots(-1 / self.Z)]
 
     def __call__(self, u: Element) -> Element:
@@ -152,7 +152,7 @@ class SvdW(_WeierstrassMap):
         return bool(product != 0 and product.is_square() and has_point)
 
     def exceptional_inputs(self) -> list[Element]:
-        """Those for which (1 + u^2 g(Z)) (1 - u^2 g(Z)) is zero."""
+        """Return the inputs u for which (1 + u^2 g(Z)) (1 - u^2 g(Z)) is zero."""
         return [*_both_roots(1 / self.g(self.Z)), *_both_roots(-1 / self.g(self.Z))]
 
     def __call__(self, u: Element) -> Element:
@@ -194,7 +194,7 @@ def _both_roots(square: Element) -> list[Element]:
 
 @dataclass(frozen=True)
 class Suite:
-    """`map` takes an element of its field `F` to a point."""
+    """A hash-to-curve suite. `map` takes an element of its field `F` to a point."""
 
     map: Element
     hash_name: str = "sha256"

@@ -31,7 +31,7 @@ def is_safe_prime(p: Element) -> bool:
 
 
 def key(p: Element, q: Element) -> PrivateKey:
-    """What KeyGen can return, given the primes that it found."""
+    """Return the key that KeyGen makes from these primes."""
     sk = PrivateKey(ZZ(p), ZZ(q))
     k = sk.public.k
     if k & (k - 1):

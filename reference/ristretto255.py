@@ -22,7 +22,7 @@ def equal(P: Point, Q: Point) -> bool:
 
 
 def _is_representative(P: Point) -> bool:
-    """Exactly one of the four points of an element passes."""
+    """Return whether this is the one point, of an element's four, that is encoded."""
     return P.y not in (0, -1) and not is_negative(P.x) and not is_negative(P.x * P.y)
 
 

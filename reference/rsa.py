@@ -7,7 +7,7 @@ from ._sage import ZZ, Element
 
 
 class Failure(Exception):
-    """An error of a specification, under the name that it has there."""
+    """An error that a specification defines, with the specification's own message."""
 
 
 class PublicKey(NamedTuple):
@@ -54,7 +54,7 @@ def OS2IP(octets: bytes) -> Element:
 
 
 def RSASP1(sk: PrivateKey, m: Element) -> Element:
-    """One power modulo n. The library's CRT is thus checked against something else."""
+    """Sign with one exponentiation modulo n, independently of the library's CRT."""
     if not 0 <= m < sk.n:
         raise Failure("message representative out of range")
     return ZZ(m).powermod(sk.d, sk.n)
@@ -80,7 +80,7 @@ def MGF1(hash: str, seed: bytes, length: int) -> bytes:
 def mask(DB: bytes, H: bytes, emBits: int, hash: str) -> bytes:
     """Put the mask on or take it off, and clear the bits of the encoding from emBits up."""
     masked = bytes(a ^ b for a, b in zip(DB, MGF1(hash, H, len(DB)), strict=True))
-    return bytes([masked[0] & 0xFF >> -emBits % 8]) + masked[1:]
+    return bytes([masked[0] & (0xFF >> (-emBits % 8))]) + masked[1:]
 
 
 def pss_encode(M: bytes, emBits: int, hash: str, salt: bytes, mask_hash: str = "") -> bytes:

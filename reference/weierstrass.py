@@ -4,7 +4,7 @@ from ._sage import GF, Element, EllipticCurve
 
 
 class Curve:
-    """Points are Sage's own, on `E`."""
+    """A named curve of prime order. Its points are Sage's own, on `E`."""
 
     def __init__(self, name: str, *, p: int, a: int, b: int, n: int, gx: int, gy: int) -> None:
         self.name, self.p, self.n = name, p, n

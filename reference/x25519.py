@@ -39,7 +39,7 @@ def ladder(k: int, u: Element) -> Element:
     low, high = (F(1), F(0)), (u, F(1))
     for i in reversed(range(255)):
         middle = add(*low, *high)
-        low, high = (middle, double(*high)) if k >> i & 1 else (double(*low), middle)
+        low, high = (middle, double(*high)) if (k >> i) & 1 else (double(*low), middle)
     return low[0] * f25519.inverse(low[1])
 
 

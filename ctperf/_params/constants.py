@@ -1,4 +1,4 @@
-"""The constants of the pairing and Edwards curves, as the Sage models wrote them to vectors/."""
+"""Reads the constants of the pairing and Edwards curves, which Sage wrote to vectors/."""
 
 import json
 from functools import cache

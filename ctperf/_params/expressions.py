@@ -9,12 +9,12 @@ _MAX_DEPTH = 40
 
 
 def evaluate(text: str) -> int:
-    """The value of decimal and hexadecimal numbers with + - * ^ ** and brackets."""
+    """Return the value of an expression of decimal and hex numbers, + - * ^ ** and brackets."""
     return _Parser(text).whole()
 
 
 class _Parser:
-    """Recursive descent, which refuses a large result before computing it."""
+    """A recursive-descent parser that evaluates as it goes, and refuses oversized results."""
 
     _TOKEN = re.compile(r"0[xX](?:_?[0-9a-fA-F])+|[0-9](?:_?[0-9])*|\*\*|\S")
     _SPELLINGS = (("**", "^"), ("−", "-"), ("×", "*"), ("·", "*"))

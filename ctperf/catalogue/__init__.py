@@ -1,4 +1,9 @@
-"""The library's operations, each behind one uniform C entry for every audit and benchmark."""
+"""The catalogue: every operation of the C library, described for audits and benchmarks.
+
+Each operation has an *entry*, a C function in csrc/python/catalogue/. All entries have the same
+signature, so one piece of code can run, audit or time any of them. The modules named after
+algorithms declare the operations; `self_audit`, `gate`, `benchmarking` and `footprint` use them.
+"""
 
 from collections.abc import Sequence
 

@@ -1,4 +1,4 @@
-"""The audits of the catalogue's entries, as the self-audit and the gate both ask for them."""
+"""Builds the audits of the catalogue's entries, for the self-audit and for the gate."""
 
 from collections.abc import Iterator
 from pathlib import Path

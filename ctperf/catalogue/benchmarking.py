@@ -51,7 +51,7 @@ class _Entry:
 
 
 class _Batch:
-    """Calls laid end to end, for the loop in C."""
+    """A list of calls, packed into arrays so that a loop in C can make them all."""
 
     def __init__(
         self,
@@ -139,7 +139,7 @@ def benchmark(
 def summarise(
     operation: str, times: Mapping[str, Sequence[float]], peers: Sequence[str]
 ) -> list[BenchmarkResult]:
-    """Summarise each implementation's time in each round."""
+    """Turn each implementation's times, one for each round, into its median and its ratio."""
     against = min(peers, key=lambda name: median(times[name]), default=next(iter(times)))
     found = []
     for name, own in times.items():

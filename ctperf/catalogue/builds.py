@@ -1,4 +1,4 @@
-"""The library and its entries, built from a checkout for any architecture."""
+"""Builds the library and the catalogue's entries from a checkout, for any architecture."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -21,7 +21,7 @@ QUERIES = ("ctp_backend_name", "ctp_backend_force", "ctp_backend_available")
 
 @dataclass(frozen=True)
 class Build:
-    """One way to build. Its folder is kept, and shared by audits, benchmarks and the runner."""
+    """One build of a checkout. Its folder is kept, and shared by audits, benchmarks and tests."""
 
     source: Path
     compiler: Compiler
@@ -43,22 +43,22 @@ class Build:
         return self.source.absolute() / "build" / "targets" / name
 
     def shared_library(self) -> Path:
-        """The catalogue, for this machine."""
+        """Build the catalogue for this machine, and return its path."""
         self._make("ctperf_catalogue")
         return self.folder / "csrc/python/catalogue" / "libctperf_catalogue.so"
 
     def runner(self) -> Path:
-        """The vector runner. For another machine it is static, so qemu needs nothing else."""
+        """Build the vector runner. For another machine it is static, so qemu needs nothing else."""
         self._make("ctperf_check")
         return self.folder / "tests/csrc/runner" / "ctperf_check"
 
     def archives(self) -> list[str]:
-        """The entries and the library, to link images from."""
+        """Build the static libraries of the entries and of ctperf, and return their paths."""
         self._make("ctperf_entries", "ctperf")
         return [str(self.folder / name) for name in ("libctperf_entries.a", "libctperf.a")]
 
     def image(self, symbols: Sequence[str], archives: Sequence[str], *, debug: bool) -> Path:
-        """These functions and all that they need, for the emulator."""
+        """Link these functions and all that they call into an image for the emulator."""
         return build_image([], symbols, compiler=self.compiler, link=archives, debug=debug)
 
     def _make(self, *targets: str) -> None:
@@ -98,7 +98,7 @@ def _curves() -> set[str]:
 
 
 def curves_of(operations: Iterable[Operation]) -> tuple[str, ...]:
-    """The curves besides Curve25519 that these operations need: each names its own."""
+    """Return the curves besides Curve25519 that these operations need, judging by their names."""
     needed = (
         max((curve for curve in _curves() if curve in operation.name), key=len, default="")
         for operation in operations
@@ -107,7 +107,7 @@ def curves_of(operations: Iterable[Operation]) -> tuple[str, ...]:
 
 
 def emulated_backends(cpu: Emulator) -> dict[str, int]:
-    """The name and number of each back end that an image with the QUERIES can run."""
+    """Return the name and number of each back end that an image can run. It must export QUERIES."""
     found = {}
     for number in count():
         if not (address := cpu.call("ctp_backend_name", [number])):

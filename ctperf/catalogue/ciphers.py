@@ -1,4 +1,4 @@
-"""AES, Salsa20, UMAC and XOR."""
+"""The catalogue's operations for AES, Salsa20, UMAC and XOR."""
 
 from collections.abc import Callable
 from random import Random
@@ -29,7 +29,7 @@ _UMAC_EXPAND = Operation(
 
 
 def _under_one_key(expand: Operation) -> Callable[[Operation, Random], Workload]:
-    """Each call has its own data and nonce. Nobody's key expansion is timed."""
+    """Return a workload with one key, expanded beforehand, and fresh data and nonces."""
 
     def workload(operation: Operation, rng: Random) -> Workload:
         key = rng.randbytes(16)

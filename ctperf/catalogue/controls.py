@@ -1,4 +1,4 @@
-"""Entries that leak on purpose. An audit that misses one has shown itself blind."""
+"""Positive controls: entries that leak on purpose. An audit that misses one is not working."""
 
 from dataclasses import dataclass
 
@@ -7,6 +7,8 @@ from .operation import Operation
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Control(Operation):
+    """An operation with a known leak."""
+
     kind: str
     """What depends on the secret: "branch", "address" or "division"."""
     caught_by: frozenset[str]
@@ -16,17 +18,17 @@ class Control(Operation):
 
 
 def _aes_table() -> bytes:
-    """For each byte, the column (2s, s, s, 3s) of its substitute s."""
+    """Return AES's first T-table: for each byte, the column (2s, s, s, 3s) of its S-box value s."""
 
     def twice(x: int) -> int:
-        return x << 1 ^ (x >> 7) * 0x11B
+        return (x << 1) ^ ((x >> 7) * 0x11B)
 
     powers = [1]  # of 3, which generates the field
     while len(powers) < 255:
         powers.append(powers[-1] ^ twice(powers[-1]))
     inverses = {0: 0} | {power: powers[-i] for i, power in enumerate(powers)}
-    spread = (x ^ x << 1 ^ x << 2 ^ x << 3 ^ x << 4 for _, x in sorted(inverses.items()))
-    substitutes = ((x ^ x >> 8 ^ 0x63) & 255 for x in spread)
+    spread = (x ^ (x << 1) ^ (x << 2) ^ (x << 3) ^ (x << 4) for _, x in sorted(inverses.items()))
+    substitutes = ((x ^ (x >> 8) ^ 0x63) & 255 for x in spread)
     return b"".join(bytes([twice(s), s, s, twice(s) ^ s]) for s in substitutes)
 
 

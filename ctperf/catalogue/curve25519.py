@@ -1,11 +1,11 @@
-"""Curve25519: its field, its scalars, Ed25519, X25519 and ristretto255."""
+"""The catalogue's operations for Curve25519: field, scalars, Ed25519, X25519 and ristretto255."""
 
 from random import Random
 
+from .._params.curves import ORDER25519, P25519
 from .operation import Call, Operation, Workload, random_secrets
 
-P = 2**255 - 19
-ORDER = 2**252 + 27742317777372353535851937790883648493
+P, ORDER = P25519, ORDER25519
 
 
 def _bytes(*values: int, size: int = 32) -> bytes:
@@ -42,7 +42,7 @@ def _signing(operation: Operation, rng: Random) -> Workload:
 
 
 def _signed_message(rng: Random) -> bytes:
-    """Each has its own key, so that no verifier gains from having seen it."""
+    """Sign under a fresh key, so that no verifier gains from caching keys."""
     key, message = _EXPAND.run(rng.randbytes(32)), rng.randbytes(64)
     return _SIGN.run(key[:64] + message, key[64:]) + key[64:] + message
 

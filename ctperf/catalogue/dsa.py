@@ -1,4 +1,4 @@
-"""The audit entry of DSA."""
+"""The catalogue's operation for DSA."""
 
 from .operation import Operation
 

@@ -1,4 +1,4 @@
-"""ECDSA and ECDH, on each curve of the build that has them."""
+"""The catalogue's operations for ECDSA and ECDH, on each curve of the build that has them."""
 
 from random import Random
 from typing import Any
@@ -11,6 +11,8 @@ _HEADLINES = ("p256_sign", "p256_nonce", "p256_ecdh")
 
 
 class _Entries:
+    """The four operations of one curve, and their workloads."""
+
     def __init__(self, curve: str, name: str) -> None:
         self.bits = native.load()[f"catalogue_{curve}_bits"]()
         self.size = size = -(-self.bits // 8)
@@ -61,7 +63,7 @@ class _Entries:
         )
 
     def _scalar(self, rng: Random) -> bytes:
-        """One that the entries leave as it is, so that peers can use it too."""
+        """Return a random scalar that the entries use unchanged, so peers can use it too."""
         return (rng.getrandbits(self.bits - 1) | 2).to_bytes(self.size)
 
     def _public_key(self, key: bytes) -> bytes:
@@ -81,7 +83,7 @@ class _Entries:
         return Workload(calls, key=key, accepts=verifies)
 
     def _verifying(self, _: Operation, rng: Random) -> Workload:
-        """Each has its own key, so that no verifier gains from having seen it."""
+        """Return signatures that each have a fresh key, so that caching keys gains nothing."""
         keys = (self._scalar(rng) for _ in range(self.count))
         inputs = [self._signed(key, rng.randbytes(_MESSAGE_BYTES)) for key in keys]
         ends = (self.size - 1, 2 * self.size - 1, 4 * self.size, 4 * self.size + _MESSAGE_BYTES)
@@ -98,7 +100,7 @@ class _Entries:
 
 
 def _run(operation: Operation, secret: bytes) -> bytes:
-    """On the fastest back end, so that a wrong CTPERF_BACKEND does not break the import."""
+    """Run an entry on the fastest back end, so that a wrong CTPERF_BACKEND cannot break imports."""
     return operation.run(secret, backend=next(iter(native.backends())))
 
 

@@ -1,4 +1,7 @@
-"""Jubjub and Bandersnatch: benchmarks, and gnark's encoding. `curves` audits the rest."""
+"""Benchmarks of Jubjub and Bandersnatch, and the audit of gnark's encoding of their points.
+
+Their other audits are in `curves`.
+"""
 
 from collections.abc import Iterator
 from functools import partial

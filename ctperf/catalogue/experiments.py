@@ -1,4 +1,4 @@
-"""A curve of prime order built from any recipe, to study the choices that the library makes."""
+"""Compiles a curve of prime order with any tuning, to measure the library's design choices."""
 
 import ctypes
 import time
@@ -10,8 +10,9 @@ from statistics import median
 
 from .._checks import choice
 from .._params.backends import BACKENDS, IMPLEMENTATIONS
+from .._params.curves import Curve
 from .._rounds import shuffled_rounds
-from ..codegen.prime_order import Recipe, generate
+from ..codegen.prime_order import Tuning, generate
 from ..codegen.weierstrass_points import formulas_for
 from ..errors import InvalidInput
 from ..limbs.emit import c
@@ -30,16 +31,17 @@ _FLAGS = ("-O2", "-g1", "-fno-tree-slp-vectorize", "-DCTP_CURVE=experiment", "-D
 
 
 class Experiment:
-    """A recipe's `fast` profile, compiled for this machine. Its library has `job_<name>` for JOBS.
+    """A curve with the `fast` profile of a tuning, compiled for this machine.
 
-    `implementation` defaults to the fastest that runs here. Without `scan`, a table is indexed
-    by the secret, which leaks.
+    Its `library` has a function `job_<name>` for each of JOBS. `implementation` defaults to the
+    fastest that runs here. Without `scan`, tables are indexed by the secret, which leaks.
     """
 
     def __init__(
         self,
         checkout: Path,
-        recipe: Recipe,
+        curve: Curve,
+        tuning: Tuning,
         implementation: str | None = None,
         *,
         scan: bool = True,
@@ -51,18 +53,18 @@ class Experiment:
             if name in native.backends() or not IMPLEMENTATIONS[name].arch
         ]
         implementation = choice("implementation", implementation or runnable[0], runnable)
-        self.curve = recipe.curve
+        self.curve = curve
         self.size = -(-self.curve.p.bit_length() // 8)
         self.args = f"out:{3 * self.size},secret:{self.size}"
 
-        modules = generate(replace(recipe, small=recipe.fast), implementation)
+        modules = generate(curve, replace(tuning, small=tuning.fast), implementation)
         points, scalars = modules.values()
         for module in (points, scalars):
             module.add(roots.inverse(module.field.prime), f"{module.prefix}_fermat")
         formulas = formulas_for(points, "ec", self.curve)
         points.add(formulas.double_complete)
-        comb, field = recipe.fast.comb, points.field
-        rows = comb.blocks(self.curve) << comb.teeth - 1
+        comb, field = tuning.fast.comb, points.field
+        rows = comb.blocks(self.curve) << (comb.teeth - 1)
         self.comb_bytes = rows * 2 * len(field.offsets) * field.word // 8
 
         headers = {name: f'#include "words.h"\n{m.source()}' for name, m in modules.items()}
@@ -98,7 +100,7 @@ class Experiment:
         return x * inverse % self.curve.p, y * inverse % self.curve.p
 
     def time_ns(self, job: str, rng: Random) -> float:
-        """The mean CPU time of a few calls on random scalars."""
+        """Return the mean CPU time of a job on random scalars."""
         scalars = (rng.randrange(1, self.curve.order).to_bytes(self.size) for _ in range(_CALLS))
         sizes = (_CALLS, 3 * self.size, self.size, 0)
         calls, out_bytes, secret_bytes, public_bytes = map(ctypes.c_size_t, sizes)
@@ -114,7 +116,7 @@ class Experiment:
 
 
 def compare(jobs: Mapping[str, tuple[Experiment, str]], rounds: int = ROUNDS) -> dict[str, float]:
-    """Return each job's median time in nanoseconds. They take turns, as in a benchmark."""
+    """Time jobs in shuffled rounds, and return the median of each in nanoseconds."""
     rng = Random(0)
     times = shuffled_rounds(
         jobs, lambda name: jobs[name][0].time_ns(jobs[name][1], rng), rounds, rng

@@ -1,4 +1,4 @@
-"""What an operation takes on another CPU: instructions, stack, code and tables. Never time."""
+"""Counts an operation's instructions, stack, code and tables on an emulated CPU."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -13,7 +13,7 @@ from .operation import Operation
 
 @dataclass(frozen=True)
 class Footprint:
-    """One call of an entry, on a fixed input. It includes the wiping of the stack."""
+    """What one call of an entry uses, on a fixed input. It includes wiping the stack."""
 
     operation: str
     arch: str

@@ -1,4 +1,7 @@
-"""RFC 9380 on secret messages. The suites of the other curves are run with their groups."""
+"""The catalogue's operations for RFC 9380's expanders and its Curve25519 suites.
+
+Hashing to the other curves is audited with their groups, in `curves`.
+"""
 
 from .operation import Operation
 

@@ -1,4 +1,4 @@
-"""Hash functions, HMAC and HKDF."""
+"""The catalogue's operations for hash functions, HMAC and HKDF."""
 
 from .operation import Operation, random_publics, random_secrets
 

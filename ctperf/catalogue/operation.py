@@ -1,4 +1,4 @@
-"""What audits and benchmarks need to know about an entry."""
+"""The description of one operation: its entry, its inputs, and how to benchmark it."""
 
 import ctypes
 from collections.abc import Callable, Iterable, Mapping
@@ -12,6 +12,8 @@ from . import native
 
 
 class Call(NamedTuple):
+    """The inputs of one call of an entry."""
+
     secret: bytes
     public: bytes
     expected: bytes | None = None
@@ -72,7 +74,7 @@ class Operation:
 
     @property
     def fixed(self) -> dict[str, bytes]:
-        """The fixed classes that an audit sets against random secrets, the most telling first."""
+        """The fixed secrets that an audit compares with random ones, likeliest leak first."""
         return {
             "zeros": bytes(self.secret_bytes),
             **self.edges,
@@ -105,7 +107,7 @@ class Operation:
 
 
 def random_secrets(count: int) -> Callable[[Operation, Random], Workload]:
-    """The workload of most operations: `count` random secrets, and the usual public input."""
+    """Return the usual workload: `count` random secrets, with the operation's public input."""
 
     def workload(operation: Operation, rng: Random) -> Workload:
         secrets = (rng.randbytes(operation.secret_bytes) for _ in range(count))
@@ -115,7 +117,7 @@ def random_secrets(count: int) -> Callable[[Operation, Random], Workload]:
 
 
 def random_publics(count: int) -> Callable[[Operation, Random], Workload]:
-    """The workload of a benchmark that takes no secret, and any bytes as its public input."""
+    """Return a workload of `count` random public inputs, for an operation without a secret."""
 
     def workload(operation: Operation, rng: Random) -> Workload:
         return Workload([Call(b"", rng.randbytes(len(operation.public))) for _ in range(count)])

@@ -1,4 +1,7 @@
-"""Big integers and RSA. The layouts are those of csrc/python/catalogue/bignum.c and rsa.c."""
+"""The catalogue's operations for big integers and RSA.
+
+csrc/python/catalogue/bignum.c and rsa.c define the layouts of their inputs.
+"""
 
 import hashlib
 import hmac
@@ -87,7 +90,7 @@ def _pss_encoding(info: bytes, message: bytes, salt: bytes) -> int:
 
 
 def _plain_signing(rng: Random) -> Call:
-    """The input encodes the message, for a peer that offers no bare private operation."""
+    """Return a call whose input encodes a known message, for peers that lack raw RSA."""
     message = rng.randbytes(64)
     x = _pkcs1_encoding(message)
     signature = _root(x, E).to_bytes(256)

@@ -1,4 +1,4 @@
-"""The encodings of RSA signatures, at 2048 bits and with SHA-384."""
+"""The catalogue's operations for the encodings of RSA signatures, at 2048 bits with SHA-384."""
 
 from hashlib import sha384
 
@@ -11,7 +11,7 @@ def _encoding_of_zeros() -> bytes:
     """Return the PSS encoding of a digest and a salt that are all zeros."""
     seed = sha384(bytes(8 + 48 + 48)).digest()
     mask = b"".join(sha384(seed + i.to_bytes(4)).digest() for i in range(5))[:207]
-    masked = (int.from_bytes(mask) ^ 1 << 8 * 48) % (1 << 8 * 207 - 1)
+    masked = (int.from_bytes(mask) ^ (1 << (8 * 48))) % (1 << (8 * 207 - 1))
     return masked.to_bytes(207) + seed + b"\xbc"
 
 

@@ -24,7 +24,7 @@ def describe_tolerance(request: Request, *, full: bool) -> str:
 
 
 def audits(text: str | None, request: Request, *, full: bool) -> list[Audit]:
-    """Return those of the controls, and of each operation on secrets whose name contains `text`."""
+    """Return the audits of the controls, and of each operation on secrets that matches `text`."""
     operations = [found for found in catalogue.select(text) if found.handles_secrets]
     if not operations:
         raise InvalidInput(f"the operations that match {text!r} handle no secrets")
@@ -45,7 +45,9 @@ def audits(text: str | None, request: Request, *, full: bool) -> list[Audit]:
     if deterministic := tuple(name for name in methods if METHODS[name].is_deterministic):
         asked = request._replace(methods=request.methods and deterministic)
         listed += (audit(operation, backend, asked, None) for operation, backend in subjects)
-    if TIMING.name in methods:  # It takes one fixed class a row, where the others try them all.
+    if (
+        TIMING.name in methods
+    ):  # Timing takes one fixed secret for each row; the other methods try them all.
         listed += (
             audit(operation, backend, request._replace(methods=(TIMING.name,)), fixed)
             for operation, backend in subjects

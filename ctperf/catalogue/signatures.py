@@ -1,4 +1,4 @@
-"""ECDSA on a message. Its code is the same on every curve, so one shows it."""
+"""The catalogue's operation for ECDSA on a whole message. All curves share it, so one suffices."""
 
 from . import native
 from .operation import Operation

@@ -20,7 +20,7 @@ CHECKOUT = Path(__file__).resolve().parents[2]
 
 
 def write_index(folder: Path) -> None:
-    """The header that all others include, and the lists of curves that CMake reads."""
+    """Write words.h, which every header includes, and CMake's lists of back ends and curves."""
     _write(folder / "words.h", c.prelude())
     lines = list(backends.cmake_table())
     for generator in GENERATORS[1:]:  # Curve25519 is in every build.
@@ -30,7 +30,7 @@ def write_index(folder: Path) -> None:
 
 
 def write_unit(folder: Path, unit: Unit) -> Path:
-    """Returns the manifest, which holds a digest of each header."""
+    """Write a unit's headers, and a manifest with the digest of each. Return its path."""
     folder = folder / unit.folder
     digests = []
     for name, module in unit.modules().items():
@@ -43,7 +43,7 @@ def write_unit(folder: Path, unit: Unit) -> Path:
 
 
 def write_with_dependencies(folder: Path, unit: Unit) -> None:
-    """Also tell the build which modules and data files of the checkout went into it."""
+    """Write a unit, and a Makefile rule that lists the modules and data files that it read."""
     read: list[object] = []
     sys.addaudithook(lambda event, details: read.append(details[0]) if event == "open" else None)
     manifest = write_unit(folder, unit)
@@ -74,6 +74,7 @@ def _is_current(rule: Path) -> bool:
 
 
 def _words(paths: Iterable[Path]) -> str:
+    """Join paths, escaped for a Makefile rule."""
     escapes = str.maketrans({" ": "\\ ", "#": "\\#", "$": "$$"})
     return " ".join(path.as_posix().translate(escapes) for path in paths)
 
@@ -92,7 +93,7 @@ def main() -> None:
     parser.add_argument("--only", nargs=3, metavar=("GENERATOR", "CURVE", "IMPLEMENTATION"))
     arguments = parser.parse_args()
     if arguments.only:
-        gc.disable()  # Nearly all that one unit allocates lives to the end.
+        gc.disable()  # It would only cost time: nearly every object lives to the end.
         update(arguments.folder, Unit(*arguments.only))
         return
     write_index(arguments.folder)

@@ -1,4 +1,9 @@
-"""Polynomials in a curve's seed and an endomorphism, as steps for pairing_groups/subgroup.h."""
+"""Compiles subgroup tests and cofactor clearing into steps for pairing_groups/subgroup.h.
+
+Both evaluate a polynomial in the curve's seed x and an endomorphism at a point. Horner's rule in x
+turns that into a few multiplications by x, which is sparse. Each of them is a chain of steps that
+add one term and then double: 5P is "add P, double twice; add P".
+"""
 
 from collections.abc import Iterator, Sequence
 from itertools import pairwise, zip_longest
@@ -16,6 +21,8 @@ _ADDITION_IN_DOUBLINGS = 3
 
 
 class Step(NamedTuple):
+    """Add a term to the running sum, or start a new sum from it, and then double."""
+
     starts_anew: bool
     term: int
     """One more than the power of the endomorphism; past those, the sum that was put aside."""
@@ -23,7 +30,7 @@ class Step(NamedTuple):
 
 
 def steps(polynomial: Sequence[Sequence[int]], seed: int, dimension: int) -> Iterator[Step]:
-    """Horner's rule in the seed. polynomial[i][j] multiplies seed^j and the i-th power."""
+    """Yield the steps for the sum of polynomial[i][j] * seed^j * endomorphism^i."""
     stages = reversed(list(zip_longest(*polynomial, fillvalue=0)))
     for number, stage in enumerate(stages):
         factors = dict(enumerate(stage, 1)) | ({dimension + 1: seed} if number else {})
@@ -36,16 +43,17 @@ def steps(polynomial: Sequence[Sequence[int]], seed: int, dimension: int) -> Ite
 
 
 def source(name: str, chain: Iterator[Step]) -> str:
+    """Return the C array of a chain."""
     rows = (f"    {{{step.starts_anew:d}, {step.term}, {step.doublings}}}," for step in chain)
     return "\n".join([f"static const chain_step {name}[] = {{", *rows, "};"])
 
 
 def _bits(n: int) -> list[tuple[int, int]]:
-    """The positions and signs of n's bits: in binary, or in non-adjacent form if that pays."""
+    """Return the position and sign of each nonzero digit: binary, or NAF if that is cheaper."""
     size, sign = abs(n), -1 if n < 0 else 1
     positions = range(size.bit_length() + 1)
-    binary = [(i, sign) for i in positions if size >> i & 1]
-    digits = ((i, (3 * size >> i + 1 & 1) - (size >> i + 1 & 1)) for i in positions)
+    binary = [(i, sign) for i in positions if (size >> i) & 1]
+    digits = ((i, (((3 * size) >> (i + 1)) & 1) - ((size >> (i + 1)) & 1)) for i in positions)
     sparse = [(i, sign * digit) for i, digit in digits if digit]
     return min(binary, sparse, key=_cost)
 

@@ -1,10 +1,11 @@
-"""Curve25519: its two fields on each back end, its formulas, constants and tables."""
+"""Generates Curve25519: its two fields for each back end, its formulas, constants and tables."""
 
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache, partial
 from typing import NamedTuple
 
 from .._params.backends import BACKENDS
+from .._params.curves import D25519, ORDER25519, P25519
 from .._params.number_theory import even_root
 from ..limbs.emit.c import CModule
 from ..limbs.emit.c.avx2 import Avx2Module
@@ -17,10 +18,8 @@ from ..limbs.strategies.field import Field
 from ..limbs.strategies.ifma import Ifma
 from .backends import module_for, montgomery_module
 
-P = 2**255 - 19
-ORDER = 2**252 + 27742317777372353535851937790883648493
+P, ORDER, D = P25519, ORDER25519, D25519
 A = 486662
-D = -121665 * pow(121666, -1, P) % P
 SQRT_M1 = pow(2, (P - 1) // 4, P)
 
 
@@ -175,7 +174,7 @@ def _each_table(
 
 
 def _rows(exponents: Iterable[int], count: int) -> list[tuple[int, int, int]]:
-    """For each exponent e, the first `count` odd multiples of 2^e B, as affine addends."""
+    """Return the first `count` odd multiples of 2^e B for each exponent e, as affine addends."""
     half = (P + 1) // 2
     multiples = (point for exponent in exponents for point in _odd_multiples(exponent, count))
     return [((y + x) * half, (y - x) * half, D * x * y) for x, y in multiples]

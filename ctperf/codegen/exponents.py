@@ -1,10 +1,16 @@
-"""The fixed exponents of a pairing, in the signed digits that csrc/lib/ec/pairing/ follows."""
+"""Recodes the fixed exponents of a pairing into the signed digits that csrc/lib/ec/pairing/ reads.
+
+In the cyclotomic subgroup an inverse is a conjugate, so negative digits are free. Squaring is
+cheaper still in Karabina's compressed form (ePrint 2010/542), but a value must be decompressed
+before it is multiplied. So the sparse low digits use compressed squarings, the high digits use
+windows, and a cost model chooses where to split.
+"""
 
 from typing import NamedTuple
 
 ROWS = 4  # the most powers kept at once: odd ones, or compressed squares
 
-# In cyclotomic squarings.
+# The cost of each operation, in cyclotomic squarings.
 _COMPRESSED_SQUARING = 2 / 3
 _PRODUCT = 2.6
 _DECOMPRESSION = 1.5
@@ -22,12 +28,15 @@ enum {{ EXPONENT_ROWS = {ROWS} }};"""
 
 
 class Exponent(NamedTuple):
+    """Signed digits, lowest first. The first `compressed` of them use compressed squarings."""
+
     digits: tuple[int, ...]
     compressed: int
     negative: bool
 
     @property
     def rows(self) -> int:
+        """The number of odd powers in the table for the high digits."""
         return max(map(abs, self.digits[self.compressed :])) // 2 + 1
 
     @property
@@ -37,6 +46,7 @@ class Exponent(NamedTuple):
 
     @property
     def cost(self) -> float:
+        """The estimated time of the power, in cyclotomic squarings."""
         squarings = len(self.digits) - 1 - self.compressed + (self.rows > 1)
         products = sum(map(bool, self.digits)) - 1 + self.rows - 1
         recovery = _INVERSION + _DECOMPRESSION * self.kept if self.compressed else 0
@@ -52,12 +62,12 @@ class Exponent(NamedTuple):
 
 
 def for_miller_loop(value: int) -> Exponent:
-    """The fewest and then the shortest digits of 0, 1 and -1."""
+    """Recode a loop count with as few nonzero digits as possible, each 1 or -1."""
     return Exponent(_digits(abs(value), 2), 0, value < 0)
 
 
 def for_cyclotomic_power(value: int) -> Exponent:
-    """The cheapest split into low digits for compressed squares and high ones for windows."""
+    """Recode an exponent, with the split and the window width that cost least."""
     sparse = _digits(abs(value), 2)
     candidates = []
     for split in (i for i, digit in enumerate(sparse) if digit or i == 0):
@@ -68,16 +78,16 @@ def for_cyclotomic_power(value: int) -> Exponent:
 
 
 def _digits(value: int, width: int) -> tuple[int, ...]:
-    """The non-adjacent form, lowest first; but 3 stays 11, which is shorter."""
+    """Return the width-w non-adjacent form, lowest first, but with 11 for a leading 3."""
     digits = []
     while value:
         digit = 0
         if value % 2:
             digit = value % (1 << width)
-            if digit >> width - 1 and value != 3:
+            if digit >> (width - 1) and value != 3:
                 digit -= 1 << width
             elif width == 2:
                 digit = 1
         digits.append(digit)
-        value = value - digit >> 1
+        value = (value - digit) >> 1
     return tuple(digits)

@@ -1,4 +1,15 @@
-"""The constants with which common/lattice.h splits a scalar, and the bounds of the result."""
+"""Generates the constants with which common/lattice.h splits a scalar, and bounds the parts.
+
+If an endomorphism multiplies points by e, then any v with v0 + v1 e + ... = k modulo the order
+gives kP from several shorter multiplications that share their doublings. Two such v differ by a
+vector of a lattice, so subtracting a lattice vector near (k, 0, ...) leaves a short one. Babai's
+rounding finds it: write (k, 0, ...) in a reduced basis, and round the coefficients.
+
+With the order 31 and e = 5, a basis is (5, -1) and (1, 6). For k = 20 the coefficients are 120/31
+and 20/31, which round to 4 and 1. That leaves (20, 0) - (21, 2) = (-1, -2), and -1 - 2 * 5 = 20
+modulo 31. See Gallant, Lambert and Vanstone, "Faster point multiplication on elliptic curves with
+efficient endomorphisms", CRYPTO 2001.
+"""
 
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
@@ -12,7 +23,11 @@ _TRUNCATION = Fraction(1, 1 << _LIMB)  # what a multiple loses to the fixed-poin
 
 
 class Lattice:
-    """The rows of `basis` span the v with sum(v[j] * eigenvalue**j) = 0, modulo an odd order."""
+    """The vectors v with sum(v[j] * eigenvalue**j) = 0 modulo an odd order, spanned by `basis`.
+
+    `largest` bounds the parts of a split scalar, and `largest_odd` bounds them when all must be
+    odd.
+    """
 
     def __init__(self, basis: Sequence[Sequence[int]], scalar_bytes: int) -> None:
         # With these signs, a scalar is a sum of rows with no negative coefficient.
@@ -30,29 +45,31 @@ class Lattice:
 
     @property
     def shortest(self) -> Fraction:
-        """Every lattice vector but zero has an entry at least this large.
+        """A lower bound on the largest entry of any nonzero lattice vector.
 
-        It has a coefficient of size 1 or more, which is its product with a column of the inverse.
+        Such a vector has a coefficient of size 1 or more, and that coefficient is its product with
+        a column of the inverse basis.
         """
         columns = zip(*self._inverse, strict=True)
         return 1 / max(sum(map(abs, column), Fraction()) for column in columns)
 
     def exceptional_windows(self, width: int) -> int:
-        """In how many of the last windows of odd digits an addition may meet a special case.
+        """Return how many of a multiplication's last windows need complete addition formulas.
 
         The accumulator is the identity, the addend or its opposite only if a vector of partial
-        sums, give or take a digit, is in the lattice. Odd digits keep that vector from being zero.
+        sums, give or take a digit, is in the lattice. Odd digits keep that vector from being zero,
+        so it cannot happen until the partial sums are as long as the shortest lattice vector.
         """
         if 4 << width >= self.shortest:
             raise InvalidInput(f"the lattice is too fine for digits of {width} bits")
         count = 0
-        while (self.largest_odd >> width * count) + 2 + (2 << width) >= self.shortest:
+        while (self.largest_odd >> (width * count)) + 2 + (2 << width) >= self.shortest:
             count += 1
         return count
 
     def source(self, name: str) -> str:
-        """C that defines the lattice `name`, with name_DIMENSION, name_BITS and name_ODD_BITS."""
-        scale = 1 << _LIMB * (self._scalar_limbs + 1)
+        """Return C that defines the lattice `name`, name_DIMENSION, name_BITS and name_ODD_BITS."""
+        scale = 1 << (_LIMB * (self._scalar_limbs + 1))
         dual = [floor(coordinate * scale) for coordinate in self._inverse[0]]
         dual_limbs = -(-max(dual).bit_length() // _LIMB)
         sizes = f"{self.dimension}, {self._limbs}, {self._scalar_limbs}, {dual_limbs}"
@@ -70,17 +87,18 @@ class Lattice:
         )
 
     def _parities(self, k: int) -> int:
-        """The rows, as bits, whose sum differs from (k, 0, ...) in the parity of every entry."""
+        """Return a bit mask of the rows to subtract from (k, 0, ...) to make every entry odd."""
         difference = [k + 1] + [1] * (self.dimension - 1)
         coefficients = (
             sum((d * c for d, c in zip(difference, column, strict=True)), Fraction())
             for column in zip(*self._inverse, strict=True)
         )
         # The denominators divide the order, so they are odd.
-        return sum(c.numerator % 2 << i for i, c in enumerate(coefficients))
+        return sum((c.numerator % 2) << i for i, c in enumerate(coefficients))
 
 
 def _inverse(matrix: Sequence[Sequence[int]]) -> list[list[Fraction]]:
+    """Invert a matrix over the rationals, by Gauss-Jordan elimination."""
     size = len(matrix)
     rows = [
         [*map(Fraction, row), *(Fraction(i == j) for j in range(size))]
@@ -95,6 +113,6 @@ def _inverse(matrix: Sequence[Sequence[int]]) -> list[list[Fraction]]:
 
 
 def _array(name: str, values: Iterable[int], limbs: int) -> str:
-    rows = ([hex((v >> _LIMB * i) % (1 << _LIMB)) for i in range(limbs)] for v in values)
+    rows = ([hex((v >> (_LIMB * i)) % (1 << _LIMB)) for i in range(limbs)] for v in values)
     lines = (f"    {', '.join(row)}," for row in rows)
     return "\n".join([f"static const uint32_t {name}[] = {{", *lines, "};"])

@@ -1,12 +1,11 @@
-"""The constants of RFC 9380's maps, for the templates in csrc/lib/ec/hash_to_curve/."""
+"""Generates the constants of RFC 9380's maps, for the templates in csrc/lib/ec/hash_to_curve/."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import NamedTuple, TypeAlias
 
-from .._params.number_theory import even_root, is_square, roots_of_unity
+from .._params.number_theory import Fp2, even_root, is_square, roots_of_unity
 from ..errors import InvalidInput
 from ..limbs.emit.c import CModule
 from ..limbs.emit.c.calls import initialiser
@@ -16,14 +15,17 @@ Value: TypeAlias = int | Sequence[int]
 
 
 class Quadratic(NamedTuple):
-    """Fp[i] / (i^2 - beta). Its C type has the members c0 and c1, and its values are pairs."""
+    """The field Fp[i] / (i^2 - beta), and its C type, which has the members c0 and c1."""
 
     type: str
     beta: int
 
 
 class Isogeny(NamedTuple):
-    """Of prime degree, with monic denominators. The constant terms come first."""
+    """An isogeny of prime degree, as four polynomials with the constant term first.
+
+    The denominators are monic.
+    """
 
     x_num: Sequence[Value]
     x_den: Sequence[Value]
@@ -42,7 +44,10 @@ def add_sswu(
     extension: Quadratic | None = None,
     security: int = 128,
 ) -> None:
-    """With an isogeny, A and B are those of the curve that it starts from."""
+    """Emit the constants of the simplified SWU map (section 6.6.2).
+
+    With an isogeny, A and B are those of the curve that it starts from.
+    """
     constants = _Constants(module, name, extension)
     constants.shared(A, B, Z, security)
     module.define(f"{name}_isogeny_degree", len(isogeny.x_num) - 1 if isogeny else 1)
@@ -65,6 +70,7 @@ def add_svdw(
     extension: Quadratic | None = None,
     security: int = 128,
 ) -> None:
+    """Emit the constants of the Shallue-van de Woestijne map (section 6.6.1)."""
     constants = _Constants(module, name, extension)
     constants.shared(A, B, Z, security)
     module.define(f"{name}_isogeny_degree", 1)
@@ -72,58 +78,22 @@ def add_svdw(
     g, slope = z * z * z + a * z + b, z * z * 3 + a * 4
     constants.emit("map_c1", g)
     constants.emit("map_c2", z * pow(-2, -1, z.p))
-    constants.emit("map_c3", (g * slope * -1).root(in_extension=extension is not None))
-    constants.emit("map_c4", g * slope.inverse() * -4)
-
-
-@dataclass(frozen=True)
-class _Element:
-    """c0 + c1 i, where i^2 = beta. An element of the prime field has c1 = 0."""
-
-    c0: int
-    c1: int
-    p: int
-    beta: int
-
-    def _with(self, c0: int, c1: int) -> _Element:
-        return _Element(c0 % self.p, c1 % self.p, self.p, self.beta)
-
-    def __add__(self, other: _Element) -> _Element:
-        return self._with(self.c0 + other.c0, self.c1 + other.c1)
-
-    def __mul__(self, other: _Element | int) -> _Element:
-        d0, d1 = (other, 0) if isinstance(other, int) else (other.c0, other.c1)
-        return self._with(self.c0 * d0 + self.beta * self.c1 * d1, self.c0 * d1 + self.c1 * d0)
-
-    def norm(self) -> int:
-        return (self.c0**2 - self.beta * self.c1**2) % self.p
-
-    def inverse(self) -> _Element:
-        return self._with(self.c0, -self.c1) * pow(self.norm(), -1, self.p)
-
-    def root(self, *, in_extension: bool) -> _Element:
-        """The root whose sgn0 is 0."""
-        p = self.p
-        if self.c1:
-            s = even_root(self.norm(), p)
-            halves = ((self.c0 + sign * s) * (p + 1) // 2 for sign in (1, -1))
-            x0 = even_root(next(half for half in halves if is_square(half, p)), p)
-            return self._with(x0, self.c1 * pow(2 * x0, -1, p))
-        if in_extension and not is_square(self.c0, p):
-            return self._with(0, even_root(self.c0 * pow(self.beta, -1, p), p))
-        return self._with(even_root(self.c0, p), 0)
+    constants.emit("map_c3", (g * slope * -1).root())
+    constants.emit("map_c4", g / slope * -4)
 
 
 class _Constants:
+    """Writes the constants of one map, whose C names start with `name`."""
+
     def __init__(self, module: CModule, name: str, extension: Quadratic | None) -> None:
         self.module, self.name, self.extension = module, name, extension
         self.p = module.field.prime
 
-    def element(self, value: Value) -> _Element:
+    def element(self, value: Value) -> Fp2:
         c0, c1 = (value, 0) if isinstance(value, int) else value
-        return _Element(c0, c1, self.p, self.extension.beta if self.extension else 0)
+        return Fp2(self.p, self.extension.beta if self.extension else 0, c0, c1)
 
-    def emit(self, declarator: str, *values: _Element) -> None:
+    def emit(self, declarator: str, *values: Fp2) -> None:
         def limbs(value: int) -> str:
             return initialiser(self.module.field.encode(value % self.p), self.module.field.word)
 
@@ -135,6 +105,7 @@ class _Constants:
         self.module.write(f"static const {kind} {self.name}_{declarator} = {body};")
 
     def shared(self, A: Value, B: Value, Z: Value, security: int) -> None:
+        """Emit what both maps need: the curve, Z, and the constants of the square root."""
         module, name, p = self.module, self.name, self.p
         add_inverse_root(module)
         module.define(f"{name}_map_uniform_bytes", -(-(p.bit_length() + security) // 8))
@@ -153,13 +124,13 @@ class _Constants:
             module.constants(f"{name}_root_swap", [swap, swap * pow(beta, -1, p) % p])
 
 
-def _quotient(dividend: list[_Element], divisor: list[_Element]) -> list[_Element]:
+def _quotient(dividend: list[Fp2], divisor: list[Fp2]) -> list[Fp2]:
     """Divide by a monic polynomial that leaves no remainder."""
-    rest, quotient = list(dividend), list[_Element]()
+    rest, quotient = list(dividend), list[Fp2]()
     while len(rest) >= len(divisor):
         quotient.insert(0, lead := rest.pop())
         for at, coefficient in enumerate(divisor[:-1], len(rest) - len(divisor) + 1):
-            rest[at] += coefficient * lead * -1
+            rest[at] -= coefficient * lead
     if any(c.c0 or c.c1 for c in rest):
         raise InvalidInput("these polynomials are not those of an isogeny")
     return quotient

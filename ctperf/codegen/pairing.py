@@ -1,4 +1,4 @@
-"""The pairing curves: one for each file of constants that Sage has written."""
+"""Generates the pairing curves: one for each file of constants that Sage has written."""
 
 from math import gcd, isqrt
 from types import SimpleNamespace
@@ -44,6 +44,7 @@ def _add_pairing(module: CModule, curve: SimpleNamespace) -> None:
 
 
 def _loops(curve: SimpleNamespace) -> dict[str, int]:
+    """Return the counts of the optimal ate pairing's Miller loops, by their names in C."""
     x = curve.seed
     if curve.family == "BW6":
         return {"MILLER_LOOP": x, "SECOND_MILLER_LOOP": x * x - x - 1}
@@ -51,6 +52,7 @@ def _loops(curve: SimpleNamespace) -> dict[str, int]:
 
 
 def _powers(curve: SimpleNamespace) -> dict[str, int]:
+    """Return the exponents of the final exponentiation and of the test for GT, by name."""
     x, powers = curve.seed, {"GT_EIGENVALUE": _gt_eigenvalue(curve)}
     if curve.family == "BN":
         return powers | {"SEED": x}
@@ -70,7 +72,7 @@ def _powers(curve: SimpleNamespace) -> dict[str, int]:
 
 
 def _gt_eigenvalue(curve: SimpleNamespace) -> int:
-    """A short e for which, in the cyclotomic subgroup, a^p = a^e holds in GT and nowhere else."""
+    """Return a short e such that a cyclotomic element a is in GT exactly if a^p = a^e."""
     p, r, q = curve.p, curve.order, curve.p**curve.g2.degree
     candidates: list[int] = sorted([p % r, p % r - r, curve.trace - 1, p - r], key=abs)
     return next(e for e in candidates if gcd(p - e, q * q - q + 1) == r)

@@ -1,18 +1,18 @@
-"""What csrc/lib/ec/pairing_groups/ needs of G1 and G2: constants, lattices, chains and tables."""
+"""Generates the constants, lattices, chains and tables of G1 and G2, for ec/pairing_groups/."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
 from types import SimpleNamespace
 from typing import Any
 
+from .._params.curves import Curve
+from .._params.number_theory import Fp2, chord_and_tangent
 from ..errors import InvalidInput
 from ..limbs.emit.c import CModule
 from . import chains, maps
 from .lattices import Lattice
 from .towers import element
-from .weierstrass_points import Comb, Curve
-
-Pair = tuple[int, int]
+from .weierstrass_points import Comb
 
 
 def extend(module: CModule, curve: SimpleNamespace) -> None:
@@ -26,35 +26,20 @@ def extend(module: CModule, curve: SimpleNamespace) -> None:
 class _Twist(Curve):
     """A curve over Fp[u] / (u^2 - beta), whose coordinates are pairs."""
 
-    beta: int
+    beta: int = 0
 
     def neg(self, point: Any) -> Any:
         x, y = point
-        return x, self._difference((0, 0), y)
+        return x, tuple(-c % self.p for c in y)
 
     def add(self, first: Any, second: Any) -> Any:
-        (x1, y1), (x2, y2) = first, second
-        if first == second:
-            rise, run = self._product((3, 0), self._product(x1, x1)), self._product((2, 0), y1)
-        else:
-            rise, run = self._difference(y2, y1), self._difference(x2, x1)
-        slope = self.quotient(rise, run)
-        x3 = self._difference(self._difference(self._product(slope, slope), x1), x2)
-        return x3, self._difference(self._product(slope, self._difference(x1, x3)), y1)
-
-    def quotient(self, a: Pair, b: Pair) -> Pair:
-        scale = pow(b[0] ** 2 - self.beta * b[1] ** 2, -1, self.p)
-        return self._product(a, (b[0] * scale, -b[1] * scale))
-
-    def _difference(self, a: Pair, b: Pair) -> Pair:
-        return (a[0] - b[0]) % self.p, (a[1] - b[1]) % self.p
-
-    def _product(self, a: Pair, b: Pair) -> Pair:
-        real, mixed = a[0] * b[0] + self.beta * a[1] * b[1], a[0] * b[1] + a[1] * b[0]
-        return real % self.p, mixed % self.p
+        total = chord_and_tangent(*(Fp2(self.p, self.beta, *c) for c in (*first, *second)))
+        return tuple((c.c0, c.c1) for c in total)
 
 
 class _Group:
+    """Writes the constants of G1 or G2 into a module."""
+
     def __init__(self, module: CModule, curve: SimpleNamespace, name: str) -> None:
         self.module, self.curve, self.name = module, curve, name
         self.group = group = getattr(curve, name)
@@ -103,13 +88,13 @@ class _Group:
             return
         # Applied twice, psi multiplies each coordinate by the norm of its factor.
         factors = self.group.gls.x, self.group.gls.y
-        omega, sign = ((c0**2 - self.curve.beta * c1**2) % self.curve.p for c0, c1 in factors)
-        if sign != self.curve.p - 1:
+        x, y = (Fp2(self.curve.p, self.curve.beta, *factor) for factor in factors)
+        if y.norm() != self.curve.p - 1:
             raise InvalidInput(f"psi^2 does not negate y on {self.curve.name}")
-        self._constant("fp", "omega", omega)
+        self._constant("fp", "omega", x.norm())
         self._constant("fp2", "psi[2]", factors)
-        forth, back = (self._twist().quotient(*order) for order in (factors, factors[::-1]))
-        self._constant("fp2", "turns[2]", (forth, (back[0], -back[1] % self.curve.p)))
+        forth, back = x / y, y / x
+        self._constant("fp2", "turns[2]", ((forth.c0, forth.c1), (back.c0, -back.c1 % x.p)))
 
     def _subgroup(self) -> None:
         self._define("has_cofactor", self.group.cofactor > 1)
@@ -133,11 +118,8 @@ class _Group:
         else:
             maps.add_svdw(self.module, self.name, A=0, B=group.b, Z=suite.z, extension=extension)
 
-    def _twist(self) -> _Twist:
-        return _Twist(*self.shape, self.curve.beta)
-
     def _profile(self, window: int, comb: Comb) -> None:
-        points = self._twist() if self.quadratic else Curve(*self.shape)
+        points = _Twist(*self.shape, beta=self.curve.beta) if self.quadratic else Curve(*self.shape)
         self._define("window", window)
         self._define("exceptional_windows", self.lattice.exceptional_windows(window))
         for name, value in comb.shape(points).items():

@@ -1,4 +1,4 @@
-"""What csrc/lib/ec/field/prime.h needs of a generated field."""
+"""Adds what csrc/lib/ec/field/prime.h expects to a generated field."""
 
 from ..limbs.emit.c import CModule, roots
 

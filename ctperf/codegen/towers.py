@@ -1,4 +1,4 @@
-"""The generated part of a pairing's tower: its types, its kernels and its constants."""
+"""Generates the types, arithmetic kernels and constants of a pairing's tower of fields."""
 
 from collections.abc import Sequence
 from types import SimpleNamespace
@@ -26,7 +26,7 @@ static const ft6 ft6_one = {.c0 = {.c0 = $one}};"""
 
 
 def element(module: CModule, value: Value) -> str:
-    """The C initialiser of an element."""
+    """Return the C initialiser of a field element, or of nested sequences of them."""
     if isinstance(value, int):
         return initialiser(module.field.encode(value), module.field.word)
     return "{" + ", ".join(element(module, coefficient) for coefficient in value) + "}"
@@ -66,7 +66,7 @@ def extend(module: CModule, curve: SimpleNamespace) -> None:
 
 
 def constants(module: CModule, curve: SimpleNamespace, declarator: str, values: Value) -> None:
-    """Elements of the twist's field, as nested sequences."""
+    """Emit a constant, or an array of them, in the field of the twist."""
     kind = "fp2" if curve.g2.degree == 2 else "fp"
     module.write(f"static const {kind} {declarator} = {element(module, values)};")
 
@@ -74,10 +74,10 @@ def constants(module: CModule, curve: SimpleNamespace, declarator: str, values: 
 def _add_kernel(
     module: CModule, c_name: str, name: str, beta: int | None = None, xi: Sequence[int] = ()
 ) -> None:
-    """With lazy reduction, if the prime has the spare bits for it."""
-    # Only a kernel that is one piece of assembly can afford the length of a fused sum.
-    fused = module.target.is_assembly and module.field.word == 64
-    formula = TowerFormulas(Lazy(fused=fused), beta, xi).formula(name)
+    """Emit a tower formula: with lazy reduction if the prime has spare bits for it, else eager."""
+    # Only a kernel that is one piece of assembly can afford the length of an interleaved sum.
+    interleaved = module.target.is_assembly and module.field.word == 64
+    formula = TowerFormulas(Lazy(interleaved=interleaved), beta, xi).formula(name)
     try:
         Plan(formula, module.field)
     except OutOfBounds:
@@ -86,7 +86,7 @@ def _add_kernel(
 
 
 def _add_twist_factor(module: CModule, kernels: TowerFormulas, curve: SimpleNamespace) -> None:
-    """ft_mul_3b, for the b of the twist."""
+    """Emit ft_mul_3b, which multiplies by 3b of the twist: with additions, if 3b is small."""
     b = curve.g2.b if curve.g2.degree == 2 else (curve.g2.b,)
     centred = [(3 * c + curve.p // 2) % curve.p - curve.p // 2 for c in b]
     if max(map(abs, centred)) < 1 << 10:

@@ -1,4 +1,4 @@
-"""Jubjub and Bandersnatch: their fields, formulas and constants, for csrc/lib/ec/edwards/."""
+"""Generates the fields, formulas and tables of Jubjub and Bandersnatch, for ec/edwards/."""
 
 from collections.abc import Iterator
 from types import SimpleNamespace
@@ -87,10 +87,10 @@ def _add_tables(module: CModule, c: SimpleNamespace, to_addend: Formula[..., Any
 def _rows(c: SimpleNamespace, base: Affine, blocks: int, spacing: int) -> Iterator[Affine]:
     for _ in range(blocks):
         point, twice = base, _add(c, base, base)
-        for _ in range(1 << WINDOW - 1):
+        for _ in range(1 << (WINDOW - 1)):
             yield point
             point = _add(c, point, twice)
-        base = _multiple(c, base, 1 << WINDOW * spacing)
+        base = _multiple(c, base, 1 << (WINDOW * spacing))
 
 
 def _multiple(c: SimpleNamespace, point: Affine, factor: int) -> Affine:

@@ -1,54 +1,28 @@
-"""What the templates in ec/weierstrass/ need of a curve: its formulas, and tables of points."""
+"""Generates the point formulas and the tables that the templates in ec/weierstrass/ use."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from .._params.curves import Affine, Curve
 from ..errors import InvalidInput
 from ..limbs.emit.c import CModule
 from ..limbs.formulas.weierstrass import Formulas, formulas_of
 from ..limbs.strategies.saturated import Reduced
 
-Affine = tuple[int, int]
-
 _MOST_MULTIPLES = 1 << 12  # of the order, that are tried for an exceptional addition
 
 
 @dataclass(frozen=True)
-class Curve:
-    """y^2 = x^3 + ax + b modulo p, with a generator of prime order."""
-
-    p: int
-    a: int
-    b: int
-    order: int
-    generator: Affine
-
-    def neg(self, point: Affine) -> Affine:
-        return point[0], -point[1] % self.p
-
-    def contains(self, point: Affine) -> bool:
-        x, y = point
-        return (x**3 + self.a * x + self.b - y * y) % self.p == 0
-
-    def add(self, first: Affine, second: Affine) -> Affine:
-        """For public points whose sum is not infinity."""
-        (x1, y1), (x2, y2) = first, second
-        rise, run = (3 * x1 * x1 + self.a, 2 * y1) if first == second else (y2 - y1, x2 - x1)
-        slope = rise * pow(run, -1, self.p) % self.p
-        x3 = (slope * slope - x1 - x2) % self.p
-        return x3, (slope * (x1 - x3) - y1) % self.p
-
-    def odd_multiples(self, count: int) -> list[Affine]:
-        multiples, stride = [self.generator], self.add(self.generator, self.generator)
-        while len(multiples) < count:
-            multiples.append(self.add(multiples[-1], stride))
-        return multiples
-
-
-@dataclass(frozen=True)
 class Comb:
-    """Hamburg's signed comb. Every bit of the scalar stands for +1 or -1. One addition takes
-    `teeth` bits that lie `spacing` apart, from a block of 2^(teeth - 1) points.
+    """The shape of a signed comb: a table for multiplying the generator by a secret scalar.
+
+    The scalar is recoded so that every bit stands for +1 or -1. One addition takes `teeth` bits
+    that lie `spacing` apart, so a multiplication needs only spacing - 1 doublings. Flipping all the
+    signs negates the point, so a block of the table needs only 2^(teeth - 1) points.
+
+    With two teeth and a spacing of 2, the table has (4 - 1)G and (4 + 1)G. The scalar 11 is 8 + 4 -
+    2 + 1. Its odd positions give 8 - 2 = 2 * 3, and its even ones 4 + 1, so 11G = 2 * 3G + 5G. See
+    Hamburg, "Fast and compact elliptic-curve cryptography", ePrint 2012/309.
     """
 
     teeth: int
@@ -59,15 +33,16 @@ class Comb:
             raise InvalidInput(f"a comb has 1 to 10 teeth and a positive spacing, unlike {self}")
 
     def blocks(self, curve: Curve) -> int:
+        """Return how many blocks of teeth * spacing bits cover a scalar."""
         return -(-curve.order.bit_length() // (self.teeth * self.spacing))
 
     def shape(self, curve: Curve) -> dict[str, int]:
-        """The numbers that comb.h needs."""
+        """Return the numbers that comb.h needs, by name."""
         steps = self.distinct_steps(curve)
         return vars(self) | {"blocks": self.blocks(curve), "distinct_steps": steps}
 
     def rows(self, curve: Curve) -> Iterator[Affine]:
-        """In each block the top tooth is +1, and bit i of the row is the sign of tooth i."""
+        """Yield the table. In each block the top tooth is +1, and bit i of a row signs tooth i."""
         powers = [curve.generator]
         while len(powers) <= self.blocks(curve) * self.teeth * self.spacing:
             powers.append(curve.add(powers[-1], powers[-1]))
@@ -101,21 +76,28 @@ class Comb:
 
 
 def _may_vanish(positions: int, order: int) -> bool:
-    """Whether the order can divide a sum of these bits with signs: twice some of them, less all."""
+    """Return whether the order can divide a sum of +-2^i, over the set bits i of `positions`.
+
+    Such a sum is twice the bits with a plus sign, minus all of them.
+    """
     positions //= positions & -positions
     if positions // order > _MOST_MULTIPLES:
         return True
     multiples = range(order, positions + 1, 2 * order)  # The sum is odd, and its sign is free.
-    return any((multiple + positions) // 2 & ~positions == 0 for multiple in multiples)
+    return any(((multiple + positions) // 2) & ~positions == 0 for multiple in multiples)
 
 
 def formulas_for(module: CModule, prefix: str, curve: Curve) -> Formulas:
+    """Return a curve's point formulas. They use halving if the module's field does it cheaply."""
     halves_cheaply = isinstance(module.field.source, Reduced)
     return formulas_of(prefix, curve.a, curve.b, (curve.p + 1) // 2 if halves_cheaply else 0)
 
 
 def add_points(module: CModule, prefix: str, curve: Curve) -> Formulas:
-    """Emit what points.h needs. Assembly has the two busy formulas in one piece."""
+    """Emit the point formulas and the generator, for points.h.
+
+    Doubling and the addition of distinct points take most of the time, so only they are inlined.
+    """
     formulas = formulas_for(module, prefix, curve)
     module.add(formulas.double, f"{prefix}_double")
     module.add(formulas.add_distinct)

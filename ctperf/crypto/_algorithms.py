@@ -49,7 +49,7 @@ _SPELLINGS = {_bare(name): name for name in HASHES | XOFS}
 
 
 def find_hash(argument: str, name: str, among: Mapping[str, Algorithm] = HASHES) -> Algorithm:
-    """Take hashlib's name or the standard's: "sha512_256" or "SHA-512/256"."""
+    """Return a hash function by hashlib's name or the standard's: "sha512_256" or "SHA-512/256"."""
     if not isinstance(name, str):
         raise wrong_type(argument, "str", name)
     if algorithm := among.get(name) or among.get(_SPELLINGS.get(_bare(name), "")):

@@ -43,7 +43,7 @@ _SHAPES = {
 
 
 class Envelope(NamedTuple):
-    """What a container holds. The algorithm gives the bytes their meaning."""
+    """The contents of a PKCS#8 or SubjectPublicKeyInfo container, with the key still unparsed."""
 
     algorithm: str
     parameters: bytes | None
@@ -145,13 +145,13 @@ def parsing(wanted: str) -> Iterator[None]:
 
 
 def shape(data: bytes) -> str:
-    """Name the structure. Call it while `parsing`."""
+    """Return which kind of key structure the DER has. Call it inside `parsing`."""
     tags = _field_tags(data)
     return _SHAPES.get(tags) or _SHAPES[tags[:2]]
 
 
 def complete(structure: Any) -> Any:
-    """Return a parsed sequence, unless fields follow those that it should have."""
+    """Return a parsed sequence, after checking that it has no extra fields at its end."""
     if len(structure) > len(structure._fields):
         raise InvalidInput("the key is damaged: it has fields that do not belong")
     return structure

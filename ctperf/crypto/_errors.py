@@ -4,11 +4,11 @@ from ..errors import Error, InvalidInput, InvalidSignature
 
 
 class MalformedSignature(InvalidSignature, InvalidInput):
-    """Bytes that cannot be a signature. Who handles either kind of error handles this one."""
+    """The bytes cannot be a signature. It is both an InvalidInput and an InvalidSignature."""
 
 
 class UnsafeKey(InvalidSignature, InvalidInput):
-    """A key under which a forgery could pass. Who handles either kind of error handles this one."""
+    """A forgery could pass under this key. It is both an InvalidInput and an InvalidSignature."""
 
 
 class SigningFailure(Error):

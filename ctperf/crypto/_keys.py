@@ -1,4 +1,4 @@
-"""What Ed25519 and X25519 keys share: each is 32 bytes, in the files of RFC 8410."""
+"""The base classes of Ed25519 and X25519 keys: 32 bytes each, with the key files of RFC 8410."""
 
 import hmac
 import os
@@ -74,7 +74,7 @@ Public = TypeVar("Public", bound=RawPublicKey)
 
 
 class RawPrivateKey(Secret, ABC, Generic[Public]):
-    """The key stays in C memory. Bytes, DER and PEM are copies that cannot be wiped."""
+    """A private key in C memory. Its bytes, DER and PEM are copies that cannot be wiped."""
 
     __slots__ = ("_private",)
     _ALGORITHM: ClassVar[str]

@@ -1,7 +1,8 @@
-"""The boundary with C, which checks no lengths and runs while other threads do.
+"""Passes buffers safely between Python and C, and keeps secrets in memory that is wiped.
 
-So C is given only what cannot change under it: objects of exactly the type `bytes`, and memory
-that we own. A subclass may lie about its length, and a read-only view may have a writer.
+C checks no lengths, and runs while other threads do. So it is given only what cannot change under
+it: objects of exactly the type `bytes`, and memory that we own. A subclass may lie about its
+length, and a read-only view may have a writer.
 """
 
 from collections.abc import Callable, Iterable, Iterator
@@ -33,7 +34,7 @@ def view(name: str, data: Buffer) -> memoryview:
 
 
 def frozen(name: str, data: Buffer) -> bytes:
-    """Return the data as true bytes: itself if it is that already, or else a copy."""
+    """Return the data as exactly the type `bytes`, copying it only if it is not that."""
     return data if type(data) is bytes else view(name, data).tobytes()
 
 
@@ -52,7 +53,7 @@ def exact(name: str, data: Buffer, length: int) -> bytes:
 
 
 def columns(**lists: Iterable[Any]) -> Iterator[tuple[Any, ...]]:
-    """Yield the rows of arguments that must be iterables of one length."""
+    """Zip arguments that must be iterables of equal length."""
     iterators = []
     for name, column in lists.items():
         try:
@@ -93,7 +94,10 @@ def secret(name: str, data: Buffer, length: int) -> CData:
 
 
 def readable(name: str, data: Buffer, length: int) -> CData:
-    """Return a secret of a fixed length for one call: true bytes as they are, or a wiped copy."""
+    """Return a fixed-length secret for one call of C: `bytes` as it is, anything else as a copy.
+
+    The copy is wiped on release.
+    """
     return data if type(data) is bytes and len(data) == length else secret(name, data, length)
 
 
@@ -126,7 +130,7 @@ class Value:
 
 
 class Secret(Value):
-    """A value that neither shows itself nor slips into a pickle."""
+    """A value that is left out of its repr and cannot be pickled."""
 
     __slots__ = ()
 

@@ -1,4 +1,4 @@
-"""PEM (RFC 7468), written strictly and read as it arrives from mail, chat and config files."""
+"""Reads and writes PEM (RFC 7468). The reader tolerates damage from mail, chat and config files."""
 
 import base64
 import binascii

@@ -1,4 +1,4 @@
-"""Which limb strategy the C library runs on. The choice holds for the whole process.
+"""Chooses the back end that the C library runs on, for the whole process.
 
 Keys and group elements stay valid when it changes.
 """

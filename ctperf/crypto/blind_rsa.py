@@ -79,5 +79,4 @@ class PrivateKey(BlindPrivateKey[PublicKey]):
 
     def blind_sign(self, blinded: Buffer, *, base_blinding: bool = False) -> bytes:
         """Answer a request. Raises SigningFailure rather than release a wrong answer."""
-        request = self._request(blinded)
-        return self._factors.root(request, self._exponents, self._public._e, base_blinding)
+        return self._answer(blinded, self._exponents, self._public._e, base_blinding)

@@ -1,4 +1,4 @@
-"""AES, Salsa20, UMAC and XOR. The ciphers do not authenticate, and no nonce may serve twice."""
+"""AES, Salsa20, UMAC and XOR. The ciphers do not authenticate. Never use a nonce twice."""
 
 import threading
 from collections.abc import Callable
@@ -20,7 +20,7 @@ _AES_KEY, _AES_KEY_BYTES = ffi.typeof("ctp_aes_key *"), ffi.sizeof("ctp_aes_key"
 
 
 class _Keyed:
-    """Made whole by `__new__`, so that C never sees a state that is missing or replaced."""
+    """An object with a key in C memory. `__new__` sets it up, so `__init__` cannot replace it."""
 
     __slots__ = ()
 
@@ -252,7 +252,7 @@ def _writable(out: Buffer, length: int) -> CData:
 
 
 def _apart(source: CData, target: CData) -> CData:
-    """C takes an input that is the output or is apart from it. Copy any other."""
+    """Return an input that is either exactly the output or disjoint from it, copying if need be."""
     if type(source) is bytes:
         return source
     distance = int(ffi.cast("uintptr_t", source)) - int(ffi.cast("uintptr_t", target))

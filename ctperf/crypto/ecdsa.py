@@ -150,7 +150,7 @@ class PrivateKey(Secret):
         domain = domains.find(curve)
         while True:
             candidate = secret("randomness", os.urandom(domain.size), domain.size)
-            candidate[0] &= 0xFF >> -domain.order.bit_length() % 8
+            candidate[0] &= 0xFF >> (-domain.order.bit_length() % 8)
             if key := cls._derive(domain, candidate):
                 return key
 
@@ -238,7 +238,7 @@ class PrivateKey(Secret):
 
     @classmethod
     def _derive(cls, domain: Domain, scalar: CData) -> Self | None:
-        """Return None if the scalar is out of range."""
+        """Make a key and compute its public key, or return None if the scalar is out of range."""
         xy = _new(_BYTES, 2 * domain.size)
         if lib.ctp_ecdsa_public_key(domain.native, xy, scalar):
             return None

@@ -160,10 +160,9 @@ class Signer(Secret):
 
     def blind_sign(self, blinded: Buffer, *, base_blinding: bool = False) -> bytes:
         """Answer a request. Raises SigningFailure rather than release a wrong answer."""
-        key = self._key
-        # Derived again: a fault in the first copy must not vouch for itself.
-        exponent = key._public._exponent(self._info)
-        return key._factors.root(key._request(blinded), self._exponents, exponent, base_blinding)
+        # Derived again: if the first derivation was faulty, checking against it would pass.
+        exponent = self._key._public._exponent(self._info)
+        return self._key._answer(blinded, self._exponents, exponent, base_blinding)
 
     def __reduce__(self) -> NoReturn:
         raise TypeError("pbrsa.Signer is secret and is not pickled; derive it again from its key")

@@ -16,12 +16,13 @@ from typing import final
 
 from .._checks import integer
 from .._core import ffi, lib
+from .._params.curves import ORDER25519
 from ..errors import InvalidInput
 from ._memory import Buffer, CData, Secret, Value, drain, export, new_32_bytes, readable, wiped
 
 __all__ = ["Element", "Scalar", "generator", "identity", "order"]
 
-order = 2**252 + 27742317777372353535851937790883648493
+order = ORDER25519
 
 _ZERO, _ONE, _MINUS_ONE = (n.to_bytes(32, "little") for n in (0, 1, order - 1))
 _ENCODING = ffi.typeof("uint8_t[32]")
@@ -160,7 +161,7 @@ class Element(Value):
         return result
 
     def __mul__(self, scalar: Scalar | int) -> Element:
-        """The object `generator` has a precomputed table, which an equal element lacks."""
+        """Multiply by a scalar. Only the object `generator` itself uses a precomputed table."""
         digits = _digits(scalar)
         if digits is None:
             return NotImplemented

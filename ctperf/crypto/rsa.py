@@ -89,7 +89,7 @@ class PublicKey(BasePublicKey[PssOnly | None]):
     def _scheme(
         self, hash: str | None, padding: str, salt_length: int | None, mask_hash: str | None
     ) -> tuple[Algorithm, _Pss | None]:
-        """Settle the keywords with each other and with the key's restrictions."""
+        """Check the keywords against each other and the key's limits, and fill in defaults."""
         use = self._use or PssOnly()
         algorithm = _allowed_hash("hash", hash, use.hash, "sha256")
         if choice("padding", padding, ("pss", "pkcs1v15")) == "pkcs1v15":
@@ -189,7 +189,7 @@ class PrivateKey(BasePrivateKey[PublicKey]):
 
 
 def _salt(length: int) -> bytes:
-    """Tests replace this, to reproduce published signatures."""
+    """Return a random salt. Tests replace this, to reproduce published signatures."""
     return os.urandom(length)
 
 

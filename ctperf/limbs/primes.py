@@ -6,6 +6,7 @@ from difflib import get_close_matches
 from typing import SupportsIndex
 
 from .._checks import integer, wrong_type
+from .._params import curves
 from .._params.expressions import evaluate
 from .._params.number_theory import is_prime, two_adicity
 from ..errors import InvalidInput
@@ -16,64 +17,17 @@ MIN_BITS, MAX_BITS = 31, 768
 _MAX_LENGTH = 1200
 
 
-def _bn(x: int) -> tuple[int, int]:
-    p = 36 * x**4 + 36 * x**3 + 24 * x**2 + 6 * x + 1
-    return p, p - 6 * x**2
-
-
-def _bls12(x: int) -> tuple[int, int]:
-    order = x**4 - x**2 + 1
-    return (x - 1) ** 2 * order // 3 + x, order
-
-
-def _bw6_761(x: int) -> tuple[int, int]:
-    coefficients = (103, -379, 250, 691, -911, -79, 623, -640, 274, 763, 73, 254, 229)
-    return sum(c * x**i for i, c in enumerate(reversed(coefficients))) // 9, _bls12(x)[0]
-
-
-_BLS12_381 = _bls12(-0xD201000000010000)
-
-# The prime of the coordinates, and the prime order of the group.
-_CURVES = {
-    "Curve25519": (2**255 - 19, 2**252 + 0x14DEF9DEA2F79CD65812631A5CF5D3ED),
+# The prime of the coordinates and the order of the group: the library's curves, and one more.
+_CURVES = curves.primes() | {
     "Curve448": (
         2**448 - 2**224 - 1,
         2**446 - 0x8335DC163BB124B65129C96FDE933D8D723A70AADC873D6D54A7BB0D,
-    ),
-    "secp256k1": (2**256 - 2**32 - 977, 2**256 - 0x14551231950B75FC4402DA1732FC9BEBF),
-    "P-192": (2**192 - 2**64 - 1, 2**192 - 0x662107C9EB94364E4B2DD7CF),
-    "P-224": (2**224 - 2**96 + 1, 2**224 - 0xE95D1F470FC1EC22D6BAA3A3D5C3),
-    "P-256": (
-        2**256 - 2**224 + 2**192 + 2**96 - 1,
-        0xFFFFFFFF00000000FFFFFFFFFFFFFFFFBCE6FAADA7179E84F3B9CAC2FC632551,
-    ),
-    "P-384": (
-        2**384 - 2**128 - 2**96 + 2**32 - 1,
-        2**384 - 0x389CB27E0BC8D220A7E5F24DB74F58851313E695333AD68D,
-    ),
-    "P-521": (
-        2**521 - 1,
-        2**521 - 0x5AE79787C40D069948033FEB708F65A2FC44A36477663B851449048E16EC79BF7,
-    ),
-    "BN254-Nogami": _bn(-0x4080000000000001),
-    "BN254-Snarks": _bn(0x44E992B44A6909F1),
-    "BLS12-377": _bls12(0x8508C00000000001),
-    "BLS12-381": _BLS12_381,
-    "BW6-761": _bw6_761(0x8508C00000000001),
-    "Jubjub": (_BLS12_381[1], 0xE7DB4EA6533AFA906673B0101343B00A6682093CCC81082D0970E5ED6F72CB7),
-    "Bandersnatch": (
-        _BLS12_381[1],
-        0x1CFB69D4CA675F520CCE760202687600FF8F87007419047174FD06B52876E7E1,
     ),
 }
 _ALIASES = {
     "Curve25519": ("Ed25519", "X25519", "edwards25519", "ristretto255"),
     "Curve448": ("Ed448", "X448", "edwards448"),
-    "P-192": ("secp192r1", "prime192v1"),
-    "P-224": ("secp224r1",),
-    "P-256": ("secp256r1", "prime256v1"),
-    "P-384": ("secp384r1",),
-    "P-521": ("secp521r1",),
+    **{name: curve.aliases for name, curve in curves.PRIME_ORDER.items()},
     "BN254-Snarks": ("alt_bn128",),
 }
 
@@ -86,7 +40,7 @@ NAMES: dict[str, int] = {
 
 
 def parse(prime: str | SupportsIndex) -> int:
-    """The odd prime of 31 to 768 bits that an integer, an expression or a curve's name gives.
+    """Return the odd prime of 31 to 768 bits given by an integer, an expression or a curve's name.
 
     An expression has decimal and hexadecimal numbers, + - * ^ ** and brackets. A curve's name
     means the field of its coordinates, and with ".order" that of its scalars.
@@ -114,7 +68,7 @@ def parse(prime: str | SupportsIndex) -> int:
 
 
 def odd_prime(prime: SupportsIndex) -> int:
-    """As `parse`, but for an integer alone, which may be as small as a toy's."""
+    """Return an integer after checking that it is an odd prime. Unlike `parse`, allow tiny ones."""
     value = integer("prime", prime)
     if value.bit_length() > MAX_BITS:
         raise InvalidInput(f"prime must have at most {MAX_BITS} bits, not {value.bit_length()}")
@@ -155,8 +109,11 @@ class Shape:
 
 
 def shape(prime: int) -> Shape:
-    """Mersenne, pseudo-Mersenne (2^n - c for a short c), generalised Mersenne (a few signed powers
-    of two), Montgomery-friendly (1 or -1 modulo 2^32), or generic."""
+    """Classify a prime by the reduction that suits it.
+
+    The kinds are Mersenne, pseudo-Mersenne (2^n - c for a short c), generalised Mersenne (a few
+    signed powers of two), Montgomery-friendly (1 or -1 modulo 2^32), and generic.
+    """
     bits = prime.bit_length()
     c = (1 << bits) - prime
     if c == 1:
@@ -173,17 +130,17 @@ def shape(prime: int) -> Shape:
 
 
 def _signed_powers(value: int) -> list[int]:
-    """The fewest signed powers of two that sum to a value, largest first."""
+    """Return the non-adjacent form of a value, as signed powers of two, largest first."""
     powers = []
     while value:
         lowest = value & -value
-        powers.append(-lowest if value & lowest << 1 else lowest)
+        powers.append(-lowest if value & (lowest << 1) else lowest)
         value -= powers[-1]
     return powers[::-1]
 
 
 def _expression(value: int) -> str:
-    """A few powers of two and a small remainder if that is enough, and else hexadecimal."""
+    """Write a value as a few powers of two and a small remainder, or else in hexadecimal."""
     powers = _signed_powers(value)
     large = [power for power in powers if abs(power) >> 16]
     if len(large) > 5:

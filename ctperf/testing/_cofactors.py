@@ -14,8 +14,8 @@ from .._params.number_theory import Fp2, chord_and_tangent, even_root, is_prime,
 _SMALL = 2**14  # the bound on a "small" prime factor of a cofactor
 
 
-class Shape:
-    """A curve's group. A point is (x, y), or None at infinity; over Fp2, coordinates are pairs."""
+class CurveGroup:
+    """The points of a curve: (x, y), or None at infinity. Over Fp2, coordinates are pairs."""
 
     p: int
     order: int
@@ -78,7 +78,7 @@ class Shape:
         return [k % self.order for k in found]
 
 
-class Edwards(Shape):
+class Edwards(CurveGroup):
     identity = (0, 1)
 
     def __init__(self, p: int, a: int, d: int, order: int, cofactor: int, y: int) -> None:
@@ -103,7 +103,7 @@ class Edwards(Shape):
         return x % p, (y1 * y2 - self.a * x1 * x2) * pow(1 - t, -1, p) % p
 
 
-class Pairing(Shape):
+class PairingGroup(CurveGroup):
     """G1 or G2, on y^2 = x^3 + b."""
 
     identity = None
@@ -138,16 +138,16 @@ class Pairing(Shape):
 
 
 @cache
-def shapes() -> dict[str, dict[str, Shape]]:
+def curve_groups() -> dict[str, dict[str, CurveGroup]]:
     """The groups of each curve, by name."""
     p = P25519
     edwards25519 = Edwards(p, -1, D25519, ORDER25519, 8, 4 * pow(5, -1, p))
-    found: dict[str, dict[str, Shape]] = {"edwards25519": {"G1": edwards25519}}
+    found: dict[str, dict[str, CurveGroup]] = {"edwards25519": {"G1": edwards25519}}
     for c in map(constants.load, constants.names()):
         if c.family == "Edwards":
-            shape = Edwards(c.p, c.a, c.d, c.order, c.cofactor, c.generator[1])
-            shape.generator, shape.bases = c.generator, (c.glv,) if c.glv else ()
-            found[c.name] = {"G1": shape}
+            curve_group = Edwards(c.p, c.a, c.d, c.order, c.cofactor, c.generator[1])
+            curve_group.generator, curve_group.bases = c.generator, (c.glv,) if c.glv else ()
+            found[c.name] = {"G1": curve_group}
         else:
-            found[c.name] = {"G1": Pairing(c, c.g1), "G2": Pairing(c, c.g2)}
+            found[c.name] = {"G1": PairingGroup(c, c.g1), "G2": PairingGroup(c, c.g2)}
     return found

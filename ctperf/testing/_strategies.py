@@ -92,8 +92,8 @@ def scalars(curve: str, *, reduced: bool = True) -> SearchStrategy[int]:
     st = strategies()
     check_names(curve)
     name = "edwards25519" if curve == "ristretto255" else curve
-    shapes = [*_cofactors.shapes().get(name, {}).values()]
-    order = shapes[0].order if shapes else PRIME_ORDER[curve].order
+    known = [*_cofactors.curve_groups().get(name, {}).values()]
+    order = known[0].order if known else PRIME_ORDER[curve].order
     bound = order if flag("reduced", reduced) else 256 ** -(-order.bit_length() // 8)
 
     def repeated(width: int, digit: int) -> int:
@@ -107,7 +107,7 @@ def scalars(curve: str, *, reduced: bool = True) -> SearchStrategy[int]:
     )
     windows = st.builds(repeated, st.integers(2, 8), st.integers(1, 255))
     found: SearchStrategy[int] = field_elements(bound) | near_a_multiple | windows
-    if corners := [k for shape in shapes for k in shape.corners]:
+    if corners := [k for curve_group in known for k in curve_group.corners]:
         steps = st.integers(-2, 2)
         found |= st.builds(lambda k, step: (k + step) % order, st.sampled_from(corners), steps)
     return found
@@ -125,7 +125,7 @@ def points(
     st = strategies()
     check_names(curve, group)
     prime_order, infinity = flag("prime_order", prime_order), flag("infinity", infinity)
-    groups = _cofactors.shapes().get(curve, {})
+    groups = _cofactors.curve_groups().get(curve, {})
     found: Any
     if curve == "ristretto255":
         starts = st.just(_ristretto.RISTRETTO_GENERATOR_S) | field_elements(P25519)
@@ -134,32 +134,36 @@ def points(
         if groups:
             found = _with_cofactor(groups[group], prime_order)
         else:
-            shape = PRIME_ORDER[curve]
-            edges = st.sampled_from([shape.generator[0], shape.order % shape.p])
-            found = st.builds(shape.lift, edges | field_elements(shape.p), st.booleans())
+            curve_group = PRIME_ORDER[curve]
+            edges = st.sampled_from([curve_group.generator[0], curve_group.order % curve_group.p])
+            found = st.builds(
+                curve_group.lift, edges | field_elements(curve_group.p), st.booleans()
+            )
         if infinity and not (groups and groups[group].identity):
             found |= st.none()
     strategy: SearchStrategy[Any] = found
     return strategy
 
 
-def _with_cofactor(shape: _cofactors.Shape, prime_order: bool) -> Any:
+def _with_cofactor(curve_group: _cofactors.CurveGroup, prime_order: bool) -> Any:
     st = strategies()
-    starts = st.lists(field_elements(shape.p), min_size=shape.degree, max_size=shape.degree)
-    lifted = st.builds(shape.lift, starts, st.booleans())
-    members = st.sampled_from(shape.generators) | lifted.map(shape.clear).filter(bool)
+    starts = st.lists(
+        field_elements(curve_group.p), min_size=curve_group.degree, max_size=curve_group.degree
+    )
+    lifted = st.builds(curve_group.lift, starts, st.booleans())
+    members = st.sampled_from(curve_group.generators) | lifted.map(curve_group.clear).filter(bool)
     if prime_order:
         return members
-    if not shape.torsion:
+    if not curve_group.torsion:
         return members | lifted
-    torsion = st.sampled_from([*filter(None, [shape.identity]), *shape.torsion])
-    return members | lifted | torsion | st.builds(shape.add, members, torsion)
+    torsion = st.sampled_from([*filter(None, [curve_group.identity]), *curve_group.torsion])
+    return members | lifted | torsion | st.builds(curve_group.add, members, torsion)
 
 
 def check_names(curve: str, group: str = "G1") -> None:
-    shapes = _cofactors.shapes()
-    choice("curve", curve, ["ristretto255", *PRIME_ORDER, *shapes])
-    if instance("group", group, str) not in (groups := shapes.get(curve, ["G1"])):
+    known = _cofactors.curve_groups()
+    choice("curve", curve, ["ristretto255", *PRIME_ORDER, *known])
+    if instance("group", group, str) not in (groups := known.get(curve, ["G1"])):
         raise unknown(f"group of {curve}", group, groups)
 
 

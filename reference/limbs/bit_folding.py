@@ -20,7 +20,7 @@ class BitFolding(Strategy):
         if self.c >= 2**word or 16 * self.c**2 + 3 * self.c > 2**self.k:
             raise ValueError(f"folding by {self.c} is too much for {self.k} bits")
         self.tight, self.loose = (
-            [2**word - 1] * full + [n * self.p - 1 >> self.offsets[-1]] for n in (2, 4)
+            [2**word - 1] * full + [(n * self.p - 1) >> self.offsets[-1]] for n in (2, 4)
         )
 
     def is_tight(self, limbs: Limbs) -> bool:
@@ -36,7 +36,7 @@ class BitFolding(Strategy):
         n, radix, cut = self.count, 2**self.word, self.widths[-1]
         wide = schoolbook(a, b, radix)
         low = [*wide[: n - 1], wide[n - 1] % 2**cut]
-        high = [(wide[i] + wide[i + 1] * radix >> cut) % radix for i in range(n - 1, 2 * n - 1)]
+        high = [((wide[i] + wide[i + 1] * radix) >> cut) % radix for i in range(n - 1, 2 * n - 1)]
         # With just two or three bits to spare, the upper part is longer than an element.
         high[-1] += (wide[-1] >> cut) * radix
         assert self.integer(high) < 16 * 2**self.k

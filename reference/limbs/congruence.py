@@ -1,8 +1,9 @@
-"""A second opinion on a word program's congruence, as an identity of polynomials.
+"""An independent check of a word program's congruence, as an identity of polynomials.
 
 The program comes as plain data, and runs forwards on polynomials in its input limbs and in one
-unknown for each quotient that a step takes. What it claims to be constant gives relations. The
-output minus the operation's true value must be a linear combination of those, modulo the prime.
+unknown for each quotient that a step takes. Each word that it claims to be constant gives a
+relation. The output minus the operation's true value must be a linear combination of those
+relations, modulo the prime.
 
 Which words are constant in each case, and that the cases cover every run, is a matter of bounds:
 that is taken from the data, and not checked here.

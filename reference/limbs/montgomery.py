@@ -30,7 +30,7 @@ class Montgomery(Strategy):
         self.factor = int(ZZ(-p).inverse_mod(self.radix))  # q = factor * t clears a limb t
 
     def _digits_below(self, limit: int) -> list[int]:
-        return [self.radix - 1] * (self.count - 1) + [limit - 1 >> self.offsets[-1]]
+        return [self.radix - 1] * (self.count - 1) + [(limit - 1) >> self.offsets[-1]]
 
     def value(self, limbs: Limbs) -> Element:
         return self.field(self.integer(limbs)) / self.R

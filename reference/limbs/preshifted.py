@@ -14,7 +14,7 @@ class Preshifted(Unsaturated):
     def halves(self, x: int, y: int) -> tuple[int, int]:
         """Return x * y modulo 2^width, and x * y divided by it."""
         shift = self.word - self.widths[0]
-        left, right = x << shift // 2, y << shift - shift // 2
+        left, right = x << (shift // 2), y << (shift - shift // 2)
         assert max(left, right) < 2**self.word
         high, low = divmod(left * right, 2**self.word)
         return low >> shift, high
@@ -43,7 +43,7 @@ class Preshifted(Unsaturated):
         n, width, limb = self.count, self.widths[0], self.loose[0]
         if len(set(self.widths)) > 1:
             raise ValueError("pre-shifting needs limbs of one width")
-        if limb << (self.word - width + 1) // 2 >= 2**self.word:
+        if limb << ((self.word - width + 1) // 2) >= 2**self.word:
             raise ValueError("a shifted loose limb overflows a word")
         # Low halves do not grow with the operands, so each is bounded by itself.
         low, high = 2**width - 1, limb**2 >> width

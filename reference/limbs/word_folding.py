@@ -50,7 +50,9 @@ class WordFolding(Strategy):
     def product(self, a: Limbs, b: Limbs) -> list[Element]:
         each = self.word // PIECE
         words = schoolbook(a, b, 2**self.word)
-        columns = self.fold([x >> PIECE * i & 2**PIECE - 1 for x in words for i in range(each)])
+        columns = self.fold(
+            [(x >> (PIECE * i)) & (2**PIECE - 1) for x in words for i in range(each)]
+        )
         return [Zt(columns[i : i + each])(2**PIECE) for i in range(0, len(columns), each)]
 
     def carry(self, columns: Limbs) -> list[int]:

@@ -16,7 +16,7 @@ SALT = b"BLS-SIG-KEYGEN-SALT-"
 
 
 def key_gen(IKM: bytes, key_info: bytes = b"", salt: bytes = sha256(SALT).digest()) -> int:
-    """Drafts before the fourth begin with `salt=SALT`."""
+    """The draft's KeyGen. Versions before the fourth begin with `salt=SALT`."""
     L = 48
     while True:
         OKM = HKDF(IKM + b"\0", salt, key_info + L.to_bytes(2, "big"), L, "sha256")
@@ -27,7 +27,7 @@ def key_gen(IKM: bytes, key_info: bytes = b"", salt: bytes = sha256(SALT).digest
 
 @dataclass(frozen=True)
 class Scheme:
-    """Keys and signatures are compressed points. Malformed ones raise ValueError."""
+    """One ciphersuite. Keys and signatures are compressed points; bad ones raise ValueError."""
 
     tag: str = "POP"  # or NUL, whose messages must differ, or AUG, which prefixes each with its key
     signatures_in: str = "G2"

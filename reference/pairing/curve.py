@@ -16,7 +16,7 @@ from .tower import Coefficients, Tower, from_coefficients
 
 @dataclass(frozen=True)
 class Conventions:
-    """What a group's users have chosen, where it differs from what the model would derive."""
+    """A group's published choices, where they differ from what the model would derive."""
 
     generator_x: Coefficients | None = None  # else the cofactor times the first point
     larger_y: bool = False
@@ -25,7 +25,7 @@ class Conventions:
 
 @dataclass(frozen=True)
 class Curve:
-    """Raises ValueError if the seed does not give a curve."""
+    """A pairing curve. Raises ValueError if the seed does not give one."""
 
     name: str
     identifier: str  # in C, and in the names of files
@@ -65,7 +65,7 @@ class Curve:
     @cached_property
     @unproved()
     def G1(self) -> Group:
-        """b is the first of 1, -1, 2, 3, ... that gives the curve its trace."""
+        """The group over Fp. Its b is the first of 1, -1, 2, 3, ... that gives the right trace."""
         size = self.p + 1 - self.trace
         small = map(self.tower.Fp, chain((1, -1), count(2)))
         b = next(b for b in small if has_size(b, size, self.order))
@@ -73,7 +73,10 @@ class Curve:
 
     @cached_property
     def twist_size(self) -> int:
-        """With 4q = t^2 + 3f^2 over Fq, the two sextic twists have traces (t +- 3f)/2."""
+        """The number of points on G2's twist.
+
+        With 4q = t^2 + 3f^2 over Fq, the two sextic twists have the traces (t +- 3f)/2.
+        """
         q, t = self.p, self.trace
         if self.tower.k == 12:
             q, t = q**2, t**2 - 2 * q

@@ -28,7 +28,7 @@ def encode(group: Group, P: Element, compressed: bool = True) -> bytes:
     numbers = [c for a in ([X] if compressed else [X, Y]) for c in reversed(coefficients(a))]
     body = b"".join(c.to_bytes(coefficient_bytes(group), "big") for c in numbers)
     flags = _FLAGS[flag_bits(group)][compressed, not P, compressed and is_larger(Y)]
-    return bytes([body[0] | flags << 8 - flag_bits(group)]) + body[1:]
+    return bytes([body[0] | (flags << (8 - flag_bits(group)))]) + body[1:]
 
 
 def decode(group: Group, encoding: bytes) -> Element:
@@ -39,7 +39,7 @@ def decode(group: Group, encoding: bytes) -> Element:
     compressed = len(encoding) == degree * size
     if encoding == encode(group, group.identity, compressed):
         return group.identity
-    flags = encoding[0] >> 8 - bits
+    flags = encoding[0] >> (8 - bits)
     if flags not in {_FLAGS[bits][compressed, 0, larger] for larger in (0, compressed)}:
         raise ValueError("the flags do not suit the rest")
     body = bytes([encoding[0] % 2 ** (8 - bits)]) + encoding[1:]

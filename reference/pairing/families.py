@@ -10,7 +10,7 @@ x = ring.gen()
 
 
 def evaluate(polynomial: Element, seed: int) -> int:
-    """Raises ValueError unless the value is an integer."""
+    """Evaluate a polynomial at a seed. Raises ValueError unless the value is an integer."""
     value = ring(polynomial)(ZZ(seed))  # Sage overflows on a Python int of 64 bits
     if not value.is_integer():
         raise ValueError(f"{polynomial} is not an integer for the seed {seed:#x}")
@@ -40,7 +40,7 @@ def _integral(polynomial: Element) -> list[Element]:
 
 @dataclass(frozen=True)
 class Shortcuts:
-    """What replaces multiplication by a group's order and by its cofactor."""
+    """Endomorphisms that replace multiplication by a group's order and by its cofactor."""
 
     tests: Sequence[Combination]  # each kills the subgroup; the first to kill nothing else is used
     clearing: Combination

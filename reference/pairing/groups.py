@@ -39,7 +39,7 @@ def has_size(b: Element, size: int, order: int) -> bool:
 
 
 class Group:
-    """Points are those of the Sage curve `E`, and may lie outside the subgroup."""
+    """G1 or G2. Its points are those of the Sage curve `E`, and may lie outside the subgroup."""
 
     def __init__(self, family: Family, seed: int, shortcuts: Shortcuts, b: Element, size: int):
         self.family, self.seed, self.shortcuts = family, seed, shortcuts
@@ -76,7 +76,7 @@ class Group:
         return x
 
     def in_phi(self, trace: int, degree: int, eigenvalue: int) -> Element:
-        """Every endomorphism is some a + b*phi. Return this one, with x standing for phi."""
+        """Return this endomorphism as a + b*x, where x stands for phi. Each has such a form."""
         root = isqrt((4 * degree - trace**2) // 3)
         conjugates = ([(trace + b) // 2, b] for b in (root, -root))
         (vector,) = (v for v in conjugates if self.glv.scalar(v) == eigenvalue % self.order)

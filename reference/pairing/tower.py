@@ -33,7 +33,7 @@ def from_coefficients(F: Element, value: Coefficients) -> Element:
 
 
 class Tower:
-    """beta is the first of -1, -2, ... that serves, and xi by default of u, 1 + u, ..."""
+    """The tower's field. beta is the first of -1, -2, ... that makes it one; xi of u, 1 + u, ..."""
 
     @unproved()
     def __init__(self, p: int, embedding_degree: int, xi: tuple[int, int] | None = None) -> None:

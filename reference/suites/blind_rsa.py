@@ -149,7 +149,7 @@ class _Issuer:
         yield self.issue(note, msg, info, r % n)
 
     def rejected_blinds(self) -> Cases:
-        """These give the modulus itself: one of them is no true key."""
+        """Yield cases that blinding must refuse. Each has its own n, as one is no valid key."""
         info = self.info
 
         def attempt(n: Element, msg: bytes, r: Element) -> dict[str, Any]:

@@ -144,7 +144,7 @@ class Weierstrass(_Vectors):
         long = encoding.encode(group, P, compressed=False)
 
         def flagged(first: int, data: bytes) -> bytes:
-            return bytes([first >> shift << shift | data[0] % 2**shift]) + data[1:]
+            return bytes([(first >> shift << shift) | data[0] % 2**shift]) + data[1:]
 
         yield from (flagged(first, zeros) for first in range(0, 256, 2**shift))
         yield from (long, flagged(128, long), flagged(0, short), short[:-1])

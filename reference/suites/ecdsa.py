@@ -1,4 +1,4 @@
-"""The curves of prime order: points, ECDSA and ECDH, on the cases that chance never meets."""
+"""Vectors for the curves of prime order: edge cases of points, ECDSA and ECDH."""
 
 import hashlib
 from collections.abc import Callable, Iterator
@@ -72,7 +72,7 @@ def _add(curve: Curve, stream: Stream) -> Cases:
 
 
 def _edge_scalars(n: int) -> list[int]:
-    """With a last signed digit of -w, the scalar n - 2w makes the last addition a doubling."""
+    """Return edge scalars. With a last signed digit of -w, n - 2w ends on a doubling."""
     top = 2 ** (n.bit_length() - 1)
     return [1, 2, 6, n // 2, n // 2 + 1, top - 1, top, *(n - w for w in (30, 18, 6, 2, 1))]
 

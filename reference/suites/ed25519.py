@@ -159,7 +159,7 @@ def _tampered(stream: Stream) -> Iterator[Signed]:
 
 
 def _torsion(stream: Stream) -> Iterator[Signed]:
-    """All meet the equation. Most fail it without the cofactor; the notes say which."""
+    """Yield signatures with torsion. All meet the cofactored equation; most fail the other one."""
     shapes = [(i, 0) for i in range(8)] + [(0, i) for i in (1, 2, 4)] + [(3, 5), (4, 4), (6, 7)]
     for large_A, large_R in ((1, 1), (1, 0), (0, 1), (0, 0)):
         for i, j in shapes if large_A == large_R else shapes[:2] + shapes[8:12]:
@@ -181,7 +181,7 @@ def _torsion(stream: Stream) -> Iterator[Signed]:
 
 
 def _edge_responses(stream: Stream) -> Iterator[Signed]:
-    """With A of small order the challenge drops out, so S can be anything."""
+    """Yield edge values of S. With A of small order the challenge drops out, so S is free."""
     responses = around([0, 2**127, 2**128, 2**252, order], below=2**256)
     responses += [2**253 - 1, 2**256 - 1]
     for S in responses + [pattern % 2**252 for pattern in digit_patterns()[:3]]:
@@ -190,7 +190,7 @@ def _edge_responses(stream: Stream) -> Iterator[Signed]:
 
 
 def _non_canonical(stream: Stream) -> Iterator[Signed]:
-    """Only for points of small order is the logarithm known that satisfies the equation."""
+    """Yield non-canonical encodings of small-order points, the only ones that we can sign for."""
     for encoding in non_canonical_encodings():
         P = decode_leniently(encoding)
         if P in torsion:

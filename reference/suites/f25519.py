@@ -9,7 +9,7 @@ from ..limbs import F25519, Limbs, Strategy
 from ..limbs.strategy import within
 from .inputs import Cases, Stream, Suite, around
 
-# Results at which the final reduction changes its mind.
+# Results on either side of the final subtraction of p.
 _DELICATE = [0, 1, 18, 19, 37, 38, p - 19, p - 1]
 
 

@@ -13,7 +13,7 @@ def suites() -> dict[str, Suite]:
 
 
 def _expand() -> Cases:
-    """An output may be long, so a case holds its SHA-256."""
+    """Yield cases of the expanders. An output may be long, so a case holds its SHA-256."""
     stream = Stream("hash_to_curve/expand")
     longest = {"sha256": 255 * 32, "sha384": 255 * 48, "sha512": 255 * 64}
     for hash in (*longest, "shake_128", "shake_256"):

@@ -10,7 +10,7 @@ Suite: TypeAlias = dict[str, Any]  # a group of cases, or a fact about the file,
 
 
 class Stream:
-    """Draw number i is the start of SHAKE256("ctperf/<label>/<i>")."""
+    """A reproducible random stream. Draw i is the start of SHAKE256("ctperf/<label>/<i>")."""
 
     def __init__(self, label: str) -> None:
         self.label, self.draws = label, 0

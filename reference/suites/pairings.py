@@ -25,7 +25,7 @@ def of_curve(curve: Curve) -> dict[str, Suite]:
 
 
 def _target(curve: Curve) -> Suite:
-    """A product names its pairs by their position in `pairs`."""
+    """Return the cases for GT. A product names its pairs by their position in `pairs`."""
     stream, r = Stream(f"{curve.name}/GT"), curve.order
     G, H = curve.G1.generator, curve.G2.generator
     P, Q = stream.below(r) * G, stream.below(r) * H

@@ -46,7 +46,7 @@ def malformed_pss(sk: PrivateKey, M: bytes, hash: str, salt: bytes) -> Iterator[
         ("last byte of padding is not 0", separator + 8),
         ("first bit of padding is not 0", emBits - 1),
     ):
-        yield note, rsa.sign_encoding(sk, I2OSP(int(EM) ^ 1 << bit, pk.k))
+        yield note, rsa.sign_encoding(sk, I2OSP(int(EM) ^ (1 << bit), pk.k))
     S = rsa.sign_encoding(sk, I2OSP(EM, pk.k))
     yield from (("a byte short", S[1:]), ("a zero in front", b"\0" + S))
     yield from (("zero", bytes(pk.k)), ("the modulus", I2OSP(pk.n, pk.k)))

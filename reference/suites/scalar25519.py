@@ -24,7 +24,7 @@ def _reduce() -> Cases:
     stream = Stream("scalar25519/reduce")
     quotients = [0, 1, 2, 2**64, 2**128, order, 2**256, 2**512 // order, stream.below(2**259)]
     centres = [q * order for q in quotients] + [2**252, 2**256, 2**504, 2**511, 2**512]
-    words = [sum(stream.choice([0, 2**64 - 1]) << 64 * i for i in range(8)) for _ in range(8)]
+    words = [sum(stream.choice([0, 2**64 - 1]) << (64 * i) for i in range(8)) for _ in range(8)]
     for n in around(centres, below=2**512) + words + [stream.below(2**512) for _ in range(4)]:
         yield {"input": n.to_bytes(64, "little"), "value": to_bytes(Scalar(n))}
 
@@ -49,7 +49,7 @@ def _inv() -> Cases:
 
 
 def _split() -> Cases:
-    """Challenges that no hash will give, on which a lattice reduction takes its rare paths."""
+    """Yield challenges that drive the lattice reduction into its rare cases. No hash gives them."""
     stream = Stream("scalar25519/split")
     challenges = edges() + around([2**126, 2**127, isqrt(order), order - 2**127], below=order)
     for bits in (2, 31, 32, 33, 63, 64, 65, 100, 125, 126):

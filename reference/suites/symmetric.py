@@ -69,7 +69,7 @@ def chunk_with_hash(key: bytes, target: int, length: int) -> bytes:
 
 
 def _umac(stream: Stream) -> Cases:
-    """The message is `pattern` taken `repeat` times, and then `suffix`."""
+    """Yield UMAC's cases. A message is `pattern` taken `repeat` times, and then `suffix`."""
     key = stream.take(16)
 
     def case(note: str, pattern: bytes, repeat: int, suffix: bytes, size: int) -> dict[str, object]:

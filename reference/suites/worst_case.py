@@ -75,9 +75,9 @@ def _cases(model: Strategy, operation: str, rows: list[list[str]]) -> Cases:
 
 
 def _result(model: Strategy, operation: str, a: Limbs, b: Limbs = ()) -> Element:
-    """Each operation of a model asserts that it agrees with the field."""
+    """Run an operation through its model, which asserts that the result is the field's."""
     if operation == "from_words":
-        return model.field(sum(word << model.word * i for i, word in enumerate(a)))
+        return model.field(sum(word << (model.word * i) for i, word in enumerate(a)))
     if operation == "to_words":
         return model.integer(model.canonical(a))
     # Lazy operations also take the results of others, which may be neither tight nor loose.

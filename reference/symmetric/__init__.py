@@ -8,5 +8,5 @@ HASHES = (*sha2.NAMES, *sha3.NAMES)
 
 
 def digest(name: str, message: bytes, length: int | None = None) -> bytes:
-    """Take hashlib's names. Only SHAKE takes a length."""
+    """Hash a message with a function named as in hashlib. Only SHAKE takes a length."""
     return sha2.digest(name, message) if name in sha2.NAMES else sha3.digest(name, message, length)

@@ -10,7 +10,7 @@ _MODULUS = _x**8 + _x**4 + _x**3 + _x + 1
 
 
 def _element(byte: int) -> Element:
-    return _x.parent()([byte >> i & 1 for i in range(8)])
+    return _x.parent()([(byte >> i) & 1 for i in range(8)])
 
 
 def _byte(element: Element) -> int:

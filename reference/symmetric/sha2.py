@@ -18,7 +18,7 @@ _AMOUNTS = {
 @cache
 def root(n: int, degree: int, bits: int) -> int:
     """Return a root of n, times 2^bits and rounded down."""
-    return int(ZZ(n << degree * bits).nth_root(degree, truncate_mode=True)[0])
+    return int(ZZ(n << (degree * bits)).nth_root(degree, truncate_mode=True)[0])
 
 
 def _blocks(message: bytes, size: int) -> list[list[int]]:
@@ -62,7 +62,7 @@ def sha2(H: list[int], message: bytes, w: int) -> bytes:
 
     def sigma(i: int, x: int) -> int:
         first, second, shift = _AMOUNTS[w][2 + i]
-        return rotate_left(x, -first, w) ^ rotate_left(x, -second, w) ^ x >> shift
+        return rotate_left(x, -first, w) ^ rotate_left(x, -second, w) ^ (x >> shift)
 
     rounds = 64 if w == 32 else 80
     for W in _blocks(message, w // 8):

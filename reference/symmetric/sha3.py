@@ -12,7 +12,7 @@ _LANES = [(x, y) for y, x in product(range(5), repeat=2)]
 def _round_constants() -> list[int]:
     x = PolynomialRing(GF(2), "x").gen()
     rc = [int((x**t % (x**8 + x**6 + x**5 + x**4 + 1))[0]) for t in range(7 * 24)]
-    return [sum(rc[7 * i + j] << 2**j - 1 for j in range(7)) for i in range(24)]
+    return [sum(rc[7 * i + j] << (2**j - 1) for j in range(7)) for i in range(24)]
 
 
 def _offsets() -> dict[tuple[int, int], int]:
@@ -41,7 +41,7 @@ def permute(state: bytes) -> bytes:
 
 
 def sponge(rate: int, message: bytes, suffix: int, length: int) -> bytes:
-    """The suffix byte holds the function's own bits, and then the first bit of the padding."""
+    """Absorb and squeeze. The suffix byte has the domain bits, then the first padding bit."""
     padded = bytearray(message + bytes([suffix]) + bytes(-(len(message) + 1) % rate))
     padded[-1] |= 0x80
     state = bytes(200)

@@ -34,7 +34,7 @@ def l1_chunk(key: bytes, chunk: bytes) -> int:
 
 
 def poly(key: bytes, message: bytes) -> int:
-    """Its words are as long as its key."""
+    """The RFC's POLY hash. Its words are as long as its key."""
     bits = 8 * len(key)
     p, k = prime(bits), int.from_bytes(key) & int.from_bytes(b"\1\xff\xff\xff" * (bits // 32))
     offset, marker, y = 2**bits - p, p - 1, 1

@@ -19,11 +19,11 @@ def from_words(words: Iterable[int], size: int, order: Order) -> bytes:
 
 
 def rotate_left(x: int, count: int, bits: int) -> int:
-    """A negative count rotates right."""
+    """Rotate a word left, or right if the count is negative."""
     x, count = x % (1 << bits), count % bits
-    return (x << count | x >> bits - count) % (1 << bits)
+    return ((x << count) | (x >> (bits - count))) % (1 << bits)
 
 
 def xor(data: bytes, mask: bytes) -> bytes:
-    """The mask may be longer than the data."""
+    """XOR data with a mask, which may be longer."""
     return bytes(a ^ b for a, b in zip(data, mask[: len(data)], strict=True))

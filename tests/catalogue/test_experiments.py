@@ -3,10 +3,11 @@ from functools import cache
 import pytest
 
 from ctperf import InvalidInput, leaks
+from ctperf._params.curves import Curve
 from ctperf.catalogue import experiments
 from ctperf.catalogue.experiments import Experiment
-from ctperf.codegen.prime_order import Profile, Recipe
-from ctperf.codegen.weierstrass_points import Comb, Curve
+from ctperf.codegen.prime_order import Profile, Tuning
+from ctperf.codegen.weierstrass_points import Comb
 from support import ROOT
 from support.toy_curves import multiples
 
@@ -29,7 +30,7 @@ TOYS = {
 @cache
 def toy(name, *, scan=True):
     curve, profile, implementation = TOYS[name]
-    return Experiment(ROOT, Recipe("toy", curve, profile, profile, {}), implementation, scan=scan)
+    return Experiment(ROOT, curve, Tuning(profile), implementation, scan=scan)
 
 
 @pytest.mark.parametrize("name", TOYS)

@@ -1,4 +1,4 @@
-"""Scalar splitting in C, against the congruence and the bounds that its recipe promises."""
+"""Scalar splitting in C, against the congruence and the bounds that its generator promises."""
 
 import ctypes
 from random import Random

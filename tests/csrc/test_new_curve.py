@@ -11,12 +11,15 @@ from pathlib import Path
 
 import pytest
 
+from ctperf._params.backends import BACKENDS
 from ctperf.crypto import backends
 from support import ROOT
 
 pytestmark = pytest.mark.deep
 
 PAGE = (ROOT / "docs/new-curve.md").read_text()
+BRAINPOOL = "brainpoolP256t1"
+EDITED = ("ctperf/_params/curves.py", "reference/nist.py", "reference/pairing/named.py")
 CURVES = ("bn462", "bls461")
 # The installed command, on the models of the current folder.
 COMMAND = """
@@ -26,8 +29,8 @@ ctperf.cli.main()
 """
 
 
-def block(language):
-    return re.search(rf"```{language}\n(.*?)```", PAGE, re.S)[1]
+def blocks(language):
+    return re.findall(rf"```{language}\n(.*?)```", PAGE, re.S)
 
 
 def python(home, *arguments, **variables):
@@ -38,11 +41,17 @@ def python(home, *arguments, **variables):
     subprocess.run(command, check=True, cwd=home, env=os.environ | variables)
 
 
-def test_a_curve_from_its_seed(tmp_path):
-    project, installed = tmp_path / "project", tmp_path / "installed"
+@pytest.fixture
+def built(tmp_path_factory):
+    """Return a copy of the project with the page's declarations, and its unpacked wheel."""
+    project, installed = (
+        tmp_path_factory.mktemp("new") / "project",
+        tmp_path_factory.mktemp("wheel"),
+    )
     shutil.copytree(ROOT, project, ignore=shutil.ignore_patterns(".*", "build", "__pycache__"))
-    with (project / "reference/pairing/named.py").open("a") as named:
-        named.write(block("py"))
+    for name, declaration in zip(EDITED, blocks("py"), strict=True):
+        with (project / name).open("a") as file:
+            file.write(declaration)
 
     for curve in CURVES:
         assert not (ROOT / f"vectors/curve_{curve}.json").exists()
@@ -50,14 +59,24 @@ def test_a_curve_from_its_seed(tmp_path):
         subprocess.run([sys.executable, "-c", COMMAND, *arguments], check=True, cwd=project)
 
     build = "from scikit_build_core.build import build_wheel; build_wheel('dist')"
-    backend = backends.available()[0].replace("10x25.5", "10x25")
-    chosen = {"CTPERF_BUILD_CURVES": ",".join(CURVES), "CTPERF_BUILD_BACKENDS": backend}
-    python(project, "-c", build, **chosen)
+    curves, backend = ",".join([BRAINPOOL.lower(), *CURVES]), BACKENDS[backends.available()[0]]
+    python(
+        project, "-c", build, CTPERF_BUILD_CURVES=curves, CTPERF_BUILD_BACKENDS=backend.identifier
+    )
     (wheel,) = project.glob("dist/*.whl")
     with zipfile.ZipFile(wheel) as archive:
         archive.extractall(installed)
+    return project, installed
 
-    python(installed, "-c", block("python"))
-    python(installed, "-m", "ctperf", "bench", "bn462_pairing")
+
+@pytest.mark.needs("openssl")
+def test_new_curves(built):
+    """One test, so that parallel workers do not each repeat the build."""
+    project, installed = built
+    for example in blocks("python"):
+        python(installed, "-c", example)
+
+    python(installed, Path(__file__).with_name("against_openssl.py"), BRAINPOOL)
+    python(installed, "-m", "ctperf", "bench", f"{BRAINPOOL}_sign,bn462_pairing")
     tests = project / "tests/crypto/curves/test_pairing_vectors.py"
     python(installed, "-m", "pytest", "-q", tests, "-k", " or ".join(CURVES))

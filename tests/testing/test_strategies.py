@@ -6,9 +6,9 @@ from hypothesis import Phase, find, given, settings
 from hypothesis import strategies as st
 
 from ctperf import InvalidInput, testing
+from ctperf._params.curves import PRIME_ORDER
 from ctperf.reference import edwards25519, embedded, ristretto255, scalar25519
 from ctperf.reference.pairing.named import BLS12_377, BLS12_381, CURVES
-from ctperf.testing._curves import WEIERSTRASS
 from support.pairing import EDWARDS, GROUPS
 from support.pairing_models import model_point, plain_point
 
@@ -25,9 +25,8 @@ PEERS = {
 
 def reaches(strategy, condition):
     """Raises NoSuchExample if it does not."""
-    return condition(
-        find(strategy, condition, settings=settings(max_examples=20_000, phases=[Phase.generate]))
-    )
+    search = settings(max_examples=20_000, phases=[Phase.generate], derandomize=True)
+    return condition(find(strategy, condition, settings=search))
 
 
 @pytest.mark.parametrize("p", [2, 3, 2**31 - 1, 2**64 - 59, P, 2**521 - 1])
@@ -68,15 +67,15 @@ def test_the_edges_are_reached():
 def test_openssl_accepts_the_points_and_scalars(name, data):
     x, y = data.draw(testing.points(name))
     assert ec.EllipticCurvePublicNumbers(x, y, PEERS[name]).public_key().public_numbers().x == x
-    assert 0 <= y < WEIERSTRASS[name].p
+    assert 0 <= y < PRIME_ORDER[name].p
     assert 0 <= data.draw(testing.scalars(name)) < PEERS[name].group_order
 
 
 @pytest.mark.parametrize("name", PEERS)
 def test_curve_constants(name):
     generator = ec.derive_private_key(1, PEERS[name]).public_key().public_numbers()
-    curve = WEIERSTRASS[name]
-    assert curve.lift(curve.generator_x, generator.y % 2) == (generator.x, generator.y)
+    curve = PRIME_ORDER[name]
+    assert curve.lift(curve.generator[0], generator.y % 2) == (generator.x, generator.y)
     assert curve.order == PEERS[name].group_order
 
 

@@ -1,4 +1,4 @@
-"""The catalogue, built from a checkout in each of the ways that the gate audits."""
+"""Chooses the gate's build configurations, and builds the catalogue in each."""
 
 import ctypes
 from collections.abc import Callable, Sequence
@@ -59,7 +59,7 @@ def matrix_configurations(
 
 
 def matrix_operations(operations: Sequence[Operation]) -> list[Operation]:
-    """Return those that the matrix traces unless others are named."""
+    """Return the operations that the gate traces on other CPUs by default."""
     return [
         operation
         for operation in operations
@@ -107,7 +107,7 @@ def backends(library: Path) -> list[Backend]:
 
 
 def _loaded(binary: Binary) -> Callable[[str, int], int]:
-    """The catalogue hides the library's functions, so find them from one that it exports."""
+    """Return a caller of the library's hidden functions, which it finds from an exported one."""
     anchor = "catalogue_backend_name"
     addresses = {symbol.name: symbol.address for symbol in binary.symbols}
     loaded = ctypes.cast(ctypes.CDLL(str(binary.path))[anchor], ctypes.c_void_p).value or 0

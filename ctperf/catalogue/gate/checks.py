@@ -1,4 +1,4 @@
-"""What the gate asks of one build, and running that for many."""
+"""The gate's checks of one build, and the loop that runs them on every build."""
 
 from collections.abc import Iterator, Sequence
 from concurrent.futures import wait
@@ -36,7 +36,7 @@ def run(
     effort: int | None = None,
     progress: Reporter | None = None,
 ) -> list[Result]:
-    """Build the checkout `source` for each configuration and audit it. It passes if exit_status is 0.
+    """Build the checkout `source` in each configuration and audit it. Exit status 0 is a pass.
 
     Each build gets a scan for divisions, and each operation on each back end gets every
     deterministic method that can run it. The controls must be caught. `small` builds the small
@@ -97,7 +97,7 @@ def _audits(
 
 
 def _scan(library: Path) -> Iterator[Result]:
-    """One scan, reported apart for each control that divides and for all the rest."""
+    """Scan a build for divisions. Each dividing control gets its own result, and the rest one."""
     rest = list(divisions.scan(library))
     for control in CONTROLS:
         if control.kind == "division":
@@ -108,7 +108,7 @@ def _scan(library: Path) -> Iterator[Result]:
 
 
 def _as_control(result: Result) -> Result:
-    """A control counts as caught only by a finding of its own kind."""
+    """Judge a control's result: it is caught only by a finding of the expected kind."""
     kind = _KINDS.get(result.target) if result.control and result.verdict == "leak" else None
     if kind and kind not in {finding.kind for finding in result.findings}:
         return replace(result, verdict="inconclusive", summary=f"no {kind} was found")

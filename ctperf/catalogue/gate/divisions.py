@@ -1,4 +1,4 @@
-"""Scanning machine code for divisions, which taint cannot see and a trace sees only if they run."""
+"""Scans machine code for divisions. Taint cannot see them, and a trace sees only those that run."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -46,7 +46,7 @@ def scan(library: Binary | Path | str) -> tuple[Finding, ...]:
 
 
 def _divisions(binary: Binary) -> Iterator[tuple[int, str | None]]:
-    """Yield the address of each, with the name of the helper if it is a call."""
+    """Yield the address of each division, with the helper's name if it is a call of one."""
     helpers = {symbol.address: symbol.name for symbol in binary.functions} | binary.imports
     helpers = {at: name for at, name in helpers.items() if DIVISION_HELPER.fullmatch(name)}
     jumps = []
@@ -78,5 +78,5 @@ def _target(instruction: Instruction, previous: Instruction | None) -> int | Non
     numbers = [int(text, 0) for text in re.findall(r"-?\b(?:0x[0-9a-f]+|\d+)\b", operands)]
     if previous and previous.mnemonic == "auipc":  # RISC-V's far call takes two instructions.
         upper = int(previous.operands.rpartition(" ")[2], 0)
-        return previous.address + ((upper ^ 0x80000) - 0x80000 << 12) + sum(numbers)
+        return previous.address + (((upper ^ 0x80000) - 0x80000) << 12) + sum(numbers)
     return instruction.target

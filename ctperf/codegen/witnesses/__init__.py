@@ -1,1 +1,1 @@
-"""The worst-case vectors of the library's own fields."""
+"""Witnesses for the library's own fields: inputs that set and clear each rare carry."""

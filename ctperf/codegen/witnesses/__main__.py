@@ -1,4 +1,4 @@
-"""Update the committed witnesses: FOLDER [NAME...]. Old ones stay while they are of use."""
+"""Update the committed witnesses: FOLDER [NAME...]. An old one stays while it covers a goal."""
 
 import sys
 from pathlib import Path

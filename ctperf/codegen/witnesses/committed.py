@@ -1,4 +1,4 @@
-"""The programs whose witnesses are committed, and the files that hold those.
+"""Lists the programs whose witnesses are committed, and reads and writes their files.
 
 A file has only inputs. The Sage models read it, and write vectors/ with the expected values.
 """
@@ -33,7 +33,7 @@ class Subject:
     programs: list[Program]
 
     def assess(self, witnesses: Witnesses) -> Iterator[Coverage]:
-        """Each program on those witnesses of its operation that are within its bounds."""
+        """Yield each program's coverage by those witnesses that are within its input bounds."""
         for program in self.programs:
             yield assess(program, admitted(program, witnesses.get(program.name, [])))
 
@@ -49,7 +49,7 @@ class Subject:
 
 @cache
 def subjects() -> dict[str, Subject]:
-    """What Curve25519 ships, P-256, and a field of each other family. By file name."""
+    """Return the fields by file name: Curve25519's, P-256's, and one of each other family."""
     p256 = primes.NAMES["P-256"]
     shipped = dict(codegen.shipped(["curve25519"]))
     # The search finds no input for the carries that the order's zero words leave in a strip.
@@ -67,6 +67,7 @@ def subjects() -> dict[str, Subject]:
 
 
 def admitted(program: Program, offered: Iterable[Inputs]) -> list[Inputs]:
+    """Return those of the inputs that are within the program's bounds."""
     return [inputs for inputs in offered if all(map(within_bounds, program.inputs, inputs))]
 
 
@@ -90,7 +91,7 @@ def _name(field: Snapshot) -> str:
 
 
 def _new_parts(module: CModule, known: Iterable[Program]) -> list[Program]:
-    # A selection has neither carries nor bounds to press.
+    # A selection has neither carries nor bounds to test.
     old = set(known)
     return [p for p in dict.fromkeys(module.parts) if p.name != "select" and p not in old]
 

@@ -1,1 +1,1 @@
-"""What `dsa` is made of."""
+"""The internals of `dsa`: domain parameters and key files."""

@@ -12,7 +12,7 @@ from .._rsa.arithmetic import MAX_BITS, big_endian, new_scratch, seed
 
 MIN_BITS = 1024
 Q_BITS = (160, 224, 256)
-_ROUNDS = 32  # Any composite passes one in four at most.
+_ROUNDS = 32  # of Miller-Rabin: a composite passes each with probability at most 1/4
 
 
 class Domain(NamedTuple):
@@ -31,6 +31,7 @@ class Domain(NamedTuple):
 
 @lru_cache(maxsize=16)
 def checked(p: int, q: int, g: int) -> Domain:
+    """Return the domain with these parameters. Raises InvalidInput unless they are valid."""
     _check_size(p.bit_length())
     if q.bit_length() not in Q_BITS:
         raise InvalidInput(f"q has {q.bit_length()} bits; it must have 160, 224 or 256")
@@ -54,7 +55,7 @@ def check_order(name: str, value: int, p: int, q: int) -> None:
 
 
 def generate(bits: int) -> Domain:
-    """Random primes. They come with no seed from which others could derive them again."""
+    """Generate random parameters. There is no seed from which others could verify the choice."""
     _check_size(bits)
     q = 1
     while not _is_prime(q):
@@ -75,7 +76,7 @@ def _check_size(bits: int) -> None:
 
 
 def _of_size(bits: int) -> int:
-    return secrets.randbits(bits) | 1 << bits - 1
+    return secrets.randbits(bits) | (1 << (bits - 1))
 
 
 @cache
@@ -84,7 +85,10 @@ def _multiple_of_small_primes() -> int:
 
 
 def _is_prime(number: int) -> bool:
-    """For 1, or a large number."""
+    """Test a number that is 1 or above 4096, with the C library's Miller-Rabin.
+
+    It is not `number_theory.is_prime`, because Python's integers are slow at these sizes.
+    """
     if number == 1 or gcd(number, _multiple_of_small_primes()) != 1:
         return False
     digits = big_endian(number)

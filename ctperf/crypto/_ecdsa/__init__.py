@@ -1,1 +1,1 @@
-"""What `ecdsa` is made of."""
+"""The internals of `ecdsa`: its curves and key files."""

@@ -1,15 +1,15 @@
-"""The curves that sign, by name, each with the schemes that have been used on it."""
+"""The curves of this build that have ECDSA, and the look-up of one by name."""
 
 from itertools import count, takewhile
 from typing import NamedTuple
 
 from ..._checks import choice, flag, wrong_type
 from ..._core import ffi, lib
+from ..._params.curves import identifier
 from ...errors import InvalidInput
 from .._algorithms import Algorithm, find_hash
 from .._memory import CData, export
 from .._signatures import FORMATS
-from ..curves._registry import bare_name
 
 _CAUSES = {
     lib.CTP_ECDSA_POINT_WRONG_PREFIX: "must start with 04, or with 02 or 03 if it is compressed",
@@ -20,12 +20,16 @@ _CAUSES = {
 
 
 class Scheme(NamedTuple):
+    """A curve with a hash and a signature format."""
+
     native: CData
     """Its `const ctp_ecdsa_scheme *`."""
     hash: Algorithm
 
 
 class Domain:
+    """One curve's descriptor in C, with a cache of its schemes."""
+
     __slots__ = ("name", "native", "order", "schemes", "size")
 
     def __init__(self, native: CData) -> None:
@@ -37,14 +41,14 @@ class Domain:
         """By the keywords of `sign` and `verify`."""
 
     def scheme(self, hash: str | None, prehashed: bool, format: str) -> Scheme:
-        """Check the keywords, and remember the outcome."""
+        """Check the keywords of `sign` or `verify`, and return and cache their scheme."""
         matching = "sha256" if self.size <= 32 else "sha384" if self.size <= 48 else "sha512"
         algorithm = find_hash("hash", matching if hash is None else hash)
         flag("prehashed", prehashed)
         choice("format", format, FORMATS)
         fields = self.native, algorithm.native, prehashed, format == "fixed"
         scheme = Scheme(ffi.new("ctp_ecdsa_scheme *", fields), algorithm)
-        if len(self.schemes) < 256:  # A hash's name has endless spellings.
+        if len(self.schemes) < 256:  # A hash's name has any number of spellings.
             self.schemes[hash, prehashed, format] = scheme
         return scheme
 
@@ -74,13 +78,13 @@ _PREFIX = _CAUSES[lib.CTP_ECDSA_POINT_WRONG_PREFIX]
 DOMAINS = {
     domain.name: domain for domain in map(Domain, takewhile(bool, map(lib.ctp_ecdsa_at, count())))
 }
-_SPELLINGS = {bare_name(name): domain for name, domain in DOMAINS.items()}
+_SPELLINGS = {identifier(name): domain for name, domain in DOMAINS.items()}
 
 
 def find(curve: str) -> Domain:
-    """Take NIST's name, SEC 2's or OpenSSL's: "P-256", "secp256r1" or "prime256v1"."""
+    """Return a curve by any of its names, such as "P-256", "secp256r1" or "prime256v1"."""
     if not isinstance(curve, str):
         raise wrong_type("curve", "str", curve)
-    if domain := DOMAINS.get(curve) or _SPELLINGS.get(bare_name(curve)):
+    if domain := DOMAINS.get(curve) or _SPELLINGS.get(identifier(curve)):
         return domain
     raise InvalidInput(f"unknown curve {curve[:40]!r} for ECDSA; choose from {', '.join(DOMAINS)}")

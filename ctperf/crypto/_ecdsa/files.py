@@ -5,20 +5,13 @@ from typing import Any, ClassVar, NamedTuple
 from asn1crypto import core, keys
 
 from ..._checks import choice
+from ..._params.curves import PRIME_ORDER
 from ...errors import InvalidInput
 from .. import _der, _pem, curves
 from .._memory import Buffer
 from .domains import DOMAINS, Domain
 
-_OIDS = {
-    "P-192": "1.2.840.10045.3.1.1",
-    "P-224": "1.3.132.0.33",
-    "P-256": "1.2.840.10045.3.1.7",
-    "P-384": "1.3.132.0.34",
-    "P-521": "1.3.132.0.35",
-    "secp256k1": "1.3.132.0.10",
-}
-_NAMES = {oid: name for name, oid in _OIDS.items()}
+_NAMES = {curve.oid: name for name, curve in PRIME_ORDER.items()}
 _PARAMETERS = "EC PARAMETERS"
 
 
@@ -46,7 +39,7 @@ def read_public(der: Buffer) -> tuple[Domain, bytes]:
 
 
 def read_private(der: Buffer, beside: bytes | None = None) -> PrivateFile:
-    """`beside` is what an EC PARAMETERS block holds."""
+    """Parse PKCS#8 or SEC 1. `beside` is the content of an EC PARAMETERS block, if any."""
     data = _der.bounded(der)
     with _der.parsing(_der.PRIVATE):
         envelope = _der.Envelope("EC", None, data)
@@ -85,10 +78,11 @@ def write_private(domain: Domain, scalar: bytes, point: bytes, format: str) -> b
 
 
 def _identifier(domain: Domain) -> Any:
-    return keys.ECDomainParameters(name="named", value=_OIDS[domain.name])
+    return keys.ECDomainParameters(name="named", value=PRIME_ORDER[domain.name].oid)
 
 
 def _agreed_curve(*parameters: bytes | None) -> Domain:
+    """Return the curve that a key's parameters name. A file may name it in several places."""
     names = sorted({_curve_name(given) for given in parameters if given is not None})
     if not names:
         raise InvalidInput("the key does not name its curve")
@@ -112,7 +106,10 @@ def _curve_name(parameters: bytes) -> str:
 
 
 def _spells_out(given: dict[str, Any], name: str) -> bool:
-    """Every number must be the named curve's. With another generator, any key could be forged."""
+    """Return whether explicit parameters are exactly those of a named curve.
+
+    The generator must match too: whoever may choose it can forge a private key for any public one.
+    """
     group = curves.get(name)
     a, b = (int.from_bytes(given["curve"][coefficient]) for coefficient in "ab")
     numbers = given["field_id"]["parameters"], a, b, given["order"], given["cofactor"] or 1

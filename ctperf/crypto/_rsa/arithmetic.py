@@ -1,4 +1,4 @@
-"""The calls of <ctperf/rsa.h>, with every length checked and every status turned into its cause."""
+"""Wraps <ctperf/rsa.h>: checks every length, and turns each failure status into an exception."""
 
 import hmac
 import os
@@ -112,7 +112,10 @@ def equal(first: CData, second: CData) -> bool:
 
 
 class Modulus:
-    """The public operations. An exponent is big-endian bytes, and a secret is a `new_integer`."""
+    """A modulus with RSA's public operations.
+
+    Exponents are big-endian bytes, and secret values are arrays from `new_integer`.
+    """
 
     __slots__ = ("bits", "encoding", "length", "n", "native")
 
@@ -126,14 +129,14 @@ class Modulus:
 
     @classmethod
     def from_int(cls, n: int) -> Self:
-        """Load a modulus and test it, which costs about one power with an exponent as long."""
+        """Load and validate a modulus. That costs about one full-length exponentiation."""
         check_size(n.bit_length())
         native, encoding = ffi.new(_PUBLIC_KEY), big_endian(n)
         check(lib.ctp_rsa_public_key_from_bytes(native, encoding, len(encoding)))
         return cls(native[0])
 
     def new_array(self) -> CData:
-        """Return room for one value that is public, or that `drain` will wipe."""
+        """Return an unwiped array for one value: either a public one, or one passed to `drain`."""
         return ffi.new(_BYTES, self.length)
 
     def open(self, signature: Buffer, e: bytes) -> CData:
@@ -179,7 +182,7 @@ class Modulus:
 
 
 class Factors:
-    """The private operations, on two primes that stay in C memory."""
+    """Two primes in C memory, with RSA's private operations."""
 
     __slots__ = ("modulus", "native")
 

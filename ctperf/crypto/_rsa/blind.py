@@ -1,4 +1,8 @@
-"""The steps of RFC 9474. Partially blind RSA changes two things: the exponent, and the framing."""
+"""The blind signature protocol of RFC 9474, shared by `blind_rsa` and `pbrsa`.
+
+Partially blind RSA changes two things: the public exponent, and the framing of the message. Each
+module adds only the methods whose public signatures differ, by `info` or by the default variant.
+"""
 
 import hashlib
 import os
@@ -88,7 +92,10 @@ class BlindPublicKey(BasePublicKey[Variant], Generic[State]):
     def _blind_with(
         self, message: Buffer, info: bytes, prefix: bytes, salt: bytes, r: bytes
     ) -> tuple[bytes, State] | None:
-        """Return None if r is out of range. Only tests may choose these: they can mark a token."""
+        """Blind with the given randomness, or return None if r is out of range.
+
+        Only tests may choose these values: whoever chooses them can link a token to its request.
+        """
         if (len(salt), len(r)) != (self._use.salt_length, self._modulus.length):
             raise InvalidInput("the salt or the blind has the wrong length")
         digest, encoded = self._digest(message, info, prefix), new_integer()
@@ -169,6 +176,10 @@ class BlindPrivateKey(BasePrivateKey[Public]):
     @property
     def variant(self) -> str:
         return self._public.variant
+
+    def _answer(self, blinded: Buffer, exponents: CData, e: bytes, base_blinding: bool) -> bytes:
+        """BlindSign: return the e-th root of a request, given the private exponents for e."""
+        return self._factors.root(self._request(blinded), exponents, e, base_blinding)
 
     def _request(self, blinded: Buffer) -> bytes:
         blinded, length = frozen("blinded", blinded), self._factors.modulus.length

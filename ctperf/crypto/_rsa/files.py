@@ -16,7 +16,7 @@ _DSA_FIELDS = 6
 
 
 class PssOnly(NamedTuple):
-    """What the RSASSA-PSS identifier allows. Without parameters, it allows any PSS."""
+    """A key file's restriction to RSASSA-PSS. Without parameters, it allows any PSS."""
 
     hash: str | None = None
     mask_hash: str | None = None
@@ -36,7 +36,10 @@ class PrivateNumbers(NamedTuple):
 
 
 class _Hash(core.Sequence):  # type: ignore[misc]
-    """A hash without the NULL that asn1crypto would add: Privacy Pass hashes the file."""
+    """A hash identifier without the NULL parameter that asn1crypto would add.
+
+    Privacy Pass hashes the key file, so its bytes must match exactly.
+    """
 
     _fields: ClassVar = [("algorithm", algos.DigestAlgorithmId)]
 

@@ -1,4 +1,4 @@
-"""What the keys of all three schemes share: their numbers, their checks and their files."""
+"""The base classes of the keys of `rsa`, `blind_rsa` and `pbrsa`: numbers, checks and files."""
 
 import math
 from collections.abc import Callable
@@ -110,7 +110,7 @@ Public = TypeVar("Public", bound=BasePublicKey[Any])
 
 
 class BasePrivateKey(Secret, Generic[Public]):
-    """The primes stay in C memory, which is only read: threads may share a key."""
+    """A private key. Its primes stay in C memory that is only read, so threads may share it."""
 
     __slots__ = ("_exponents", "_factors", "_public")
     _FORMAT = "pem"

@@ -9,12 +9,16 @@ from ...errors import InvalidInput
 from .._memory import CData
 from .arithmetic import MAX_BYTES, Factors, check, new_integer, new_scratch, seed
 
-# Of Miller and Rabin's test, on a key that is loaded: any composite passes one in four at most.
+# Rounds of Miller-Rabin for a loaded key. A composite passes each with probability at most 1/4.
 _ROUNDS = 32
 
 
 class Progress(NamedTuple):
-    """How a search is going. It has no memory: the wait that remains does not shrink with time."""
+    """The progress of a search for primes.
+
+    Candidates are independent, so the expected remaining time does not shrink as the search goes
+    on.
+    """
 
     found: int
     """Primes, of two."""

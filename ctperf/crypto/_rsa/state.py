@@ -1,4 +1,4 @@
-"""What a client holds: the state between its two steps, and the token after them."""
+"""The client's state between `blind` and `finalize`, and the token that results."""
 
 import hmac
 import struct
@@ -23,7 +23,7 @@ _CHECKSUM_BYTES = 32
 
 @dataclass(frozen=True, slots=True)
 class Token:
-    """What a verifier needs beside the message."""
+    """A finished signature with its random prefix: what a verifier needs beside the message."""
 
     signature: bytes
     prefix: bytes
@@ -31,7 +31,7 @@ class Token:
 
 
 class BaseState(Secret):
-    """Whoever learns it can link the token to its issuance. It does not hold the message."""
+    """A client's secret state. It can link a token to its request, but omits the message."""
 
     __slots__ = ("_digest", "_info", "_inverse", "_key", "_length", "_prefix", "_variant")
     _PROTOCOL: ClassVar[str]

@@ -49,7 +49,7 @@ VARIANTS = tuple(
 
 
 def names(protocol: str) -> tuple[str, ...]:
-    """The first is the default."""
+    """Return the names of a protocol's variants, the default first."""
     return tuple(variant.name for variant in VARIANTS if variant.protocol == protocol)
 
 

@@ -52,7 +52,7 @@ def restore(version: int, *fields: Any) -> object:
 
 
 def brief(value: int | tuple[Any, ...]) -> str:
-    """A number or nested tuples of them, with the middle left out of whatever is long."""
+    """Format a number or nested tuples of numbers, leaving out the middle of long ones."""
     if isinstance(value, tuple):
         parts = list(map(brief, value))
         return f"({', '.join(parts if len(parts) <= 3 else [*parts[:2], '...', parts[-1]])})"

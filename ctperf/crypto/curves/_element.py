@@ -112,7 +112,7 @@ class Element(Value):
         return NotImplemented if digits is None else self._field._copy(digits) * self.inverse()
 
     def __pow__(self, exponent: int) -> Element:
-        """The time depends on the exponent's length."""
+        """Raise to an integer power. The time depends on the exponent's length."""
         if type(exponent) is not int:
             exponent = integer("the exponent", exponent)
         base = self.inverse() if exponent < 0 else self
@@ -131,7 +131,7 @@ class Element(Value):
         return hmac.compare_digest(ffi.buffer(self._digits), digits)
 
     def __hash__(self) -> int:
-        """That of the least equal int, if there is one. Variable time."""
+        """Hash like the least equal int, if there is one. Variable time."""
         first, *others = self.coefficients()
         return hash((first, *others) if any(others) else first)
 

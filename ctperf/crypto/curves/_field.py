@@ -132,7 +132,7 @@ class Field(Structure):
         return element
 
     def _copy(self, digits: CData | bytes) -> Element:
-        """The digits may be those of a subfield, which come first."""
+        """Make an element from C digits. Those of a subfield fill the lowest coefficients."""
         element = self._blank()
         ffi.memmove(element._digits, digits, len(digits))
         return element

@@ -170,7 +170,7 @@ class Group(Structure):
 
     @cached_property
     def _equation(self) -> dict[str, Element]:
-        """The coefficients, which are linear in the equations of any two points."""
+        """Return the curve's two coefficients, by solving its equation at two points."""
         points = (self.generator, self.generator.double())
         (x, y), (u, v) = (map(self.field, point.xy()) for point in points)
         if self.identity._affine() is None:
@@ -228,7 +228,7 @@ class Group(Structure):
         return point
 
     def _own(self, name: str, point: object, check_subgroup: bool = True) -> Point:
-        """Return an argument that must be one of our points."""
+        """Return an argument, after checking that it is a point of this group."""
         if type(point) is not Point:
             raise wrong_type(name, f"a point of {self.name}", point)
         if point._group is not self:

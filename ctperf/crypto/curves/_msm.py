@@ -47,7 +47,7 @@ def msm(
 def _pack(
     group: Group, points: Iterable[Any], scalars: Iterable[Any], check_subgroup: bool
 ) -> tuple[bytearray, bytearray, bool]:
-    """One item at a time, so that a generator's points never exist all at once as objects."""
+    """Pack the inputs one at a time, so that an iterator's points need not all exist at once."""
     packed_points, packed_scalars, members = bytearray(), bytearray(), True
     buffer, operand = ffi.buffer, group.Fr._operand
     for index, (point, scalar) in enumerate(columns(points=points, scalars=scalars)):

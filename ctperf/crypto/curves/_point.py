@@ -63,7 +63,7 @@ class Point(Value):
         return self == self._group.identity
 
     def in_subgroup(self) -> bool:
-        """Whether `order` times the point is the identity. A yes is remembered."""
+        """Whether `order` times the point is the identity. A positive answer is cached."""
         if not self._member and lib.ctp_group_in_subgroup(self._group._native, self._xyz):
             self._member = True
         return self._member
@@ -91,7 +91,7 @@ class Point(Value):
         return result
 
     def __radd__(self, other: int) -> Point:
-        """For the zero that `sum` starts with."""
+        """Accept the 0 that `sum` starts with."""
         return self if type(other) is int and other == 0 else NotImplemented
 
     def __neg__(self) -> Point:
@@ -111,7 +111,7 @@ class Point(Value):
         return result
 
     def __mul__(self, scalar: Operand) -> Point:
-        """The object `generator` may have a precomputed table, which an equal point lacks."""
+        """Multiply by a scalar. Only the object `generator` itself uses a precomputed table."""
         group = self._group
         digits = group.Fr._operand("the scalar", scalar)
         if digits is None:
@@ -161,7 +161,7 @@ class Point(Value):
         return drain(out) if lib.ctp_group_to_xy(self._group._native, out, self._xyz) else None
 
     def _plain_multiple(self, scalar: Any) -> Point:
-        """Outside the subgroup, an integer must not be reduced modulo `order`."""
+        """Multiply without reducing the integer modulo `order`, for points outside the subgroup."""
         if type(scalar) is Element:
             base, digits = self, scalar._digits
         else:

@@ -1,28 +1,21 @@
 """The curves of this build, by name."""
 
-import re
 import threading
 from itertools import count, takewhile
 from typing import Any
 
 from ..._checks import unknown, wrong_type
 from ..._core import ffi, lib
+from ..._params.curves import identifier
 from ._field import Field
 from ._group import Group
 from ._pairing import PairingCurve
-
-
-def bare_name(name: str) -> str:
-    """Every spelling of a name becomes one, and SEC 2's and X9.62's names become NIST's."""
-    letters = re.sub("[-_ ]", "", name.lower())
-    return re.sub(r"^(?:secp(\d+)r1|prime(192|256)v1)$", r"p\1\2", letters)
-
 
 _NATIVE = {
     ffi.string(curve.name).decode(): curve
     for curve in takewhile(bool, map(lib.ctp_curve_at, count()))
 }
-_SPELLINGS = {bare_name(name): name for name in _NATIVE}
+_SPELLINGS = {identifier(name): name for name in _NATIVE}
 _loaded: dict[str, Group | PairingCurve] = {}
 _lock = threading.Lock()
 
@@ -38,7 +31,7 @@ def get(name: str) -> Any:
         raise wrong_type("name", "str", name)
     if curve := _loaded.get(name):
         return curve
-    found = _SPELLINGS.get(bare_name(name))
+    found = _SPELLINGS.get(identifier(name))
     if found is None:
         raise unknown("curve", name, _NATIVE)
     with _lock:

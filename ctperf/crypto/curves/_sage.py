@@ -28,7 +28,7 @@ def _sage() -> Any:
 
 @cache
 def _prime_field(p: int) -> Any:
-    """Sage proves the prime each time that it is asked, which takes seconds for 761 bits."""
+    """Return GF(p), cached: Sage proves p prime on each call, which takes seconds at 761 bits."""
     return _sage().GF(p)
 
 
@@ -42,7 +42,7 @@ def _powers(field: Field) -> Any:
 
 
 def _polynomial(field: Field, coefficients: tuple[int, ...]) -> list[Any]:
-    """The same element as a polynomial in g. Sage stalls on towers, so its fields are flat."""
+    """Return the element as a polynomial in g: towers are too slow in Sage."""
     basis = _powers(field)[:-1]
     return list(basis.solve_left(_sage().vector(basis.base_ring(), coefficients)))
 
@@ -81,7 +81,10 @@ def _same_field(theirs: Any, ours: Any) -> bool:
 
 
 def _montgomery(group: Group) -> tuple[Element, Element]:
-    """An Edwards curve is B v^2 = u^3 + A u^2 + u, and Sage's point is (B u, B^2 v)."""
+    """Return the Montgomery form B v^2 = u^3 + A u^2 + u of an Edwards curve.
+
+    Sage's point is (B u, B^2 v).
+    """
     a, d = group._equation["a"], group._equation["d"]
     return 2 * (a + d) / (a - d), 4 / (a - d)
 
@@ -113,7 +116,7 @@ def from_point(point: Point) -> Any:
 
 
 def to_xy(group: Group, point: Any) -> tuple[Element, Element] | None:
-    """Return None for the identity."""
+    """Return the affine coordinates of a Sage point, or None for the identity."""
     if not (hasattr(point, "curve") and hasattr(point, "xy")):
         raise wrong_type("point", "a point of a Sage curve", point)
     curve, field = point.curve(), group.field

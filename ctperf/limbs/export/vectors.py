@@ -1,4 +1,4 @@
-"""The vectors that go with emitted code. Expected values come from Python's integers alone."""
+"""The test vectors of exported code. Expected values come from Python's integers alone."""
 
 import json
 from collections.abc import Callable, Iterator, Sequence
@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import product
 from random import Random
 
+from ..._params.number_theory import is_square
 from .. import witness
 from ..formulas import basic
 from ..formulas.plan import Plan
@@ -37,7 +38,7 @@ def cases(field: Snapshot, multiples: Sequence[int]) -> list[KnownAnswer]:
 
 
 def document(field: Snapshot, prefix: str, listed: Sequence[KnownAnswer]) -> str:
-    """JSON with a vector a line."""
+    """Return the text of vectors.json, with one vector on each line."""
 
     def line(case: KnownAnswer) -> str:
         inputs = [hex(x) if isinstance(x, int) else list(map(hex, x)) for x in case.inputs]
@@ -58,7 +59,7 @@ def document(field: Snapshot, prefix: str, listed: Sequence[KnownAnswer]) -> str
 
 
 def _on_integers(field: Snapshot, multiples: Sequence[int]) -> Iterator[KnownAnswer]:
-    p, rng, limit = field.prime, Random(field.prime), 1 << 8 * field.bytes
+    p, rng, limit = field.prime, Random(field.prime), 1 << (8 * field.bytes)
     edges = [0, 1, 2, p // 2, p - 1, p, limit - 1]
     random = [rng.randrange(limit) for _ in range(_RANDOM)]
     boundaries = [(1 << offset) - less for offset in field.offsets[1:] for less in (0, 1)]
@@ -76,7 +77,7 @@ def _on_integers(field: Snapshot, multiples: Sequence[int]) -> Iterator[KnownAns
         yield from (KnownAnswer(f"times{factor}", (x,), x * factor % p) for factor in multiples)
         root = x % p
         yield KnownAnswer("sqrt", (x * x % p,), p - root if root % 2 else root, returns=1)
-        if pow(x, p // 2, p) == p - 1:
+        if not is_square(x, p):
             yield KnownAnswer("sqrt", (x,), 0, returns=0)
 
     for x, y in [*product(edges, edges), *zip(random, reversed(random), strict=True)]:
@@ -89,7 +90,7 @@ def _on_integers(field: Snapshot, multiples: Sequence[int]) -> Iterator[KnownAns
 
 
 def _on_limbs(field: Snapshot) -> Iterator[KnownAnswer]:
-    """Raw limbs that set and clear each carry, and press each bound."""
+    """Yield vectors of raw limbs that set and clear each carry, and approach each bound."""
     programs = {name: field.program(name) for name in ("mul", "sqr", "reduce")}
     programs |= {formula.name: Plan(formula, field).inline() for formula in (basic.add, basic.sub)}
     programs["to_bytes"] = field.program("to_words")

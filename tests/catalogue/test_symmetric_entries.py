@@ -1,4 +1,4 @@
-"""The tuned paths: what the entries compute, what the tracer sees, and what NEON saves."""
+"""The entries of the hashes and ciphers: their results, their traces, and what NEON saves."""
 
 import hashlib
 from random import Random
@@ -53,7 +53,7 @@ def test_the_entries_of_umac_fit_together():
 @pytest.mark.deep
 @pytest.mark.parametrize("backend", sorted({"adx", "avx2"} & set(catalogue.backends())))
 @pytest.mark.parametrize("operation", WITH_SECRETS, ids=lambda operation: operation.name)
-def test_the_paths_that_valgrind_hides_leave_one_trace(operation, backend):
+def test_the_implementations_that_valgrind_hides_leave_one_trace(operation, backend):
     assert traced_entry(operation, backend).verdict == "clean"
 
 
