@@ -144,7 +144,7 @@ LOWEST := $(CURDIR)/build/lowest
 LOWEST_TESTS := tests/cli/test_analyze.py tests/cli/test_exit_status.py \
 	tests/cli/test_audit.py::test_a_leak_in_every_format tests/crypto/test_key_files.py \
 	tests/leaks/methods/trace/test_emulated.py::test_every_kind_is_located_and_declassifying_is_honoured \
-	tests/limbs/proof/test_assembly.py::test_planted_faults_are_caught \
+	tests/limbs/proof/assembly/test_x86.py::test_planted_faults_are_caught \
 	tests/testing/test_check_field.py::test_c_functions tests/testing/test_constant_time.py
 
 .PHONY: test-lowest

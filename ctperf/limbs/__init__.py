@@ -1,4 +1,17 @@
-"""The limb lab: any prime in; proved, ranked and audited C out.
+"""The limb lab: for any prime, it finds limb layouts, proves and ranks them, and exports C.
+
+A strategy is written once, as word programs, and everything else reads those. Each package imports
+only from those above it in this list:
+
+    ir          word programs: steps, contracts, the builder and the interpreter
+    strategies  the limb strategies, each of which builds the word programs of a field
+    formulas    point formulas and addition chains, and fitting them to a field
+    emit        printing programs and formulas as C or assembly
+    proof       proving or refuting them
+    witness     worst-case test vectors, and mutants that test those
+    cost        counted, measured and modelled costs, and the autotuner
+    export      one field as source files, proved, tested and audited
+    study       ranking every layout for a prime
 
 The build imports this package with the standard library alone, so every name loads on first use.
 """

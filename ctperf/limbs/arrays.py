@@ -90,7 +90,7 @@ class Arrays:
         return self._run("inv", a)[0]
 
     def sqrt(self, a: ArrayLike) -> tuple[Limbs, NDArray[np.bool_]]:
-        """The even roots, with 0 where there is none, and where there is one."""
+        """Return the even square roots (0 where there is none), and a mask of those that exist."""
         roots, found = self._run("sqrt", a)
         return roots, found.astype(bool)
 
@@ -167,7 +167,10 @@ class Arrays:
 
 
 def _integers(name: str, values: Any, kinds: str = "iu") -> Limbs:
-    """An array of these kinds, or else of Python's ints: NumPy would round large ones to floats."""
+    """Convert to an array of one of these dtype kinds, or else of Python ints.
+
+    NumPy's own conversion would round large integers to floats.
+    """
     if isinstance(values, np.ndarray | np.generic) and values.dtype.kind in kinds:
         return np.asarray(values)
     try:

@@ -1,4 +1,4 @@
-"""Search for faster schedules of the library's own assembly, and keep the winners for its build."""
+"""Autotune the schedules of the library's x86-64 assembly, and store the winners for its build."""
 
 import sys
 from argparse import ArgumentParser

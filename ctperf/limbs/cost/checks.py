@@ -1,4 +1,4 @@
-"""Each model beside what it should predict: this machine's timings, or published ones.
+"""Compares each cost model with what it should predict: this machine's timings, or published ones.
 
 Nothing here feeds back into a model.
 """
@@ -50,7 +50,7 @@ class ModelChecks:
     notes: tuple[str, ...]
 
     def groups(self) -> dict[tuple[str, str, str], list[ModelCheck]]:
-        """By CPU, model and what it is set against."""
+        """Group the checks by CPU, model and source of the real figures."""
         groups: dict[tuple[str, str, str], list[ModelCheck]] = {}
         for check in self.checks:
             groups.setdefault((check.cpu, check.model, check.against), []).append(check)
@@ -95,7 +95,7 @@ def check_models() -> ModelChecks:
 
 
 def _against_this_machine(survey: Survey, fields: Sequence[Snapshot]) -> Iterator[ModelCheck]:
-    """The very builds that are timed, through each model of this architecture."""
+    """Compare timed builds with each model of this machine's architecture."""
     native = cpus.native()
     builds = [build for field in fields for build in survey.builds(field, native, every=True)]
     timed = Figures(f for own in measured.measure(builds).values() for f in own)
@@ -113,7 +113,10 @@ def _against_this_machine(survey: Survey, fields: Sequence[Snapshot]) -> Iterato
 def _against_table(
     survey: Survey, cpu: Cpu, source: str, fields: dict[str, Snapshot], times: Sequence[float]
 ) -> Iterator[ModelCheck]:
-    """A verification is taken to cost a number of ladder steps in proportion to its bits."""
+    """Compare a CPU's models with published times of signature verification.
+
+    A verification is taken to cost a number of ladder steps in proportion to the prime's bits.
+    """
     # The published code was compiled from Rust or C, and so is set against our C.
     builds = [b for field in fields.values() for b in survey.builds(field, cpu, every=True)]
     for compiler in dict.fromkeys(build.compiler for build in builds):

@@ -30,28 +30,22 @@ def count(program: Program) -> Counter[str]:
 
 
 def in_code(build: CompiledKernel) -> Iterator[Figure]:
-    listing, workloads, arch = build.listing, build.kernel.workloads, build.compiler.arch
-    executed = {
-        name: sum(1 for _ in listing.executed(f"workload_{name}"))
-        for name, workload in workloads.items()
-        if not workload.parts
-    }
-    for name, workload in workloads.items():
-        parts = workload.parts or {name: 1}
-        instructions = sum(executed[part] * times for part, times in parts.items())
+    listing, arch = build.listing, build.compiler.arch
+    executed = build.kernel.totals(lambda symbol: sum(1 for _ in listing.executed(symbol)))
+    for name, instructions in executed.items():
         size = sum(build.sizes[function] for function in listing.reachable(f"workload_{name}"))
         yield build.figure("counted", name, "instructions", instructions, cpu=arch)
         yield build.figure("counted", name, "bytes", size, cpu=arch)
 
 
 def has_branch(build: CompiledKernel) -> bool:
-    """Whether the compiler made a branch of straight-line code."""
+    """Return whether the compiler put a branch into straight-line code."""
     straight = (name for name, workload in build.kernel.workloads.items() if not workload.parts)
     return any(build.listing.branches(f"workload_{name}") for name in straight)
 
 
 def _is_product(step: Step) -> bool:
-    """A power of two is a shift. Any other constant counts, whatever a compiler makes of it."""
+    """Return whether a step multiplies by anything but a power of two."""
     is_shift = any(isinstance(source, int) and source.bit_count() == 1 for source in step.sources)
     return step.op in (Op.MUL, Op.MULX, Op.MULLO) and not is_shift
 

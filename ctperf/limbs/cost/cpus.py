@@ -1,4 +1,4 @@
-"""The CPUs that can be modelled, and this one."""
+"""The table of CPUs that can be modelled, and the description of this machine's."""
 
 from dataclasses import dataclass
 

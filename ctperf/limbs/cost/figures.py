@@ -1,4 +1,4 @@
-"""Costs, each of which says how it was obtained."""
+"""Cost figures, each of which records whether it was counted, measured or modelled."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass
@@ -59,7 +59,7 @@ class Figures:
         return Figures([*self, *other], [*self.notes, *other.notes])
 
     def where(self, **wanted: object) -> "Figures":
-        """Those with these attributes, as in `where(kind="measured", workload="mul")`."""
+        """Return those with these attributes, as in `where(kind="measured", workload="mul")`."""
         if unknown := wanted.keys() - Figure.__dataclass_fields__.keys():
             raise InvalidInput(f"a figure has no attribute {min(unknown)!r}")
         found = (f for f in self if all(getattr(f, key) == wanted[key] for key in wanted))

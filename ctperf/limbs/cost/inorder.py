@@ -16,7 +16,7 @@ _STORE = re.compile(r"s[bhwd]")
 
 @dataclass(frozen=True)
 class InOrder:
-    """The defaults describe the SiFive U74."""
+    """An in-order core's issue width and latencies. The defaults describe the SiFive U74."""
 
     width: int = 2
     multiply_latency: int = 3
@@ -25,7 +25,7 @@ class InOrder:
     name = "in-order"
 
     def cycles(self, instructions: Sequence[str]) -> float:
-        """The cycles that one pass takes when it follows another."""
+        """Return the cycles that one pass through the instructions takes, after another."""
         issued = list(self.schedule([*instructions, *instructions]))
         return float(issued[-1] - issued[len(instructions) - 1]) if instructions else 0.0
 
@@ -50,7 +50,7 @@ class InOrder:
             yield cycle
 
     def _unit(self, mnemonic: str) -> tuple[str, int]:
-        """The unit, if it is a scarce one, and the latency, which is 0 if there is no result."""
+        """Return an instruction's unit ("" if any will do) and its latency (0 if no result)."""
         if mnemonic.startswith("mul"):
             return "multiplier", self.multiply_latency
         if _LOAD.fullmatch(mnemonic):

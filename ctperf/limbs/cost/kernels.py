@@ -1,6 +1,6 @@
 """A field's workloads as one C file, and that file compiled."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from importlib.resources import files
 from pathlib import Path
@@ -21,19 +21,20 @@ from .listing import Listing
 
 
 def can_run(field: Snapshot, features: Iterable[str], target: Target = PORTABLE) -> bool:
-    """Whether this kind of code exists for the field, and runs on a CPU with these features."""
+    """Return whether the field has code for this target that runs on a CPU with these features."""
     needed = {"avx2"} if field.lanes > 1 else target.features
     return (not target.is_assembly or field.word == target.word) and needed <= set(features)
 
 
 class Kernel:
+    """The C source of some workloads on one field, with the harness that times them."""
+
     def __init__(
         self, field: Field | Snapshot, names: Iterable[str], target: Target = PORTABLE
     ) -> None:
         self.field = field = snapshot(field)
         self.target = target
-        self.lanes = field.lanes
-        self.module = (Avx2Module if self.lanes > 1 else CModule)(field, target=target)
+        self.module = (Avx2Module if self.field.lanes > 1 else CModule)(field, target=target)
         self.workloads = {n: workloads.add_to(self.module, n) for n in workloads.checked(names)}
 
     def source(self) -> str:
@@ -49,11 +50,19 @@ class Kernel:
             ]
         )
 
+    def totals(self, cost: Callable[[str], float]) -> dict[str, float]:
+        """Return each workload's cost, given that of a straight-line function by its symbol."""
+        own = {name: cost(f"workload_{name}") for name, w in self.workloads.items() if not w.parts}
+        return {
+            name: sum(own[part] * times for part, times in (workload.parts or {name: 1}).items())
+            for name, workload in self.workloads.items()
+        }
+
     def compile(self, compiler: toolchain.Compiler, flags: Sequence[str] = ()) -> "CompiledKernel":
-        """Nearly all of the time is the compiler's, so threads may share the work."""
+        """Compile the kernel. It mostly waits for the compiler, so threads may call it."""
         folder = toolchain.write_sources({"kernel.c": self.source()})
         native = compiler.arch == toolchain.host.arch()
-        options = [*["-mavx2"] * (self.lanes > 1), *flags]
+        options = [*["-mavx2"] * (self.field.lanes > 1), *flags]
         # The harness views an array of elements as a struct of them.
         language = ["-O2", "-fno-strict-aliasing", "-g0"]
         language += ["-fPIC"] if native else ["-fno-pic", "-ffreestanding"]
@@ -71,6 +80,8 @@ class Kernel:
 
 @dataclass(frozen=True, eq=False)
 class CompiledKernel:
+    """A kernel as one compiler built it."""
+
     kernel: Kernel
     compiler: toolchain.Compiler
     listing: Listing
@@ -86,9 +97,9 @@ class CompiledKernel:
         self, kind: CostKind, workload: str, quantity: str, value: float, **more: Any
     ) -> Figure:
         field = self.kernel.field.name
-        shared = self.kernel.lanes > 1 and quantity not in ("bytes", "latency")
+        shared = self.kernel.field.lanes > 1 and quantity not in ("bytes", "latency")
         if shared:
-            value /= self.kernel.lanes
+            value /= self.kernel.field.lanes
         return Figure(
             kind, field, workload, quantity, value, code=self.code, per_element=shared, **more
         )

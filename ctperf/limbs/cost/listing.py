@@ -1,4 +1,4 @@
-"""A compiler's assembly text, read far enough to follow straight-line code through its calls."""
+"""Parses a compiler's assembly text, far enough to follow straight-line code through its calls."""
 
 import re
 from collections.abc import Iterator
@@ -33,7 +33,7 @@ class Listing:
                 yield from self.executed(callee)
 
     def flattened(self, function: str) -> list[str]:
-        """The same without calls and returns, which the models do not know."""
+        """As `executed`, but without calls and returns, which the models do not support."""
         lines = self.executed(function)
         return [x for x in lines if not _TRANSFER.fullmatch(x) and not _RETURN.fullmatch(x)]
 

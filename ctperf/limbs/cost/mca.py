@@ -32,7 +32,7 @@ class Mca:
         return f"llvm-mca {_version(self._path)}"
 
     def cycles(self, instructions: Sequence[str]) -> float:
-        """The cycles that one pass takes in a long run of passes."""
+        """Return the mean cycles of one pass through the instructions, in a long run of passes."""
         if not instructions:
             return 0
         passes = -(-_SIMULATED // len(instructions))
@@ -62,7 +62,7 @@ class Mca:
 
 
 def _known_forms(line: str) -> list[str]:
-    """The Cortex-A9 model lacks some instructions, so it gets the nearest that it has."""
+    """Replace an instruction that the Cortex-A9 model lacks with the nearest that it has."""
     line = line.replace("umaal ", "umlal ")
     line = re.sub(r"mrs (\w+), apsr", r"adc \1, \1, #0", line)
     line = re.sub(r"msr APSR_\w+, (\w+)", r"cmp \1, #0", line)

@@ -1,8 +1,8 @@
 """Costs that are measured on this CPU.
 
-All contenders take short turns, in a new order each round, so that a change of clock or load
+All builds take short turns, in a new order each round, so that a change of clock or load
 falls on all alike. Every turn starts from the same elements, and must end on the same ones as the
-other contenders' turns; a short chain is checked against Python's integers first.
+other builds' turns; a short chain is checked against Python's integers first.
 """
 
 import ctypes
@@ -30,16 +30,16 @@ _ALIGNMENT = 64
 
 
 class WrongCode(Error):
-    """Compiled code computed something else, so its time would mean nothing."""
+    """Compiled code computed a wrong result, so its time would mean nothing."""
 
 
 class Runner:
-    """A build, loaded, with memory for its chains."""
+    """A compiled kernel loaded into this process, with memory for its chains."""
 
     def __init__(self, build: CompiledKernel) -> None:
         self.build = build
         self.library = ctypes.CDLL(str(build.binary))
-        field, lanes = build.kernel.field, build.kernel.lanes
+        field, lanes = build.kernel.field, build.kernel.field.lanes
         self._field, self._lanes = field, lanes
         limbs = [
             limb
@@ -77,7 +77,7 @@ class Runner:
             count = 1 if workload.parts else _CHECKED_STEPS
             expected = _starting_values(prime)[:ELEMENTS]
             for i in range(count):
-                changed = [value % prime for value in workload.evaluate(expected, i >> 2 & 1)]
+                changed = [value % prime for value in workload.evaluate(expected, (i >> 2) & 1)]
                 expected = [*changed, *expected[len(changed) :]]
             self.run(name, count)
             if any(self.residues(lane) != expected for lane in range(self._lanes)):
@@ -145,7 +145,7 @@ def _figures(
 
 
 def _turn_lengths(runners: Sequence[Runner]) -> dict[str, int]:
-    """How many runs fill a turn of the first contender that has the workload."""
+    """Return how many runs of each workload fill one turn, on the first build that has it."""
     counts: dict[str, int] = {}
     for runner in runners:
         for workload in runner.build.kernel.workloads.keys() - counts.keys():

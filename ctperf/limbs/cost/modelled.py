@@ -6,20 +6,13 @@ from .kernels import CompiledKernel
 
 
 def model(build: CompiledKernel, cpu: Cpu, chosen: CostModel) -> list[Figure]:
-    """The models see no dependence through memory, so these are throughputs.
+    """Return the modelled cycles of each workload.
+
+    The models see no dependence through memory, so these are throughputs.
 
     Raises:
         MissingTool, ModelFailed: the model is not installed, or cannot take this code.
     """
-    workloads = build.kernel.workloads
-    cycles = {
-        name: chosen.cycles(build.listing.flattened(f"workload_{name}"))
-        for name, workload in workloads.items()
-        if not workload.parts
-    }
-    figures = []
-    for name, workload in workloads.items():
-        total = sum(cycles[part] * times for part, times in (workload.parts or {name: 1}).items())
-        labels = {"unit": "cycles", "cpu": cpu.name, "model": chosen.name}
-        figures.append(build.figure("modelled", name, "throughput", total, **labels))
-    return figures
+    cycles = build.kernel.totals(lambda symbol: chosen.cycles(build.listing.flattened(symbol)))
+    labels = {"unit": "cycles", "cpu": cpu.name, "model": chosen.name}
+    return [build.figure("modelled", name, "throughput", n, **labels) for name, n in cycles.items()]

@@ -1,6 +1,6 @@
-"""Gathering the costs of several fields, with each kernel emitted once and compiled once.
+"""Gathers the costs of several fields, emitting and compiling each kernel once.
 
-Python's share runs in the calling thread, so a strategy need not be picklable. Compilers and
+The Python work runs in the calling thread, so a strategy need not be picklable. Compilers and
 llvm-mca are other processes, and a few threads wait for them meanwhile.
 """
 
@@ -28,7 +28,7 @@ _MOST_THREADS = 4
 
 
 class Survey:
-    """Use it in a `with` statement. What cannot be done for want of a tool becomes a note."""
+    """A cache of kernels and their builds, as a context manager. A missing tool becomes a note."""
 
     def __init__(self, names: Iterable[str] = workloads.USUAL, flags: Sequence[str] = ()) -> None:
         self.flags = instances("flags", flags, str)
@@ -51,7 +51,7 @@ class Survey:
         return self._kernels[field, target]
 
     def compilers(self, cpu: Cpu) -> list[toolchain.Compiler]:
-        """Clang first: it is the one that all CPUs have in common."""
+        """Return the compilers for a CPU, with Clang first because it supports them all."""
         if cpu.arch not in self._compilers:
             self._compilers[cpu.arch] = toolchain.compilers(cpu.arch)[::-1]
         found = self._compilers[cpu.arch]

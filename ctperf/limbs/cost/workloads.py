@@ -1,4 +1,4 @@
-"""What is costed. A workload updates a few elements in place, so that it can be run in a chain."""
+"""The workloads that are costed. Each updates a few elements in place, so it can run in a chain."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -61,7 +61,7 @@ class Workload:
 
 
 def checked(names: Iterable[str]) -> tuple[str, ...]:
-    """The names, and those of the workloads that they are made of."""
+    """Check the names of workloads, and add those of the workloads that they are made of."""
     wanted = {names} if isinstance(names, str) else set(names)
     for name in sorted(wanted):
         checks.choice("workload", name, WORKLOADS)
@@ -102,7 +102,7 @@ def add_to(module: CModule, name: str) -> Workload:
 
 
 def _chain(module: CModule, formula: Formula[..., Any]) -> Workload:
-    """The result replaces the first argument."""
+    """Return the workload that runs a formula, with its result replacing its first argument."""
     arguments, used = ["(void *)v"], 0
     for port in formula.parameters:
         arguments.append("bit" if port.kind is Kind.BIT else f"(void *)(v + {used})")

@@ -10,7 +10,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from ..formulas import basic
-from ..formulas.formula import Formula
+from ..formulas.formula import Formula, Port
 from ..formulas.plan import Plan
 from ..ir.program import Program
 from ..strategies.field import Field, snapshot
@@ -62,7 +62,7 @@ class Module(ABC):
         """
         if formula not in self._formulas:
             name = self._formulas[formula] = name or formula.name
-            self._print_types_of(formula)
+            self._print_records(*formula.parameters, formula.result)
             plan = self.plans[name] = Plan(formula, self.field)
             if inline and self._inlines(plan):
                 self._use(a.routine for a in plan.actions if isinstance(a.routine, Program))
@@ -83,8 +83,8 @@ class Module(ABC):
         """Print what comes before any function, such as the type of an element."""
 
     @abstractmethod
-    def _print_types_of(self, formula: Formula[..., Any]) -> None:
-        """Print the record types in a formula's signature, unless they are printed already."""
+    def _print_records(self, *ports: Port) -> None:
+        """Print the record types of these ports, unless they are printed already."""
 
     @abstractmethod
     def _print_program(self, program: Program, name: str, summary: str, *, bounds: bool) -> None:

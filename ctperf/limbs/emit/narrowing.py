@@ -11,7 +11,7 @@ Halves = tuple[Source, Source]
 
 
 def narrowed(program: Program, bits: int = 64, rewriter: "type[Rewriter] | None" = None) -> Program:
-    """An equivalent program in which every value is a bit or an unsigned word of `bits` bits."""
+    """Return an equivalent program in which every value is a bit or one unsigned word."""
     words = [word for step in program.steps for word in step.results]
     inputs = [word for p in program.parameters for word in p.words if isinstance(word, Word)]
     constants = (s for step in program.steps for s in step.sources if isinstance(s, int))
@@ -34,7 +34,9 @@ def narrowed(program: Program, bits: int = 64, rewriter: "type[Rewriter] | None"
 
 
 class Rewriter:
-    """An emitter may extend `append` and `compute`, to fit steps to its instructions."""
+    """Splits double-word steps. A subclass may fit them to its instructions, in `append` and
+    `compute`.
+    """
 
     def __init__(self, bits: int, first_index: int) -> None:
         self.bits = bits

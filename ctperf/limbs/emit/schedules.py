@@ -1,7 +1,7 @@
-"""Other schedules for a program's steps, and the file that keeps them.
+"""Schedules, which reorder a program's steps, and the JSON file that stores them.
 
-A schedule is filed under a digest of the steps, so it serves every function with that code, and
-none once the program has changed.
+A schedule is filed under a digest of the steps. So it applies to every function with that code, and
+is ignored once the program changes. The stored format calls schedules "orders".
 """
 
 import json
@@ -35,7 +35,10 @@ def digest(program: Program) -> str:
 
 
 def reordered(program: Program, schedule: Schedule) -> Program:
-    """Raises InvalidInput unless the schedule takes each step once, after those that feed it."""
+    """Return the program with its steps in the schedule's order.
+
+    Raises InvalidInput unless the schedule lists each step once, after those that it depends on.
+    """
     steps = program.live_steps()
     if sorted(schedule.positions) != list(range(len(steps))):
         raise InvalidInput(f"the schedule for {program.name} does not list its {len(steps)} steps")
@@ -58,7 +61,7 @@ def dumps(schedules: Schedules) -> str:
 
 
 def load(path: Path) -> dict[str, Schedule]:
-    """Raises InvalidInput unless the file is one that `dumps` could have written."""
+    """Read a file of schedules. Raises InvalidInput unless `dumps` could have written it."""
     try:
         document = json.loads(path.read_bytes())
         if (version := document["format"]) == FORMAT:
@@ -80,7 +83,7 @@ def _schedule(runs: list[tuple[int, int]], note: str = "") -> Schedule:
 
 
 def _runs(schedule: Schedule) -> Iterator[tuple[int, int]]:
-    """The start and length of each stretch of steps that stayed together."""
+    """Yield the start and length of each run of steps that stayed together."""
     for _, run in groupby(enumerate(schedule.positions), lambda pair: pair[1] - pair[0]):
         members = list(run)
         yield members[0][1], len(members)

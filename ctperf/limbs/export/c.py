@@ -1,4 +1,4 @@
-"""One field as a self-contained field.h and field.c."""
+"""One field printed as a self-contained field.h and field.c."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -134,7 +134,7 @@ def check_prefix(prefix: str) -> None:
 
 
 class CExport(CModule):
-    """A module whose interface has external linkage."""
+    """A C module with external linkage for its interface, and a portable fallback for assembly."""
 
     def __init__(
         self, field: Field | Snapshot, prefix: str, target: Target, multiples: Iterable[int] = ()
@@ -194,7 +194,7 @@ class CExport(CModule):
         yield self.fill(_TO_BYTES, write=self._write_words())
 
     def _inlines(self, plan: Plan) -> bool:
-        """A square stays a call: a second copy would only lengthen the file."""
+        """Keep a lone square as a call, since inlining it would only lengthen the file."""
         return super()._inlines(plan) and plan.formula.name != "square_one"
 
     def _definition(self, program: Program, name: str, heading: str) -> str:

@@ -1,4 +1,4 @@
-"""Putting several files into a user's folder: all or none, and never at the cost of the user's."""
+"""Writes several files into a folder, all or none, with a backup of any that the user changed."""
 
 import hashlib
 import os
@@ -86,7 +86,7 @@ def _with_hashes(contents: dict[str, bytes]) -> dict[str, bytes]:
 
 
 def _untouched(folder: Path) -> Iterator[str]:
-    """The files that are just as an earlier run left them."""
+    """Yield the names of the files that are exactly as an earlier run left them."""
     found = {}
     for name in NAMES:
         with suppress(OSError):

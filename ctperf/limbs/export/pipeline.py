@@ -1,4 +1,4 @@
-"""Emitting a field into a folder, but only once it is proved, tested and audited."""
+"""Writes a field's code into a folder, but only after it is proved, tested and audited."""
 
 import os
 from collections.abc import Iterable
@@ -10,6 +10,7 @@ from pathlib import Path
 from ... import toolchain
 from ..._checks import flag, integers, shown, wrong_type
 from ..._progress import OnProgress
+from ..._text import printable
 from ...errors import Error, InvalidInput
 from ..cost.autotune import autotune
 from ..emit import schedules
@@ -33,6 +34,8 @@ _UNPROVED = "/* NOT PROVED: the prover could not settle this code. See proof.md.
 
 @dataclass(frozen=True, repr=False)
 class Export:
+    """The files that an export wrote, and the evidence for them."""
+
     folder: Path
     files: tuple[Path, ...]
     backups: tuple[Path, ...]
@@ -45,13 +48,15 @@ class Export:
             f"Kept your {path.stem.rpartition('.')[0]} as {path.name}." for path in self.backups
         )
         names = ", ".join(path.name for path in self.files)
-        return "\n".join([f"Wrote {names} to {self.folder}.", *self.evidence, *kept])
+        return "\n".join(
+            map(printable, [f"Wrote {names} to {self.folder}.", *self.evidence, *kept])
+        )
 
 
 def prepare(folder: str | os.PathLike[str], prefix: str, search: float = 0) -> Schedules:
-    """Raise InvalidInput now for what would stop `write` later. It changes nothing.
+    """Raise InvalidInput now for arguments that would stop `write` later. It changes nothing.
 
-    Returns the schedules that an earlier search left in the folder.
+    Returns the schedules that earlier autotuning left in the folder.
     """
     check_prefix(prefix)
     if isinstance(search, bool) or not isinstance(search, Real):
@@ -76,7 +81,10 @@ def write(
     report: OnProgress,
     language: str = "c",
 ) -> Export:
-    """`arch` is where the code is meant to run: it is audited there as well as here."""
+    """Autotune, prove, test and audit a field's code, and then write its files.
+
+    The code is audited on this machine and also for `audit_arch`, where it is meant to run.
+    """
     field, found = snapshot(field), prepare(folder, prefix, search)
     factors = integers("multiples", multiples, 2, LARGEST_FACTOR)
     flag("unproved", unproved)
@@ -112,7 +120,7 @@ def write(
     backups = files.write(Path(folder), texts)
     evidence = (f"{proofs.table().title}.", tested, *audited)
     if search:
-        notes = "; ".join(order.note for order in found.values())
+        notes = "; ".join(schedule.note for schedule in found.values())
         evidence += (
             f"Searched for {float(search):g} s. {notes or 'Nothing beat the written order'}.",
         )

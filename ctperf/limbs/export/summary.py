@@ -1,4 +1,4 @@
-"""proof.md: what is known of the emitted code, and what is taken on trust."""
+"""Writes proof.md, which says what is known of the exported code and what is taken on trust."""
 
 from collections.abc import Sequence
 

@@ -1,4 +1,4 @@
-"""Compiling emitted code with each compiler, running its vectors, and auditing it."""
+"""Validates exported C: compiles it with each compiler, runs its vectors, and audits it."""
 
 import ctypes
 from collections.abc import Iterator, Sequence
@@ -63,7 +63,7 @@ class _Build:
 
 
 class Validation:
-    """Use it in a `with` statement. The compilers start at once, in the background."""
+    """The builds of one field.c, as a context manager. They compile in the background."""
 
     def __init__(
         self,
@@ -97,7 +97,7 @@ class Validation:
         self._pool.shutdown(cancel_futures=True)
 
     def test(self, cases: Sequence[KnownAnswer]) -> str:
-        """Run every vector on every build, and say so. Raises Error at the first that fails."""
+        """Run every vector on every build, and return a summary. Raises Error if one fails."""
         for build, built in self._built.items():
             library = _Library(built.result().library, self._field, self._prefix)
             for case in cases:
@@ -110,7 +110,10 @@ class Validation:
         )
 
     def audit(self) -> list[str]:
-        """Say what each audit found. Raises Error for a leak, or if this machine's is unsure."""
+        """Audit every build, and return a line for each.
+
+        Raises Error for a leak, or if an audit on this machine is inconclusive.
+        """
         lines = []
         for build, built in self._built.items():
             result = _audit(built.result())
@@ -178,7 +181,7 @@ class _Library:
         self._element = self._word * len(field.offsets)
 
     def passes(self, case: KnownAnswer) -> bool:
-        """With an output of its own, and with the output on top of each input."""
+        """Return whether a vector passes, with a separate output and with each overlap."""
         overlaps = (None, *range(len(case.inputs)))
         return all(self._run(case, over) == (case.expected, case.returns) for over in overlaps)
 

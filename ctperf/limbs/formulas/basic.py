@@ -1,4 +1,4 @@
-"""The operations on tight elements. Those that return one compose in any order."""
+"""Sums, differences and small multiples, as formulas on tight elements."""
 
 from typing import NamedTuple
 

@@ -1,4 +1,4 @@
-"""Field programs: point formulas and addition chains, written once for every strategy.
+"""Formulas: point formulas and addition chains, written once for every strategy.
 
 A formula is an ordinary function on field elements, whose annotations give its C signature: `Fe`
 for an element, `Bit` for a condition, and a NamedTuple of elements for a struct. It runs as it
@@ -44,7 +44,7 @@ class Node:
 
 @dataclass
 class Recording:
-    """Values are numbered slots. The inputs take the first ones, in order."""
+    """The operations of a formula. Values are numbered slots, and the inputs come first."""
 
     nodes: list[Node] = field(default_factory=list)
     outputs: list[int] = field(default_factory=list)
@@ -67,12 +67,14 @@ class Recording:
 
 
 class Half(int):
-    """(p + 1) / 2. On a field that has `half`, a product by it is a shift and an addition."""
+    """The constant (p + 1) / 2, marked so that a product by it uses the field's `half`."""
 
 
 @dataclass(frozen=True, eq=False)
 class Fe:
-    """A field element. At the edge of a formula it is tight."""
+    """A symbolic field element, whose operators are recorded. As a parameter or result, it is
+    tight.
+    """
 
     recording: Recording
     slot: int
@@ -122,7 +124,7 @@ def select(bit: Bit, if_clear: Fe, if_set: Fe) -> Fe:
 
 
 def shuffle(order: str, first: Fe, second: Fe | int | None = None) -> Fe:
-    """Move lanes, on a field that has them: abcd name those of `first`, and ABCD of `second`."""
+    """Rearrange vector lanes. In `order`, abcd name the lanes of `first`, and ABCD of `second`."""
     recording = first.recording
     sources = (first.slot, recording.slot_of(first if second is None else second))
     (result,) = recording.symbols(1)
@@ -132,7 +134,7 @@ def shuffle(order: str, first: Fe, second: Fe | int | None = None) -> Fe:
 
 
 def constant(value: int) -> Fe:
-    """Give an integer where a formula's types ask for an element."""
+    """Return an integer unchanged, typed as an element for the type checker."""
     return cast(Fe, value)
 
 
@@ -174,7 +176,7 @@ class Port:
 
 
 class Formula(Generic[P, R]):
-    """Use as a decorator."""
+    """A function on field elements that can be recorded, planned and emitted. It is a decorator."""
 
     def __init__(self, function: Callable[P, R], name: str = "") -> None:
         self.function: Callable[..., R] = function

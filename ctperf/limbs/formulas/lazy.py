@@ -25,7 +25,7 @@ def times(factor: int, x: Fe) -> Fe:
 
 
 class Eager:
-    """The same three operations, with a reduction in each."""
+    """`dot`, `linear` and `divide` without lazy reduction, for primes with no spare bits."""
 
     def dot(self, xs: Sequence[Fe], ys: Sequence[Fe]) -> Fe:
         return reduce(add, (x * y for x, y in zip(xs, ys, strict=True)))
@@ -43,16 +43,19 @@ class Eager:
 
 
 class Lazy(Eager):
-    """If `fused`, a dot is one program that sums its products row by row: faster, and longer."""
+    """`dot`, `linear` and `divide` on wide values.
 
-    def __init__(self, *, fused: bool = True) -> None:
-        self.fused = fused
+    If `interleaved`, a dot is one program that sums its products row by row: faster, but longer.
+    """
+
+    def __init__(self, *, interleaved: bool = True) -> None:
+        self.interleaved = interleaved
 
     def dot(self, xs: Sequence[Fe], ys: Sequence[Fe]) -> Fe:
         pairs = list(zip(xs, ys, strict=True))
         if not isinstance(xs[0], Fe):
             return super().dot(xs, ys)
-        if not self.fused and len(pairs) > 1:
+        if not self.interleaved and len(pairs) > 1:
             return self.linear(*((1, self.dot([x], [y])) for x, y in pairs))
         return xs[0].recording.record("dot", *(x for pair in pairs for x in pair))
 

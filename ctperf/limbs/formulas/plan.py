@@ -23,7 +23,7 @@ from .formula import Formula, Node, Port, Shuffle
 
 @dataclass(frozen=True)
 class Action:
-    """Run a word program, a shuffle, or another formula `times` over, from slots into new slots."""
+    """One step of a plan: run a word program, a shuffle, or another formula `times` over."""
 
     routine: Program | Formula[..., Any] | Shuffle
     results: tuple[int, ...]
@@ -32,6 +32,8 @@ class Action:
 
 
 class Plan:
+    """The actions that compute a formula in one field, with the reductions that its bounds need."""
+
     def __init__(self, formula: Formula[..., Any], field: Field | Snapshot) -> None:
         self.formula = formula
         self.field = snapshot(field)
@@ -51,7 +53,7 @@ class Plan:
         return all(isinstance(action.routine, Program) for action in self.actions)
 
     def inline(self) -> Program:
-        """The whole formula as one word program, for an emitter to allocate as a unit."""
+        """Return the whole formula as one word program, to allocate registers across it."""
         field, indices = self.field, count()
         slots: dict[int, tuple[Source, ...]] = {
             slot: field.encode(value) for slot, value in self.constants.items()
@@ -154,7 +156,7 @@ class Plan:
         self.bounds[result] = self.field.tight if bounds in self.field.tight else bounds
 
     def _fit(self, slot: int, allowed: Bounds) -> int:
-        """The slot itself if it is within the bounds, or else its reduction."""
+        """Return the slot itself if it is within the bounds, or else the slot of its reduction."""
         if self.bounds[slot] in allowed:
             return slot
         if slot not in self._reduced:

@@ -3,6 +3,10 @@
 An exponent is read from the top in tokens, each a multiplication by a power made beforehand: a run
 of ones, which suits specially shaped primes, or an odd window, which suits the rest. The search
 tries each width of window with each way to build up the leading run, and keeps the cheapest.
+
+For example, 255 is one run of eight ones. The chain 3 = 1 * 2 + 1, 15 = 3 * 4 + 3, 255 = 15 * 16 +
+15 takes seven squarings and three multiplications, where the binary method takes seven of each. See
+Knuth, The Art of Computer Programming, volume 2, section 4.6.3.
 """
 
 import re
@@ -23,7 +27,7 @@ _SQUARING_COST = 0.8  # in multiplications
 
 
 class Link(NamedTuple):
-    """Makes the exponent base * 2^squarings + addend from earlier ones. An addend of 0 is none."""
+    """One link of a chain: the exponent base * 2^squarings + addend. An addend of 0 means none."""
 
     base: int
     squarings: int
@@ -74,7 +78,7 @@ def _candidate(exponent: int, width: int, waypoint: int, run: int) -> Chain:
 
 
 def _add_runs(links: Chain, waypoint: int, run: int) -> list[int]:
-    """Link up 2^run - 1 by way of 2^waypoint - 1, and return the lengths of all runs on the way."""
+    """Add links for 2^run - 1 by way of 2^waypoint - 1, and return the lengths of all runs made."""
     lengths = [1]
 
     def extend(by: int) -> None:
@@ -113,7 +117,7 @@ def square_pair(a: Pair) -> Pair:
 
 
 def raised(a: Fe, exponent: int, square: Unary = square_one) -> Fe:
-    """A power, inside a formula."""
+    """Return a^exponent, for use inside a formula."""
     return chain(a, exponent, lambda x, y: x * y, square.repeat)
 
 

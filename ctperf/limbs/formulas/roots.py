@@ -1,4 +1,4 @@
-"""What a square root is made of, for p - 1 = q * 2^s with q odd.
+"""The powers that inverses and square roots need, for p - 1 = q * 2^s with q odd.
 
 With x = a^((q + 1) / 2) and t = a^q, x^2 = a * t, and t is a 2^s-th root of unity. If a is a
 square, t * g^e = 1 for a generator g of those roots and an even e, and then x * g^(e / 2) is a root
@@ -24,7 +24,7 @@ def inverse(prime: int) -> Unary:
 
 
 def simple_root(prime: int, square: Unary) -> Unary:
-    """For a prime that is 3 modulo 4."""
+    """Return the formula for a square root modulo a prime that is 3 modulo 4."""
     summary = "out = a^((p + 1) / 4): a root of a, if it has one."
     return power("root", (prime + 1) // 4, summary, square)
 
@@ -33,7 +33,7 @@ def first_guess(prime: int, square: Unary) -> Formula[[Fe], Guess]:
     @Formula
     def guess_root(a: Fe) -> Guess:
         """a^((q + 1) / 2) and a^q, where q is the odd part of p - 1."""
-        exponent = prime >> two_adicity(prime) + 1
+        exponent = prime >> (two_adicity(prime) + 1)
         if exponent == 0:
             return Guess(a, a)
         shared = raised(a, exponent, square)
@@ -45,4 +45,4 @@ def first_guess(prime: int, square: Unary) -> Formula[[Fe], Guess]:
 
 def first_inverse_guess(prime: int, square: Unary) -> Unary:
     summary = "out = a^((q - 1) / 2), where q is the odd part of p - 1."
-    return power("guess_inverse_root", prime >> two_adicity(prime) + 1, summary, square)
+    return power("guess_inverse_root", prime >> (two_adicity(prime) + 1), summary, square)

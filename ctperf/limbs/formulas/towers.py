@@ -1,4 +1,4 @@
-"""The kernels of a pairing's tower, over the field of G2's coordinates: Fp2, or Fp itself.
+"""The formulas of a pairing's tower, over the field of G2's coordinates: Fp2, or Fp itself.
 
 Above that field, every product is made of `dot3`, a sum of three products with one reduction for
 each coefficient (Longa, ePrint 2022/367). In Fp2, Karatsuba's trick is applied to the whole sum.
@@ -60,7 +60,7 @@ class TowerFormulas:
         self.types: tuple[Any, ...] = (Fp2, Fp2Square, Fp6) if beta else (Fe, FpSquare, Fp3)
 
     def formula(self, name: str) -> Formula[..., Any]:
-        """The method of this name, on the types that C sees."""
+        """Return the method of this name as a formula on the C records."""
         return self._typed(name, getattr(self, name))
 
     def multiple(self, name: str, factor: Sequence[int]) -> Formula[..., Any]:

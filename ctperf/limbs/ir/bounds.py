@@ -9,7 +9,7 @@ from .words import Op, Source, Word
 
 @dataclass(frozen=True)
 class Analysis:
-    """Each range holds provided that no earlier word has overflowed.
+    """The result of interval analysis. Each range holds if no earlier word has overflowed.
 
     An unsettled obligation is not a fault: intervals forget how carries depend on each other.
     """

@@ -26,6 +26,8 @@ class OutOfBounds(InvalidInput):
 
 @dataclass(frozen=True, eq=False, slots=True)
 class Value:
+    """A word under construction, with its range. Its operators record steps."""
+
     builder: Builder
     word: Word
     range: Interval
@@ -53,7 +55,7 @@ class Value:
 
     def __rshift__(self, bits: int) -> Term:
         if (bits := _shift(bits)) >= self.word.bits:  # Only the sign is left.
-            return self >> self.word.bits - 1 if self.word.signed else 0
+            return self >> (self.word.bits - 1) if self.word.signed else 0
         return self.builder.exact(Op.SHR, self, cut=bits) if bits else self
 
     def __mod__(self, modulus: int) -> Term:
@@ -66,7 +68,7 @@ class Value:
         return self.builder.exact(Op.LOW, self, cut=bits)
 
     def __and__(self, mask: int) -> Term:
-        if (mask := integer("a mask", mask)) < 0 or mask & mask + 1:
+        if (mask := integer("a mask", mask)) < 0 or mask & (mask + 1):
             raise InvalidInput(f"a word can be masked only with 2**k - 1, not with {mask:#x}")
         return self % (mask + 1)
 
@@ -92,7 +94,10 @@ def source_of(term: Term) -> Source:
 
 
 def check_terms(name: str, values: Sequence[Term], count: int | None = None) -> None:
-    """Check limbs or words. They are not copied, since `is` tells a square from a product."""
+    """Raise unless `values` is a non-empty sequence of words or ints.
+
+    It makes no copy, because callers use `is` to tell a square from a product.
+    """
     if not isinstance(values, Sequence) or not all(
         isinstance(value, Term) for value in items(name, values, count)
     ):
@@ -102,7 +107,7 @@ def check_terms(name: str, values: Sequence[Term], count: int | None = None) -> 
 
 
 def split(term: Term, bits: int) -> tuple[Term, Term]:
-    """The low bits, and the rest."""
+    """Return the low `bits` bits of a word or an integer, and the rest."""
     term = term if isinstance(term, Term) else integer("term", term)
     bits = integer("bits", bits, 0, MOST_BITS)
     return term % (1 << bits), term >> bits
@@ -128,7 +133,7 @@ class Builder:
         return reach in Word(0, self.word, reach.low < 0).capacity
 
     def exact(self, op: Op, *terms: Term, cut: int = 0) -> Term:
-        """A step with one result, typed by its range. A repeated step is shared."""
+        """Record a step with one result, typed by its range. A repeated step is shared."""
         key = (op, tuple(map(source_of, terms)), cut)
         if key not in self._known:
             step = Step(op, (), key[1], cut)
@@ -172,7 +177,7 @@ class Builder:
         return self._record(Op.MULLO, self._unsigned(a, b), [self.word], self.word)[0]
 
     def mulx(self, a: Term, b: Term) -> tuple[Term, Term]:
-        """Both words of a product. Give first the factor that neighbouring products share."""
+        """Return both words of a product. Pass first the factor that nearby products share."""
         if self.fits(range_of(a) * range_of(b)):
             return a * b, 0
         low, high = self._record(Op.MULX, self._unsigned(a, b), [self.word] * 2, self.word)
@@ -189,7 +194,7 @@ class Builder:
         return self._with_carry(Op.SUBB, a, b, borrow)
 
     def funnel(self, low: Term, high: Term, bits: int) -> Term:
-        """The word that starts `bits` into a pair of words."""
+        """Return the word that starts `bits` bits into the double word (low, high)."""
         pair, bits = self._unsigned(low, high), integer("bits", bits, 0, self.word)
         if bits in (0, self.word):
             return high if bits else low

@@ -15,16 +15,18 @@ _MOST_TERMS = 4096
 
 
 class Expansions:
-    """Each word of one program as a polynomial in those that are no sum or product."""
+    """Multiplies out each word of a program, as a polynomial in the results of other steps than
+    sums, differences and products.
+    """
 
     def __init__(self, steps: list[Step], ranges: dict[Word, Interval]) -> None:
-        """The builder goes on adding to both."""
+        """Share the builder's own lists, to which it keeps adding."""
         self._steps, self._ranges = steps, ranges
         self._known: dict[Word, Expansion] = {}
         self._read = 0
 
     def reach(self, step: Step) -> Interval | None:
-        """A range for the result of a further step, if it is a sum, a difference or a product."""
+        """Return a range for the result of a new sum, difference or product; else None."""
         for earlier in self._steps[self._read :]:
             if (found := self._expanded(earlier)) is not None:
                 self._known[earlier.results[0]] = found

@@ -31,7 +31,7 @@ REQUIRED = {name: LARGEST_FACTOR * (name == "mul_small") for name in _OPERANDS i
 
 
 class InLanes:
-    """Marks a field of four elements at once. It has no field.h, and only formulas use it."""
+    """Marks a field that holds four elements in vector lanes. It cannot be exported."""
 
     lanes = 4
 
@@ -51,7 +51,7 @@ class Layout(Protocol):
 
 @dataclass(frozen=True)
 class Placeholder:
-    """A parameter, apart from the words that a program gives it."""
+    """The name and layout of a parameter, before a program gives it words."""
 
     name: str
     kind: Kind
@@ -65,7 +65,11 @@ class Placeholder:
 
 @dataclass(frozen=True)
 class Contract:
-    """With no `promise`, the result may claim any bounds, and the planner follows those."""
+    """The inputs, output and meaning required of one operation.
+
+    `promise` bounds the result. If it is None, the program states its own bounds, and the planner
+    follows those.
+    """
 
     name: str
     inputs: tuple[tuple[Placeholder, Bounds], ...]
@@ -77,7 +81,7 @@ class Contract:
 def contract(
     field: Layout, operation: str, bounds: Sequence[Bounds], factor: int, *, in_lanes: bool
 ) -> Contract:
-    """That of an operation on operands with these bounds or, given none, the usual ones."""
+    """Return an operation's contract, for operands with these bounds or else the usual ones."""
     usual = [getattr(field, name) for name in _OPERANDS[choice("operation", operation, _OPERANDS)]]
     given, count = instances("bounds", bounds, Bounds) or usual, len(field.offsets)
     factor = small_factor(factor)
@@ -95,7 +99,7 @@ def contract(
         inputs.append((Placeholder("bit", Kind.BIT, (0,)), BIT))
         promise = given[0] | given[1]
     elif operation == "from_words":
-        every_integer = Bounds.below(1 << 8 * field.bytes, field.word_offsets)
+        every_integer = Bounds.below(1 << (8 * field.bytes), field.word_offsets)
         inputs.append((Placeholder("words", Kind.WORDS, field.word_offsets), every_integer))
     elif operation == "to_words":
         output = Placeholder("out", Kind.WORDS, field.word_offsets)
@@ -118,7 +122,10 @@ def contract(
 def lazy_contract(
     field: Layout, operation: str, bounds: Sequence[Bounds], factors: Sequence[int]
 ) -> Contract:
-    """That of one of LAZY_OPERATIONS. A wide value has twice the words, and holds x * scale^2."""
+    """Return the contract of one of LAZY_OPERATIONS.
+
+    A wide value has twice the words of an element, and holds x * scale^2.
+    """
     count = len(field.offsets)
     doubled = tuple(range(0, 2 * count * field.word, field.word))
 
@@ -151,7 +158,7 @@ def small_factor(factor: int) -> int:
 
 
 def is_empty(bounds: Bounds, offsets: Sequence[int]) -> bool:
-    """Whether the ranges rule out every element. Anything could be proved of no element."""
+    """Return whether no element is within these bounds, which would make any proof vacuous."""
     reach, value = weighted_sum(bounds.limbs, offsets), bounds.value
     backwards = any(limb.low > limb.high for limb in bounds.limbs)
     return backwards or max(reach.low, value.low) > min(reach.high, value.high)

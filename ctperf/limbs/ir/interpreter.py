@@ -46,7 +46,7 @@ def run(program: Program, *inputs: Sequence[int]) -> Run:
         if step.op is Op.ZERO and sources[0]:
             faults.append(f"step {number}, {step}: the dropped value is {sources[0]:#x}")
         for word, value in zip(step.results, step.evaluate(sources), strict=True):
-            least = -(1 << word.bits - 1) if word.signed else 0
+            least = -(1 << (word.bits - 1)) if word.signed else 0
             values[word] = (value - least) % (1 << word.bits) + least
             if values[word] != value:
                 faults.append(f"step {number}, {step}: {value:#x} overflows {word.bits} bits")

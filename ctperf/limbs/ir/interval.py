@@ -40,7 +40,7 @@ class Interval:
         return Interval(min(self.low, other.low), max(self.high, other.high))
 
     def clip(self, limit: Interval) -> Interval:
-        """The part inside `limit`; all of `limit` if they do not meet."""
+        """Return the part inside `limit`, or all of `limit` if they do not overlap."""
         instance("limit", limit, Interval)
         low, high = max(self.low, limit.low), min(self.high, limit.high)
         return Interval(low, high) if low <= high else limit

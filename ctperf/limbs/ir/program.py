@@ -19,7 +19,7 @@ def weighted_sum(limbs: Sequence[Any], offsets: Sequence[int]) -> Any:
 
 
 def to_limbs(value: int, offsets: Sequence[int]) -> tuple[int, ...]:
-    """The digits of `value` at these bit offsets. The last digit takes all that is left."""
+    """Return the digits of `value` at these bit offsets. The last takes all that is left."""
     limbs = []
     for offset in reversed(offsets):
         limb, value = divmod(value, 1 << offset)
@@ -28,7 +28,7 @@ def to_limbs(value: int, offsets: Sequence[int]) -> tuple[int, ...]:
 
 
 def rising(offsets: Iterable[int]) -> tuple[int, ...]:
-    """The offsets of a layout, checked."""
+    """Return the offsets of a layout as a tuple, after checking that they rise from 0."""
     places = _places(offsets)
     if places[0] != 0 or any(high <= low for low, high in pairwise(places)):
         raise InvalidInput(f"offsets are where the limbs start, rising from 0: {places}")
@@ -43,7 +43,7 @@ def _places(offsets: Iterable[int]) -> tuple[int, ...]:
 
 @dataclass(frozen=True, slots=True)
 class Bounds:
-    """A range for each limb, and one for their weighted sum, which may say more."""
+    """A range for each limb, and one for their weighted sum, which may be tighter."""
 
     limbs: tuple[Interval, ...]
     value: Interval
@@ -61,7 +61,7 @@ class Bounds:
 
     @staticmethod
     def below(limit: int, offsets: Sequence[int]) -> Bounds:
-        """Any integer in [0, limit), written in exact digits."""
+        """Return the bounds of the integers in [0, limit), with no limb wider than its digit."""
         top, offsets = integer("limit", limit, 1) - 1, rising(offsets)
         widths = [high - low for low, high in pairwise(offsets)]
         digits = [
@@ -114,11 +114,12 @@ class Parameter:
 
 @dataclass(frozen=True)
 class Program:
-    """Given inputs within their bounds, the steps meet every claim and overflow no word, and the
-    outputs are within their bounds and congruent to `specification(*inputs)` modulo `prime`.
+    """Straight-line steps on machine words, with their contract.
 
-    That is the contract; building a program does not establish it. The specification takes and
-    returns one ring element for each operand.
+    The contract: given inputs within their bounds, the steps meet every claim and overflow no word,
+    and the outputs are within their bounds and congruent to `specification(*inputs)` modulo
+    `prime`. Building a program does not establish that; `proof.prove` does. The specification takes
+    and returns one ring element for each operand.
     """
 
     name: str
@@ -139,11 +140,11 @@ class Program:
 
     @property
     def dropped(self) -> set[Source]:
-        """What the program claims to be zero."""
+        """The words that the program claims are always zero."""
         return {step.sources[0] for step in self.steps if step.op is Op.ZERO}
 
     def live_steps(self) -> list[Step]:
-        """The steps that the outputs need: what an emitter turns into code."""
+        """Return the steps that the outputs depend on, which an emitter turns into code."""
         return needed_steps([step for step in self.steps if step.op is not Op.ZERO], self.result)
 
     def code(self) -> object:

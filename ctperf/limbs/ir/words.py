@@ -1,4 +1,4 @@
-"""Machine words and the steps that compute them. This file is the meaning of every step.
+"""Machine words, and the steps that compute them. This file defines what every step means.
 
 A step forms one exact integer, its total, and then either keeps it whole or cuts it at a bit.
 Nothing wraps by accident: a result that does not fit its word is a fault of the program.
@@ -15,7 +15,7 @@ from .interval import Interval
 
 
 def machine_word(word: Any) -> int:
-    """A size that there is C for."""
+    """Return `word` if it is a supported word size: 32 or 64 bits."""
     if (bits := integer("word", word)) not in (32, 64):
         raise InvalidInput(f"word must be 32 or 64, not {shown(bits)}")
     return bits
@@ -32,7 +32,7 @@ class Word:
     @property
     def capacity(self) -> Interval:
         everything = Interval.unsigned(self.bits)
-        return everything - (1 << self.bits - 1) if self.signed else everything
+        return everything - (1 << (self.bits - 1)) if self.signed else everything
 
     def __hash__(self) -> int:
         return ~self.index  # Emitters hash millions of words, in tables that also hold constants.
@@ -45,7 +45,7 @@ Source = Word | int
 
 
 class Op(Enum):
-    """With k for the step's `cut` and w for the machine's width:"""
+    """The kinds of step. Below, k is the step's `cut` and w is the machine's word size."""
 
     MOVE = "move"  # a, in a word of another type
     ADD = "add"  # a + b
@@ -64,13 +64,15 @@ class Op(Enum):
 
 @dataclass(frozen=True, slots=True)
 class Step:
+    """One operation of a word program."""
+
     op: Op
     results: tuple[Word, ...]
     sources: tuple[Source, ...]
     cut: int = 0  # k above; w for MULLO, MULX, ADDC and SUBB
 
     def total(self, values: Sequence[Any]) -> Any:
-        """The exact integer, from integers, arrays, intervals or polynomials alike."""
+        """Return the value before any cut, from integers, arrays, intervals or polynomials."""
         match self.op, values:
             case Op.ADD | Op.ADDC, [a, *others]:
                 return sum(others, a)
@@ -87,7 +89,7 @@ class Step:
         return values[0]
 
     def evaluate(self, values: Sequence[Any]) -> tuple[Any, ...]:
-        """The results, from integers, arrays or intervals, whether or not they fit."""
+        """Return the results, from integers, arrays or intervals, whether or not they fit."""
         total, modulus = self.total(values), 1 << self.cut
         match self.op:
             case Op.SHR:

@@ -1,4 +1,9 @@
-"""Proofs that word programs, formulas and emitted assembly meet their contracts."""
+"""Proofs that word programs, formulas and emitted assembly meet their contracts.
+
+`model` turns a program into equations and claims. `search` looks for an argument for each claim,
+mostly by `elimination`, and `checker` alone decides whether to accept it. If a claim stays open,
+`inputs` looks for a counterexample. `composition` checks formulas, and `assembly` machine code.
+"""
 
 from .identities import identity
 from .modules import prove_module

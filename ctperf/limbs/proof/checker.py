@@ -1,6 +1,14 @@
-"""The rules of inference. Trusted: nothing counts as proved unless `Facts.learn` accepts it.
+"""The proof checker. Trusted: nothing counts as proved unless `Facts.learn` accepts it.
 
 Variables are integers. An argument is plain data from the search, which may be wrong in any way.
+The checker only multiplies out polynomials and evaluates them on ranges, so it stays small.
+
+For example, given the equation a + b - s - 16 c = 0 with a, b <= 7 and s >= 0, the claim -c >= 0
+follows by a `Combination` of scale 16 that adds -1 times the equation. That leaves s - a - b, which
+is at least -14. So -16 c > -16, and the integer -c is at least 0.
+
+Dividing and rounding like this is a cutting-plane step: Chvatal, "Edmonds polytopes and a hierarchy
+of combinatorial problems" (Discrete Mathematics, 1973).
 """
 
 from __future__ import annotations
@@ -13,7 +21,7 @@ from .polynomial import Monomial, Polynomial, product_terms
 
 @dataclass(frozen=True, eq=False)
 class Claim:
-    """The polynomial is at least zero or, given a modulus, a multiple of that."""
+    """The statement that a polynomial is at least zero or, given a modulus, a multiple of it."""
 
     polynomial: Polynomial
     modulus: int = 0
@@ -21,8 +29,11 @@ class Claim:
 
 @dataclass(frozen=True, eq=False)
 class Combination:
-    """Take `scale` times the claim, add multiples of equations, and subtract products of two
-    factors that are not negative. What is left must be evident from the ranges alone."""
+    """An argument by linear combination.
+
+    Take `scale` times the claim, add multiples of equations, and subtract products of two
+    non-negative factors. What is left must be evident from the ranges alone.
+    """
 
     scale: int = 1
     equations: Sequence[tuple[int, Polynomial]] = ()
@@ -31,7 +42,7 @@ class Combination:
 
 @dataclass(frozen=True, eq=False)
 class Cases:
-    """One argument for variable <= threshold, and one for variable > threshold."""
+    """An argument by cases: one for variable <= threshold, and one for variable > threshold."""
 
     variable: int
     threshold: int
@@ -41,7 +52,7 @@ class Cases:
 
 @dataclass(frozen=True, eq=False)
 class Lemmas:
-    """Other claims first, each of which may be used from then on."""
+    """An argument that proves other claims first, each of which may be used from then on."""
 
     lemmas: Sequence[tuple[Claim, Argument]]
     then: Argument
@@ -56,8 +67,11 @@ class InvalidArgument(Exception):
 
 @dataclass
 class Facts:
-    """What holds in every run: a range for each variable, polynomials that are zero, and
-    polynomials that are not negative. Facts are `contradictory` in a case that no run reaches."""
+    """What is known to hold in every run of a program.
+
+    That is a range for each variable, polynomials that are zero, and polynomials that are not
+    negative. The facts are `contradictory` in a case that no run reaches.
+    """
 
     lows: list[int] = field(default_factory=list)
     highs: list[int] = field(default_factory=list)
@@ -75,6 +89,7 @@ class Facts:
         )
 
     def span(self, monomial: Monomial) -> tuple[int, int]:
+        """Return the least and the greatest value of a monomial, from the ranges."""
         low = high = 1
         for v in monomial:
             a, b = self.lows[v], self.highs[v]
@@ -83,11 +98,11 @@ class Facts:
         return low, high
 
     def least(self, polynomial: Polynomial) -> int:
-        """A lower bound, from the ranges."""
+        """Return a lower bound for a polynomial, from the ranges."""
         return sum(c * self.span(monomial)[c < 0] for monomial, c in polynomial.terms.items())
 
     def simplified(self, polynomial: Polynomial) -> Polynomial:
-        """With the value in place of each variable that has only one."""
+        """Substitute the value of each variable whose range is a single integer."""
         terms = []
         for monomial, coefficient in polynomial.terms.items():
             for v in monomial:
@@ -97,7 +112,7 @@ class Facts:
         return Polynomial(terms)
 
     def is_evident(self, polynomial: Polynomial) -> bool:
-        """Whether it is known not to be negative."""
+        """Return whether a polynomial is already known not to be negative."""
         return self.least(polynomial) >= 0 or polynomial.key in self.inequalities
 
     def assume(self, claim: Claim) -> None:
@@ -120,7 +135,7 @@ class Facts:
         self.contradictory |= self.lows[v] > self.highs[v]
 
     def learn(self, claim: Claim, argument: Argument) -> None:
-        """Add a claim, or raise InvalidArgument."""
+        """Check an argument and add its claim, or raise InvalidArgument."""
         if not self._is_well_formed(claim):
             raise InvalidArgument("a claim must be about integers and the variables that there are")
         if self.contradictory:

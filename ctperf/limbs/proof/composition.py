@@ -38,8 +38,10 @@ class _Mismatch(Exception):
 
 
 def prove_composition(plan: Plan, inlined: Program | None = None, name: str = "") -> Proof:
-    """Each part is used within its contract, and together they compute the formula. If given,
-    `inlined` has the same outputs, and claims nothing that the parts do not."""
+    """Prove that a plan uses each part within its contract and computes its formula.
+
+    If `inlined` is given, also prove that it has the same outputs and makes no further claims.
+    """
     name = f"{name or plan.formula.name}, composition"
     try:
         _check_bounds(plan)
@@ -118,7 +120,10 @@ def _check_bounds(plan: Plan) -> None:
 
 
 class _Residues:
-    """Values modulo the prime. Each new one gets a variable, and the same one if it recurs."""
+    """Symbolic values modulo the prime, by value numbering: equal expressions share a variable.
+
+    Naming each intermediate value keeps the polynomials small, even for an addition chain.
+    """
 
     def __init__(self, prime: int) -> None:
         self.prime = prime

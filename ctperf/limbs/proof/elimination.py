@@ -1,7 +1,38 @@
-"""Rewriting a polynomial backwards through a program, one equation at a time. Not trusted.
+"""Backward rewriting: prove a claim about a program's results by eliminating its variables, last
+first. Not trusted: it only records multipliers, which the checker multiplies out again.
 
-A weighted sum of a carry chain telescopes: where the high part of a cut has 2^k times the weight of
-its low part, both give way to the step's operands. Where the weights disagree, something is left.
+Each step is an equation, such as a + b = sum + 2^w carry. Adding a multiple of it to the claim
+replaces the step's results by its operands. If the carry has 2^w times the weight of the sum, both
+vanish at once, so a whole carry chain telescopes. If not, a term in the carry is left, and that
+carry is reported as an obstacle, for `search` to bound or split on.
+
+For example, take 4-bit words and p = 251 = 2^8 - 5. Adding a = a0 + 16 a1 to b = b0 + 16 b1 gives
+
+    (1)  a0 + b0      = s0 + 16 c0
+    (2)  a1 + b1 + c0 = s1 + 16 c1
+
+`Congruence` shows that s0 + 16 s1 + 5 c1 is a + b modulo p by rewriting the difference to zero:
+
+    s0 + 16 s1 + 5 c1 - a - b
+    = s0 + 16 c0 - 251 c1 - a0 - b0     by 16 times (2)
+    = -251 c1                           by (1), and that is 0 modulo p
+
+Had the program forgotten to add 5 c1, then -256 c1 would be left, and c1 would be the obstacle.
+
+`LowerBound` proves inequalities the same way. Let a <= 120 and b <= 130, and claim that c1 = 0.
+Intervals cannot show it, since a1 + b1 + c0 may seem to reach 7 + 8 + 1 = 16. But
+
+    -256 c1 = 16 s1 - 16 (a1 + b1 + c0)     by 16 times (2)
+            = 16 s1 + s0 - (a + b)          by (1)
+            >= -250                         by s0, s1 >= 0 and the bounds on a and b
+
+so c1 < 1, and c1 is an integer. The factor 256 avoids fractions; `Workspace.scale` does that here.
+
+Rewriting a specification backwards through a circuit's equations is the usual algebraic way to
+verify multipliers: see Kaufmann, "Formal Verification of Multiplier Circuits using Computer
+Algebra" (PhD thesis, Linz, 2020). CryptoLine models field code by the same equations: Polyakov,
+Tsai, Wang and Yang, "Verifying Arithmetic Assembly Programs in Cryptographic Primitives" (CONCUR
+2018).
 """
 
 from abc import ABC, abstractmethod
@@ -20,7 +51,10 @@ class Exhausted(Exception):
 
 
 class Workspace:
-    """What all eliminations in one program share. Work is counted, so outcomes never vary."""
+    """The index of equations and the work budget that all eliminations in one program share.
+
+    The budget counts terms, not seconds, so an outcome is the same on every machine.
+    """
 
     def __init__(self, definitions: list[Definition], precision: int) -> None:
         self.definitions = definitions
@@ -31,6 +65,7 @@ class Workspace:
         self._indexed = 0
 
     def catch_up(self, facts: Facts) -> None:
+        """Index the equations that the model has added since the last call."""
         for number in range(self._indexed, len(self.definitions)):
             self.origin.update(dict.fromkeys(self.definitions[number].results, number))
             for variable in facts.equations[number].variables:
@@ -44,8 +79,11 @@ class Workspace:
 
 
 class Elimination(ABC):
-    """A polynomial plus multiples of equations. `obstacles` are the variables that got in the
-    way, each with how much it cost: knowing more about one of them may help."""
+    """A polynomial that is being rewritten, with the multiples of equations added so far.
+
+    `obstacles` maps each variable that could not be eliminated to how much it weakened the result.
+    Knowing more about one of them may help.
+    """
 
     def __init__(self, workspace: Workspace, facts: Facts) -> None:
         self.workspace, self.facts = workspace, facts
@@ -59,9 +97,11 @@ class Elimination(ABC):
         self._absorbed: set[int] = set()  # carries that have had their one try
 
     def width(self, variable: int) -> int:
+        """Return the size of a variable's range, less one: 0 if its value is known."""
         return self.facts.highs[variable] - self.facts.lows[variable]
 
     def add(self, terms: Collection[tuple[Monomial, int]]) -> None:
+        """Add terms, and queue the equation that defines the latest variable of each."""
         self.workspace.spend(len(terms))
         for monomial, coefficient in terms:
             if len(monomial) > 1 and not all(map(self.width, monomial)):
@@ -75,6 +115,7 @@ class Elimination(ABC):
                 self._enqueue(self.workspace.origin[monomial[-1]])
 
     def use(self, number: int, multiplier: Polynomial) -> None:
+        """Add a multiple of an equation, and record it for the checker."""
         if multiplier.terms:
             self.multipliers.append((number, multiplier))
             self.add(product_terms(multiplier, self.facts.equations[number]))
@@ -84,6 +125,7 @@ class Elimination(ABC):
         """Add to one coefficient."""
 
     def _pending(self) -> Iterator[tuple[int, Definition]]:
+        """Yield the queued equations, latest first, including any queued meanwhile."""
         while self._queue:
             number = -heappop(self._queue)
             yield number, self.workspace.definitions[number]
@@ -97,21 +139,28 @@ class Elimination(ABC):
             heappush(self._queue, -number)
 
     def _absorb(self, number: int, carry: int, weight: int) -> bool:
-        """Give a carry this weight too, if it goes only into words that are known to be constant,
-        as the trimmed top of a value is. Its own equation then has another turn, after theirs."""
+        """Add `weight` times a carry, if the carry ripples only into words that are constant.
+
+        That happens where the top words of a value are known to be zero and were trimmed. Their
+        equations add nothing else to the polynomial, so they can give the carry the weight that
+        lets its own equation telescope. That equation is then queued again. Returns whether this
+        was done.
+        """
         path = None if carry in self._absorbed else self._path_to_constants(carry)
         self._absorbed.add(carry)
         for later, sign in path or ():
             self._queued.add(later)  # for good: its results are constants or cancel
             self.use(later, Polynomial.of(weight * sign))
-            weight = weight * sign << self.workspace.definitions[later].bits
+            weight = (weight * sign) << self.workspace.definitions[later].bits
         if path:
             self._deferred.add(number)
             heappush(self._queue, -number)
         return bool(path)
 
     def _path_to_constants(self, carry: int) -> list[tuple[int, int]] | None:
-        """The equations through which a carry ripples on, each with the carry's sign in it."""
+        """Return the equations through which a carry ripples into constant words, each with the
+        carry's sign in it, or None if it reaches a word that varies.
+        """
         for number in self.workspace.users[carry][1:]:
             definition = self.workspace.definitions[number]
             sign = self.facts.equations[number].terms.get((carry,), 0)
@@ -123,17 +172,19 @@ class Elimination(ABC):
         return None
 
     def _cofactor(self, variable: int) -> Polynomial:
+        """Return what multiplies a variable, in the terms where it is the latest one."""
         monomials = [(variable,), *self._products.pop(variable, ())]
         return Polynomial((m[:-1], self.terms[m]) for m in monomials if m in self.terms)
 
     def _substitute(self, number: int, variable: int, factor: int = 1) -> None:
+        """Eliminate a variable by the equation that defines it."""
         while (cofactor := self._cofactor(variable)).terms:
             self.use(number, cofactor * factor if factor != 1 else cofactor)
             if not self.width(variable):
                 break
 
     def _condition(self, number: int) -> int | None:
-        """The undecided bit by which an equation chooses between words."""
+        """If an equation is a select on a bit of unknown value, return that bit."""
         for monomial in self.facts.equations[number].terms:
             if len(monomial) > 1 and all(map(self.width, monomial)):
                 bits = [variable for variable in monomial if self.width(variable) == 1]
@@ -143,7 +194,7 @@ class Elimination(ABC):
 
 
 class Congruence(Elimination):
-    """Shows that a polynomial is a multiple of the modulus, by rewriting it to nothing."""
+    """Shows that a polynomial is a multiple of the modulus, by rewriting it to zero."""
 
     def __init__(self, workspace: Workspace, facts: Facts, claim: Claim) -> None:
         super().__init__(workspace, facts)
@@ -151,6 +202,7 @@ class Congruence(Elimination):
         self.add(claim.polynomial.terms.items())
 
     def run(self) -> Combination | None:
+        """Return the argument, or None with `obstacles` set to the variables that remain."""
         for number, definition in self._pending():
             low, high = definition.low, definition.low + 1
             if not definition.bits:
@@ -174,7 +226,10 @@ class Congruence(Elimination):
         return None if left.terms else Combination(1, self.multipliers)
 
     def _is_cleared(self, low: int, high: int) -> bool:
-        """Whether only the high part matters, which can then be had by dividing the total."""
+        """Return whether a cut's low part is constant, as in Montgomery reduction.
+
+        Then the equation is solved for the high part instead, dividing by 2^bits modulo the prime.
+        """
         unweighted = self.width(high) or not self._occurs(low)
         return bool(self.modulus % 2 and not self.width(low) and unweighted)
 
@@ -195,7 +250,10 @@ class Congruence(Elimination):
 
 
 class LowerBound(Elimination):
-    """Seeks a lower bound for a polynomial. Each rewriting gives one; the best is kept."""
+    """Finds a lower bound for a polynomial.
+
+    After each rewriting, the ranges of the remaining variables give a bound. The best is kept.
+    """
 
     def __init__(self, workspace: Workspace, facts: Facts, polynomial: Polynomial) -> None:
         super().__init__(workspace, facts)
@@ -213,7 +271,7 @@ class LowerBound(Elimination):
         return -(-self._best[0] // self.workspace.scale)
 
     def argument(self) -> Argument:
-        """For the claim that the polynomial is at least `bound`."""
+        """Return the argument for the claim that the polynomial is at least `bound`."""
         _, equations, factors, lemmas = self._best
         last = Combination(
             self.workspace.scale, self.multipliers[:equations], self._factors[:factors]
@@ -221,6 +279,7 @@ class LowerBound(Elimination):
         return Lemmas(self._lemmas[:lemmas], last) if lemmas else last
 
     def run(self, enough: int | None = None, skip: Collection[int] = ()) -> "LowerBound":
+        """Rewrite until the bound reaches `enough`, leaving out the equations in `skip`."""
         for number, definition in self._pending():
             if self._record(enough):
                 return self
@@ -248,7 +307,9 @@ class LowerBound(Elimination):
         return self
 
     def trace_chain(self, stop: Collection[int]) -> "LowerBound":
-        """Unroll the chain that ends in a carry, even a decided one, up to the given variables."""
+        """Rewrite back along the chain that ends in a carry, even one of known value, as far as the
+        variables in `stop`.
+        """
         self.follows_decided = True
         for number, definition in self._pending():
             constant = not self.width(definition.low) and (definition.low,) in self.terms
@@ -283,8 +344,12 @@ class LowerBound(Elimination):
             self.obstacles[variable] = self.obstacles.get(variable, 0) + abs(cost)
 
     def _linearise(self) -> None:
-        """Write the products as a sum of x * (a linear form), and bound each form by itself.
-        This is how the bounds of two operands come to bound their product."""
+        """Bound the products of limbs from the bounds on the operands' values.
+
+        The products are grouped as a sum of x * (a linear form), and each form is bounded by
+        itself. In -(a0 + 16 a1)(b0 + 16 b1), each form is -(b0 + 16 b1) = -b. Given b <= 130, the
+        whole is at least -130 (a0 + 16 a1), which is linear, and the bound on a then applies.
+        """
         pairs = {m: c for m, c in self.terms.items() if len(m) == 2}
         self._products.clear()
         rows: dict[int, list[tuple[Monomial, int]]] = defaultdict(list)
@@ -318,7 +383,7 @@ class LowerBound(Elimination):
         return sum(self._effect(m, -ratio * c) for m, c in inequality.terms.items())
 
     def _effect(self, monomial: Monomial, amount: int) -> int:
-        """How the bound would move if this were added to a coefficient."""
+        """Return how the bound would move if `amount` were added to a coefficient."""
         facts, old = self.facts, self.terms.get(monomial, 0)
         if len(monomial) == 1:
             span = facts.lows[monomial[0]], facts.highs[monomial[0]]
@@ -333,6 +398,7 @@ class LowerBound(Elimination):
             self.terms[monomial] = coefficient
 
     def _record(self, enough: int | None) -> bool:
+        """Remember the current bound if it is the best yet, and return whether it is enough."""
         if self._least > self._best[0]:
             self._best = self._least, len(self.multipliers), len(self._factors), len(self._lemmas)
         return enough is not None and self._best[0] > (enough - 1) * self.workspace.scale

@@ -1,4 +1,4 @@
-"""A program as plain data, for a second opinion on its congruence from outside this package."""
+"""Exports a proved program as plain data, so that Sage can recheck its congruence independently."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -13,7 +13,7 @@ from .search import ProofSearch
 
 
 def identity(program: Program) -> dict[str, Any]:
-    """What `ctperf.reference.limbs.congruence.holds` takes: the steps, and the cases of the proof.
+    """Return the steps and the proof's cases, as `reference.limbs.congruence.holds` takes them.
 
     A case lists the words, and the quotients of steps, that the proof found to be constant in it.
 
@@ -46,7 +46,7 @@ def identity(program: Program) -> dict[str, Any]:
 
 
 def _leaves(facts: Facts, argument: Argument) -> Iterator[Facts]:
-    """The facts in each case that some run may reach."""
+    """Yield the facts in each case of an argument that is not contradictory."""
     match argument:
         case _ if facts.contradictory:
             return

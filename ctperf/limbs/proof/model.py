@@ -2,6 +2,9 @@
 
 The equations describe a run in which nothing wraps. Each word is claimed to fit before any later
 step is read, so by induction that run is the machine's.
+
+Each step that cuts a total at a bit gets two new variables and one equation. On 64-bit words, `s, c
+= addc(a, b, 0)` becomes a + b = s + 2^64 c, with s in [0, 2^64) and c in [0, 1].
 """
 
 from collections.abc import Iterator
@@ -21,6 +24,8 @@ _AT_WORD = (Op.MULLO, Op.MULX, Op.ADDC, Op.SUBB)
 
 @dataclass(frozen=True)
 class Obligation:
+    """A claim that must be proved, with the step that needs it and its meaning in words."""
+
     claim: Claim
     step: int | None  # None for a claim about an output
     meaning: str
@@ -28,7 +33,10 @@ class Obligation:
 
 @dataclass(frozen=True)
 class Definition:
-    """An equation says: total = low, or total = low + 2^bits high, where high is low + 1."""
+    """The variables that one equation defines.
+
+    The equation is total = x[low] or, with `bits`, total = x[low] + 2^bits x[low + 1].
+    """
 
     low: int
     bits: int = 0
@@ -39,6 +47,8 @@ class Definition:
 
 
 class Model:
+    """The equations of one program. They are added step by step, as obligations are taken."""
+
     def __init__(self, program: Program) -> None:
         self.program = program
         self.facts = Facts()
@@ -56,7 +66,7 @@ class Model:
                 self.facts.assume(Claim(side))
 
     def step_obligations(self) -> Iterator[Obligation]:
-        """Each must be learnt by `facts` before the next is asked for."""
+        """Yield what each step needs. `facts` must learn each before the next is taken."""
         for number, step in enumerate(self.program.steps):
             sources = [self._read(source) for source in step.sources]
             for source, allowed in zip(sources, self._domains(step), strict=False):
@@ -67,7 +77,10 @@ class Model:
                 self._bind(word, result)
 
     def output_obligations(self) -> Iterator[Obligation]:
-        """Raises TypeError if the specification is no polynomial."""
+        """Yield what the outputs must satisfy.
+
+        Raises TypeError if the specification is not a polynomial.
+        """
         program = self.program
         expected = program.specification(*map(self._residue, program.inputs))
         for operand, wanted in zip(program.outputs, expected, strict=True):
@@ -80,7 +93,7 @@ class Model:
             yield Obligation(claim, None, f"{name} is congruent to the specification")
 
     def _domains(self, step: Step) -> list[Interval]:
-        """What a step asks of its first operands."""
+        """Return the ranges that a step requires of its first operands."""
         width = self.program.word
         if step.op in _AT_WORD and step.cut != width:
             raise InvalidInput(f"{self.program.name}: {step} must cut at bit {width}")
@@ -103,7 +116,7 @@ class Model:
                 return (self._named(total, self._range(sources[1]) | self._range(sources[2])),)
             case Op.FUNNEL:  # the top of the first word, below the bottom of the second
                 (_, top), (bottom, _) = (self._cut(source, step.cut) for source in sources)
-                joined = top + bottom * (1 << self.program.word - step.cut)
+                joined = top + bottom * (1 << (self.program.word - step.cut))
                 return (self._named(joined, self._range(joined)),)
         low, high = self._cut(total, step.cut)
         self.quotients[number] = high
@@ -111,6 +124,7 @@ class Model:
         return parts.get(step.op, (low, high))
 
     def _named(self, total: Polynomial, reach: Interval) -> Polynomial:
+        """Return a new variable equal to `total`, unless that is linear in one variable."""
         if total.as_line() or not total.variables:
             return total
         self.definitions.append(Definition(len(self.facts.lows)))
@@ -119,7 +133,7 @@ class Model:
         return result
 
     def _cut(self, total: Polynomial, bits: int) -> tuple[Polynomial, Polynomial]:
-        """total mod 2^bits, and floor(total / 2^bits). Equal cuts share their variables."""
+        """Return total mod 2^bits and floor(total / 2^bits). Equal cuts share their variables."""
         common = gcd(1 << bits, *total.terms.values())
         if common > 1:
             total, bits = total // common, bits - (common.bit_length() - 1)

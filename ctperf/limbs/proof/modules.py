@@ -10,7 +10,9 @@ from .programs import prove
 
 
 def prove_module(module: Module) -> list[Proof]:
-    """The module is proved if all of these are: the later ones rest on the earlier.
+    """Prove a module's parts, formulas and machine code.
+
+    The module is proved only if every result is, since the later proofs assume the earlier ones.
 
     Raises:
         MissingTool: the module has assembly, and no compiler for its architecture is installed.
@@ -26,13 +28,13 @@ def prove_module(module: Module) -> list[Proof]:
 
 
 def _uses(module: Module) -> Iterator[tuple[str, Program]]:
-    """Each function, with each program that it stands for: programs may share their code."""
+    """Yield each function's name with each program that it stands for; there may be several."""
     yield from module.programs.items()
     yield from module.shared
 
 
 def _gaps(module: Module, uses: list[tuple[str, Program]]) -> Iterator[tuple[str, str]]:
-    """Whatever the module relies on that the proofs above do not cover."""
+    """Yield a name and a reason for anything the module relies on that no other proof covers."""
     covered = {id(each) for each in (*module.parts, *(p.formula for p in module.plans.values()))}
     for name, plan in module.plans.items():
         for action in plan.actions:

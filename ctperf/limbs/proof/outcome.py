@@ -1,4 +1,4 @@
-"""What became of an attempt to prove something."""
+"""The results of proof attempts."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -12,8 +12,11 @@ Outcome = Literal["proved", "refuted", "unknown"]
 
 @dataclass(frozen=True)
 class Proof:
-    """`step` indexes the program's steps, and is None where the trouble is in an output.
-    A counterexample has the limbs of each input, and has been seen to fail."""
+    """The result of one attempt: proved, refuted or unknown.
+
+    `step` indexes the program's steps, and is None if the failure is in an output. A counterexample
+    has the limbs of each input, and has been run and seen to fail.
+    """
 
     name: str
     outcome: Outcome
@@ -37,7 +40,7 @@ class Proofs:
 
     @property
     def failure(self) -> Proof | None:
-        """The first that was refuted, or else the first that is unknown."""
+        """The first proof that was refuted, or else the first that is unknown."""
         failures = (proof for proof in self.proofs if not proof.proved)
         return min(failures, key=lambda proof: proof.outcome != "refuted", default=None)
 
@@ -56,7 +59,7 @@ class Proofs:
         return iter(self.proofs)
 
     def table(self) -> Table:
-        """An operation that is used under several sets of bounds is proved under each."""
+        """Return a table that counts the proofs of each operation: one for each set of bounds."""
         times = Counter((proof.name, proof.outcome, proof.reason) for proof in self.proofs)
         rows = ([name, outcome, n, reason] for (name, outcome, reason), n in times.items())
         proved = sum(proof.proved for proof in self.proofs)

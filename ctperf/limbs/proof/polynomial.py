@@ -10,7 +10,7 @@ Monomial = tuple[int, ...]  # variables in rising order, repeated for powers
 
 
 class Polynomial:
-    """Never changed once made. It has no truth value, so a specification cannot branch on it."""
+    """An immutable polynomial. It has no truth value, so a specification cannot branch on it."""
 
     __slots__ = ("terms",)
 
@@ -30,7 +30,7 @@ class Polynomial:
 
     @property
     def key(self) -> frozenset[tuple[Monomial, int]]:
-        """Equal for equal polynomials."""
+        """A hashable value that is equal for equal polynomials."""
         return frozenset(self.terms.items())
 
     @property
@@ -38,7 +38,7 @@ class Polynomial:
         return {variable for monomial in self.terms for variable in monomial}
 
     def as_line(self) -> tuple[int, int, int] | None:
-        """(a, v, b) if this is a * v + b for one variable v."""
+        """Return (a, v, b) if this is a * v + b for one variable v, and else None."""
         match [monomial for monomial in self.terms if monomial]:
             case [(variable,)]:
                 return self.terms[variable,], variable, self.terms.get((), 0)

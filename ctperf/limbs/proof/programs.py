@@ -38,12 +38,12 @@ def prove(program: Program, suspects: Iterable[Sequence[Sequence[int]]] = ()) ->
 
 
 def is_proved(program: Program) -> bool:
-    """As `prove(program).proved`, without the time spent on counterexamples."""
+    """Return `prove(program).proved`, without spending time on counterexamples."""
     return _attempt(program).proved
 
 
 def prove_field(field: Field) -> list[Proof]:
-    """A proof for each operation, at the bounds of field.h and with the largest small factor.
+    """Prove each operation, at the bounds of field.h and with the largest small factor.
 
     Raises:
         InvalidInput: the field's sizes or bounds contradict its prime, or each other.
@@ -52,7 +52,7 @@ def prove_field(field: Field) -> list[Proof]:
 
 
 def impossible(program: Program, word: Word, value: int) -> bool:
-    """Whether it is proved that no input within the bounds gives a word this value."""
+    """Return whether it is proved that no input within the bounds gives `word` this value."""
     search = _explored(program)
     facts, polynomial = search.model.facts, search.model.words.get(word)
     if polynomial is None:  # It comes after a step that may overflow.
@@ -64,7 +64,7 @@ def impossible(program: Program, word: Word, value: int) -> bool:
 
 
 def _attempt(program: Program) -> Proof:
-    """Proved, or unknown."""
+    """Try to prove a program. The outcome is proved or unknown, never refuted."""
     if id(program) not in _proved:
         search = ProofSearch(Model(program))
         unproved = _first_unproved(search, search.model.step_obligations())
@@ -82,7 +82,10 @@ def _attempt(program: Program) -> Proof:
 
 
 def _explored(program: Program) -> ProofSearch:
-    """The facts of a program's steps, kept because callers ask about one word after another."""
+    """Return a search that has learnt the facts of a program's steps.
+
+    The latest one is cached, because callers ask about one word after another.
+    """
     for search in _latest:
         if search.model.program is program:
             return search
@@ -93,6 +96,7 @@ def _explored(program: Program) -> ProofSearch:
 
 
 def _settle(search: ProofSearch, claim: Claim, effort: float = 1) -> bool:
+    """Search for an argument, and return whether the checker accepted one."""
     try:
         argument = search.argue(claim, effort)
         if argument is not None:

@@ -1,7 +1,14 @@
-"""Finding arguments for the checker. Not trusted: a mistake here can only lose a proof.
+"""The proof search, which finds arguments for the checker. Not trusted: a mistake here can only
+lose a proof.
 
-Elimination comes first. Where it is stuck on a variable, the search narrows that variable's range
-or, failing that, splits on it, and tries again.
+It tries `elimination` first. Where that is stuck on a variable, it narrows that variable's range
+or, failing that, splits the range in two, and tries again in each case. This is branch and bound
+with constraint propagation, as in an integer programming solver.
+
+For example, a final subtraction computes d - 2^n borrow = x - p and returns x if the borrow is 1,
+and d if it is 0. Elimination stops at the select, with the borrow as its obstacle, so the search
+splits on it. Where it is 1, x = p + d - 2^n < p. Where it is 0, d = x - p, which is below p if x <
+2p.
 """
 
 from collections import Counter, deque
@@ -20,7 +27,7 @@ _ALLOWANCE = 400_000  # terms rewritten for one claim, and as many again for eac
 
 @dataclass
 class _Case:
-    """A private copy of the facts, with what was assumed and learnt on the way to it."""
+    """One branch of the search: its own facts, the variables split on, and the lemmas learnt."""
 
     facts: Facts
     splits: tuple[int, ...] = ()
@@ -48,6 +55,7 @@ class ProofSearch:
         )
 
     def argue(self, claim: Claim, effort: float = 1) -> Argument | None:
+        """Return an argument for a claim, or None if none is found within the budget."""
         facts = self.model.facts
         if not claim.modulus and facts.is_evident(claim.polynomial):
             return Combination(products=[(Polynomial.of(1), claim.polynomial)])
@@ -79,6 +87,7 @@ class ProofSearch:
         return case.conclude(Combination())
 
     def _directly(self, case: _Case, claim: Claim) -> tuple[Argument | None, dict[int, int]]:
+        """Try elimination alone. Return its argument, if any, and its obstacles."""
         if claim.modulus:
             congruence = Congruence(self.workspace, case.facts, claim)
             return congruence.run(), congruence.obstacles
@@ -87,7 +96,7 @@ class ProofSearch:
         return lower.argument() if lower.bound >= 0 else None, few
 
     def _lower_bound(self, case: _Case, polynomial: Polynomial, enough: int) -> LowerBound:
-        """The best of: known inequalities, elimination, and elimination from a case's condition."""
+        """Return the best bound from known inequalities, elimination, or a case's condition."""
         best = LowerBound(self.workspace, case.facts, polynomial).use_inequalities()
         if best.bound >= enough:
             return best
@@ -100,7 +109,11 @@ class ProofSearch:
         return best
 
     def _given(self, case: _Case, plain: LowerBound, carry: int, enough: int) -> LowerBound | None:
-        """A decided carry compares its chain's operands. Cancel them against that comparison."""
+        """Bound a polynomial using the comparison that a carry of known value stands for.
+
+        A borrow of 1 from x - p says that x < p. Adding the right multiple of that chain's
+        equations cancels x from the polynomial.
+        """
         shared = {v for v, weight in plain.weights.items() if weight and case.width(v)}
         chain = LowerBound(self.workspace, case.facts, Polynomial.variable(carry)).trace_chain(
             shared
@@ -133,7 +146,7 @@ class ProofSearch:
         return False
 
     def _clear_low_part(self, case: _Case, variable: int) -> bool:
-        """Show that the low part of a cut is zero, as Montgomery's cleared word is."""
+        """Try to show that the low part of a cut is zero, as a Montgomery step makes it."""
         if variable not in self.workspace.origin or not case.width(variable):
             return False
         definition = self.workspace.definitions[self.workspace.origin[variable]]
@@ -145,7 +158,7 @@ class ProofSearch:
         return argument is not None
 
     def _narrow(self, case: _Case, variable: int) -> bool:
-        """Learn something new about a variable, or about the low part beside it."""
+        """Try to shrink the range of a variable, or of the low part beside it."""
         if variable in case.examined or not case.width(variable):
             return False
         case.examined.add(variable)
@@ -165,6 +178,7 @@ class ProofSearch:
         return True
 
     def _split(self, case: _Case, claim: Claim, variable: int) -> Argument | None:
+        """Argue separately for the lower and the upper half of a variable's range."""
         if len(case.splits) >= _MAX_DEPTH:
             return None
         threshold = (case.facts.lows[variable] + case.facts.highs[variable]) // 2

@@ -10,6 +10,8 @@ from .unsaturated import Unsaturated
 
 
 class Avx2(InLanes, Unsaturated):
+    """An unsaturated field on 32-bit words, in four lanes."""
+
     strategy = "vector"
 
     def __init__(self, prime: int, count: int) -> None:

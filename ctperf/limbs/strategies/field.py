@@ -1,4 +1,6 @@
-"""A prime field in one limb layout. A strategy fills in the arithmetic; this makes the programs.
+"""The base class of strategies: a prime field in one limb layout.
+
+A strategy supplies the arithmetic, and this class turns that into word programs.
 
 Elements have two standing bounds. *Tight* is what multiplications return and what rests in memory.
 *Loose* is what they accept. Additions and subtractions are lazy: each is generated for the bounds
@@ -40,7 +42,10 @@ _OPERATORS = (
 
 @dataclass(frozen=True)
 class Element:
-    """Limbs under construction. The bounds are a claim where they say more than the limbs do."""
+    """The limbs of an element under construction, and their bounds.
+
+    Bounds that are tighter than the limbs' own ranges are a claim, which the prover must settle.
+    """
 
     limbs: Sequence[Term]
     bounds: Bounds
@@ -76,7 +81,10 @@ def checked(operation: _Method) -> _Method:
 
 
 class Field(ABC):
-    """A subclass raises OutOfBounds, with the reason, for a layout that cannot work."""
+    """A prime field in one layout. Subclass it to write a strategy.
+
+    The constructor of a subclass raises OutOfBounds, with the reason, if the layout cannot work.
+    """
 
     strategy: str  # by default, the name of the class
     variant = ""  # what tells apart two fields of one strategy and layout
@@ -99,7 +107,7 @@ class Field(ABC):
 
     @classmethod
     def choices(cls, prime: int, word: int) -> dict[str, dict[str, Any]]:
-        """The layouts to try, by label: the constructor's arguments besides these two."""
+        """Return the layouts to try: by label, the constructor's other keyword arguments."""
         return {"any": {}}
 
     @abstractmethod
@@ -157,7 +165,7 @@ class Field(ABC):
 
     @property
     def layout(self) -> str:
-        """Limbs by bits, such as 5x51."""
+        """The number of limbs and their width, such as 5x51."""
         count = len(self.offsets)
         width = self.offsets[-1] / (count - 1) if count > 1 else self.word
         return f"{count}x{width:.4g}"
@@ -170,7 +178,7 @@ class Field(ABC):
         return f"<{self.strategy} {self.label} on {self.word}-bit words>"
 
     def check(self) -> None:
-        """Build the programs that formulas need, so that a layout fails now or never."""
+        """Build the programs that formulas need, so that an unworkable layout fails early."""
         snapshot(self).required_programs()
 
     def encode(self, value: int) -> tuple[int, ...]:
@@ -182,7 +190,7 @@ class Field(ABC):
         return to_limbs(integer("value", value), self.offsets)
 
     def limbs_up_to(self, highs: int | Iterable[int]) -> Bounds:
-        """The bounds given by the largest value of every limb, or of each."""
+        """Return the bounds with this largest value for every limb, or one for each limb."""
         if isinstance(highs, Iterable):
             each = integers("highs", items("highs", highs, len(self.offsets)), 0)
         else:
@@ -214,7 +222,7 @@ class Field(ABC):
     def lazy_program(
         self, operation: str, bounds: tuple[Bounds, ...], factors: tuple[int, ...] = ()
     ) -> Program:
-        """One of LAZY_OPERATIONS, for operands with these bounds."""
+        """Return the program of one of LAZY_OPERATIONS, for operands with these bounds."""
         raise OutOfBounds(f"{self.strategy} cannot put off a reduction")
 
     def _select(self, b: Builder, x: Element, y: Element, bit: Term) -> Element:
@@ -274,7 +282,7 @@ _taken: WeakValueDictionary[int, Snapshot] = WeakValueDictionary()
 
 
 def snapshot(field: Field | Snapshot, name: str = "field") -> Snapshot:
-    """The one snapshot of a field, taken at its first use. `name` is the caller's argument."""
+    """Return the field's one snapshot, taken at first use. `name` is for error messages."""
     if type(field) is Snapshot:
         return field
     if not isinstance(field, Field):
@@ -286,7 +294,7 @@ def snapshot(field: Field | Snapshot, name: str = "field") -> Snapshot:
 
 
 def compilable(name: str, field: Field | Snapshot) -> Snapshot:
-    """The snapshot of a field that there can be C for."""
+    """Return the snapshot of a field, after checking that its words have 32 or 64 bits."""
     found = snapshot(field, name)
     machine_word(found.word)
     return found

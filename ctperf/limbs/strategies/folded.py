@@ -30,7 +30,7 @@ class Folded(Saturated):
         self.wrap = _wrap(prime, word)
 
         full = Interval.unsigned(word)
-        top = Interval(0, 1 << word - self.spare) if self.spare else full
+        top = Interval(0, 1 << (word - self.spare)) if self.spare else full
         self.loose = Bounds.of_limbs([full] * self.count, self.offsets)
         self.tight = Bounds.of_limbs([*[full] * (self.count - 1), top], self.offsets)
 
@@ -70,7 +70,7 @@ class Folded(Saturated):
 
     @checked
     def mul_small(self, b: Builder, x: Element, factor: int) -> Result:
-        if self.wrap * (factor + 1) >> self.offsets[-1]:  # Its fold would reach the top limb.
+        if (self.wrap * (factor + 1)) >> self.offsets[-1]:  # Its fold would reach the top limb.
             return super().mul_small(b, x, factor)
         return self._fold_top(b, self.row(b, [], factor, x.limbs))
 
@@ -100,12 +100,12 @@ class Folded(Saturated):
 def _wrap(prime: int, word: int) -> int:
     bits = prime.bit_length()
     size = bits + -bits % word
-    wrap = (1 << bits) - prime << size - bits
-    if wrap >> word - 1:
+    wrap = ((1 << bits) - prime) << (size - bits)
+    if wrap >> (word - 1):
         raise OutOfBounds(
             f"2^{size} folds to {wrap.bit_length()} bits, and must fold to fewer than {word}"
         )
     # What spills over the top of a product is at most `wrap`.
-    if wrap * (wrap + 1) >> size - word:
+    if (wrap * (wrap + 1)) >> (size - word):
         raise OutOfBounds("too few limbs for a fold to stay clear of the top one")
     return wrap

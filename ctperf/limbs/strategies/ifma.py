@@ -1,8 +1,8 @@
-"""Four elements at once, on the multiply-add of AVX-512 IFMA.
+"""Four elements at once, on the multiply-add instructions of AVX-512 IFMA.
 
-It takes factors of 52 bits, and adds the low or the high 52 bits of their product to a lane of 64.
-So sums have room to spare and factors have none. A product is left as its columns, to be added and
-shuffled like that, and is carried only when it becomes a factor again.
+They take factors of 52 bits, and add the low or the high 52 bits of their product to a lane of 64.
+So sums have spare bits and factors have none. A product is left as uncarried columns, which can be
+added and shuffled, and is carried only when it becomes a factor again.
 """
 
 from collections import defaultdict

@@ -1,4 +1,4 @@
-"""Montgomery arithmetic that can put off its division by R: the programs of formulas/lazy.py.
+"""Montgomery arithmetic with lazy reduction: the word programs behind formulas/lazy.py.
 
 A wide value has twice the words of an element, and holds x * R^2. Each program is generated for
 the bounds of its operands, so the spare bits of the prime are spent exactly.
@@ -50,7 +50,7 @@ class LazyMontgomery(LogjumpMontgomery):
         )
 
     def _dot(self, b: Builder, xs: Sequence[Element], ys: Sequence[Element]) -> Element:
-        """A row of each product in turn, so that the sum needs no carry chain of its own."""
+        """Sum products a row of each at a time, so that the sum needs no extra carry chain."""
         total: list[Term] = []
         if self.scanning == "strips":  # Loads cost more there than a chain does.
             limit = 0
@@ -69,11 +69,13 @@ class LazyMontgomery(LogjumpMontgomery):
         return self._below(b, total, limit, 2 * self.count)
 
     def _linear(self, b: Builder, xs: Sequence[Element], factors: Sequence[int]) -> Element:
-        """A multiple of p keeps the result from being negative. For a wide value its low words
-        are zero, and cost nothing."""
+        """Combine values with small factors, adding a multiple of p to stay non-negative.
+
+        For a wide value, the low words of that multiple are zero, and cost nothing.
+        """
         size = len(xs[0].limbs)
         terms = list(zip(factors, xs, strict=True))
-        unit = self.prime << max(size - self.count - 1, 0) * self.word
+        unit = self.prime << (max(size - self.count - 1, 0) * self.word)
         bias = -(sum(k * x.bounds.value.high for k, x in terms if k < 0) // unit) * unit
         limit = bias + sum(k * x.bounds.value.high for k, x in terms if k > 0)
         self._require_room(limit, size)
@@ -93,7 +95,7 @@ class LazyMontgomery(LogjumpMontgomery):
         return words
 
     def _require_room(self, limit: int, size: int) -> None:
-        if limit >> size * self.word:
+        if limit >> (size * self.word):
             raise OutOfBounds(f"an unreduced value may need more than {size} words")
 
     def _below(self, b: Builder, words: Sequence[Term], limit: int, size: int) -> Element:

@@ -1,8 +1,11 @@
-"""Montgomery arithmetic that needs no quotient for most words of its division: for dense primes.
+"""Logjump Montgomery arithmetic, which needs no quotient for most words: for dense primes.
 
 A sum t + 2^w u is divided by 2^w as u + t * (2^-w mod p), which Domb calls a logjump. That takes
-one product fewer than Montgomery's step, and nothing waits for a quotient. The result is a word
-too long, so the last step or two are Montgomery's.
+one product fewer than Montgomery's step, and nothing waits for a quotient. The result is a word too
+long, so the last step or two are Montgomery's.
+
+For example, with 4-bit words and p = 251, 1/16 is 204. So 0x123 / 16 = 0x12 + 3 * 204 = 630, and
+indeed 630 * 16 and 0x123 are both 40 modulo 251.
 """
 
 from collections.abc import Sequence
@@ -14,7 +17,7 @@ from .montgomery import Montgomery
 
 
 class LogjumpMontgomery(Montgomery):
-    """Only operand scanning on two carry chains jumps; the other orders are Montgomery's own."""
+    """Uses logjumps with operand scanning, and Montgomery's steps with other scannings."""
 
     strategy = "montgomery"
 
@@ -36,7 +39,7 @@ class LogjumpMontgomery(Montgomery):
         return self.below_modulus(b, multiword.trim(b, total, limit), limit)
 
     def divide(self, b: Builder, words: Sequence[Term], dividend: int) -> tuple[list[Term], int]:
-        """words / R, for words up to `dividend`, and the most that this may be."""
+        """Return words / R, for a value up to `dividend`, and a bound on the result."""
         jumps, limit = self._jumps(dividend)
         if not jumps:
             return self._divided(b, words, limit), limit
@@ -50,11 +53,11 @@ class LogjumpMontgomery(Montgomery):
         return pow(2, -self.word, self.prime)
 
     def _jumps(self, dividend: int) -> tuple[int, int]:
-        """The most jumps that cost no further subtraction or word, and the limit of the result."""
+        """Return the most jumps that need no extra subtraction or word, and the result's bound."""
         plain = self._quotient_limit(dividend)
         if self.scanning == "operand":
             for jumps in range(self.count - 1, 0, -1):
-                limit = plain + (self._reciprocal << (jumps + 1) * self.word) // self.scale + 1
+                limit = plain + (self._reciprocal << ((jumps + 1) * self.word)) // self.scale + 1
                 if self._expense(limit) == self._expense(plain):
                     return jumps, limit
         return 0, plain
@@ -68,10 +71,10 @@ class LogjumpMontgomery(Montgomery):
     def _shift(
         self, b: Builder, words: Sequence[Term], held: int, *, jump: bool
     ) -> tuple[list[Term], int]:
-        """words / 2^w, for words up to `held`, and the most that this may be."""
+        """Return words / 2^w, for a value up to `held`, and a bound on the result."""
         largest = (1 << self.word) - 1
         if not jump:
-            held = held + largest * self.prime >> self.word
+            held = (held + largest * self.prime) >> self.word
             return self._clear_word(b, words, held), held
         held = (held >> self.word) + largest * self._reciprocal
         return self.row(

@@ -6,6 +6,10 @@ divided by R a word at a time: add the multiple q * p that clears its lowest wor
 Spare bits at the top pay three times. With one, the running sum needs no word for its carry. With
 two, a sum of two elements can be multiplied as it is; or else elements may stay below 2p, and a
 multiplication needs no final subtraction. With four, both hold.
+
+For example, with 4-bit words and p = 251, -1/p is 13 modulo 16. For 0x123, q = 3 * 13 mod 16 = 7,
+and (0x123 + 7 * 251) / 16 = 128. See Montgomery, "Modular Multiplication Without Trial Division"
+(Mathematics of Computation, 1985).
 """
 
 from collections.abc import Iterator, Sequence
@@ -33,7 +37,7 @@ class Montgomery(Reduced):
     ) -> None:
         prime, word = prime_and_word(prime, word)
         super().__init__(prime, word, scanning)
-        self.scale = 1 << self.count * word
+        self.scale = 1 << (self.count * word)
         modulus = 2 * prime if flag("redundant", redundant) else prime
         if modulus**2 > prime * self.scale:
             raise OutOfBounds("elements can stay below 2p only with two spare bits at the top")
@@ -81,7 +85,7 @@ class Montgomery(Reduced):
         return (dividend + (self.scale - 1) * self.prime) // self.scale
 
     def _by_rows(self, b: Builder, x: Sequence[Term], y: Element, limit: int) -> list[Term]:
-        """A row of products, then a word of the division, in turn. The sum stays below y + p."""
+        """Alternate a row of products with a word of the division. The sum stays below y + p."""
         running = y.bounds.value.high + self.prime
         total: list[Term] = []
         for word in x:
@@ -91,7 +95,7 @@ class Montgomery(Reduced):
         return multiword.trim(b, total, limit)
 
     def _divided(self, b: Builder, words: Sequence[Term], limit: int) -> list[Term]:
-        """The low half is divided on its own, which keeps it within its words."""
+        """Divide by R. The low half is divided on its own, and the high half added to that."""
         low = words[: self.count]
         # A strip costs about two instructions for each word of the prime, however sparse that is.
         if self.scanning == "strips" and self._cost(self._minus) > 2 * self.count:
@@ -104,7 +108,7 @@ class Montgomery(Reduced):
     def _clear_word(self, b: Builder, words: Sequence[Term], limit: int) -> list[Term]:
         """(words + q * p) / 2^w, which is at most `limit`."""
         quotient, plus = b.mullo(words[0], self._factor), self.prime + self._minus
-        peak = (1 << len(words) * self.word) - 1 + (plus << self.word) - plus >> self.word
+        peak = ((1 << (len(words) * self.word)) - 1 + (plus << self.word) - plus) >> self.word
         size = 1 + multiword.words_for(b, min(limit + self._minus, peak))
         addend = multiword.constant(b, plus, self.count + 1)
         # Beside strips, only a sparse prime comes here, and that does better on the carry flag.
@@ -140,19 +144,22 @@ class Montgomery(Reduced):
         return multiword.trim(b, words, limit)
 
     def _complements(self) -> Iterator[int]:
-        """Each m for which q * (p + m) - q * m may be cheaper than q * p. A run of all-ones words
-        is one borrow, so m negates a run of words, or all those that are negative when signed."""
+        """Yield each m for which q * (p + m) - q * m may be cheaper than q * p.
+
+        Adding m turns a run of all-ones words into zeros, which need no products. The candidates
+        negate one run of words, or all the words that are negative when read as signed.
+        """
         yield 0
         for start, end in combinations([*self.offsets, self.count * self.word], 2):
-            yield -(self.prime >> start << start) % (1 << end)
-        half = 1 << self.word - 1
+            yield -((self.prime >> start) << start) % (1 << end)
+        half = 1 << (self.word - 1)
         centred = self.digits(
             (self.prime + weighted_sum([half] * self.count, self.offsets)) % self.scale
         )
         yield weighted_sum([max(half - digit, 0) for digit in centred], self.offsets)
 
     def _cost(self, minus: int) -> int:
-        """About the instructions for one word of the division."""
+        """Estimate the instructions for one word of the division, with this complement."""
         cost = 0
         for value in [self.prime + minus] if minus < 2 else [self.prime + minus, minus]:
             words = to_limbs(value, [*self.offsets, self.count * self.word])

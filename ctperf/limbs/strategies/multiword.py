@@ -1,4 +1,4 @@
-"""Integers of several saturated words, lowest first: the parts that strategies share."""
+"""Arithmetic on integers of several saturated words, lowest first, for strategies to build on."""
 
 from collections.abc import Callable, Sequence
 from itertools import pairwise, zip_longest
@@ -12,23 +12,24 @@ def constant(b: Builder, value: int, count: int) -> list[Term]:
 
 
 def add(b: Builder, x: Sequence[Term], y: Sequence[Term]) -> tuple[list[Term], Term]:
-    """The sum, as long as the longer operand, and the carry out."""
-    total: list[Term] = []
-    carry: Term = 0
-    for left, right in zip_longest(x, y, fillvalue=0):
-        word, carry = b.addc(left, right, carry)
-        total.append(word)
-    return total, carry
+    """Return the sum, as long as the longer operand, and the carry out."""
+    return _ripple(b.addc, x, y)
 
 
 def sub(b: Builder, x: Sequence[Term], y: Sequence[Term]) -> tuple[list[Term], Term]:
-    """The difference, as long as the longer operand, and the borrow out."""
-    difference: list[Term] = []
-    borrow: Term = 0
+    """Return the difference, as long as the longer operand, and the borrow out."""
+    return _ripple(b.subb, x, y)
+
+
+def _ripple(
+    step: Callable[[Term, Term, Term], tuple[Term, Term]], x: Sequence[Term], y: Sequence[Term]
+) -> tuple[list[Term], Term]:
+    words: list[Term] = []
+    carry: Term = 0
     for left, right in zip_longest(x, y, fillvalue=0):
-        word, borrow = b.subb(left, right, borrow)
-        difference.append(word)
-    return difference, borrow
+        word, carry = step(left, right, carry)
+        words.append(word)
+    return words, carry
 
 
 def add_exactly(b: Builder, x: Sequence[Term], y: Sequence[Term], limit: int) -> list[Term]:
@@ -45,7 +46,7 @@ def sub_exactly(b: Builder, x: Sequence[Term], y: Sequence[Term]) -> list[Term]:
 
 
 def trim(b: Builder, x: Sequence[Term], limit: int) -> list[Term]:
-    """A value that is at most `limit`, in just the words that this needs."""
+    """Keep the words that a value up to `limit` needs, and claim that the rest are zero."""
     count = words_for(b, limit)
     for spare in x[count:]:
         b.drop(spare)
@@ -95,18 +96,25 @@ def add_product(
 def add_product_in_pairs(
     b: Builder, x: Sequence[Term], factor: Term, y: Sequence[Term], size: int = 0
 ) -> list[Term]:
-    """The same without a carry flag: a product and two more words always fit a double word."""
+    """As `add_product`, but with no carry flag: a * b + c + d always fits a double word."""
     size = size or len(y) + 1
-    total: list[Term] = []
-    carry: Term = 0
-    for word, other in zip([*x, *[0] * size][:size], [*y, *[0] * size], strict=False):
-        low, carry = split(factor * other + word + carry, b.word)
-        total.append(low)
+    *total, carry = multiply_add(b, [*x, *[0] * size][:size], factor, y[:size], 0)
     b.drop(carry)
     return total
 
 
-Row = Callable[..., list[Term]]  # one of the two above
+def multiply_add(
+    b: Builder, x: Sequence[Term], factor: Term, y: Sequence[Term], carry: Term
+) -> list[Term]:
+    """Return x + factor * y + carry, in one word more than y."""
+    words = []
+    for word, other in zip_longest(x, y, fillvalue=0):
+        low, carry = split(factor * other + word + carry, b.word)
+        words.append(low)
+    return [*words, carry]
+
+
+Row = Callable[..., list[Term]]  # add_product or add_product_in_pairs
 
 
 def product(b: Builder, x: Sequence[Term], y: Sequence[Term], row: Row = add_product) -> list[Term]:
@@ -182,12 +190,12 @@ def estimate_quotient(
     start = modulus.bit_length() - 4
     top: Term = 0
     for limb, offset in zip(limbs, offsets, strict=True):
-        top += limb << offset - start if offset >= start else limb >> start - offset
-    if range_of(top).high >> b.word - 2:
+        top += limb << (offset - start) if offset >= start else limb >> (start - offset)
+    if range_of(top).high >> (b.word - 2):
         raise OutOfBounds("the quotient of a reduction does not fit a word")
     precision = range_of(top).high.bit_length() + 2
-    reciprocal = (1 << start + precision) // modulus
-    return top * reciprocal >> precision
+    reciprocal = (1 << (start + precision)) // modulus
+    return (top * reciprocal) >> precision
 
 
 def subtract_if_possible(b: Builder, x: Sequence[Term], modulus: int) -> list[Term]:
@@ -205,7 +213,10 @@ def canonical(b: Builder, x: Sequence[Term], limit: int, modulus: int) -> list[T
 
 
 def regroup(digits: Sequence[Term], offsets: Sequence[int], wanted: Sequence[int]) -> list[Term]:
-    """Move bits from exact digits at `offsets` to digits at `wanted`. The top ones are open."""
+    """Move the bits of exact digits at `offsets` into digits at `wanted`.
+
+    The top digit of each may have any size.
+    """
     regrouped: list[Term] = [0] * len(wanted)
     for digit, position in zip(digits, offsets, strict=True):
         rest = digit
@@ -213,7 +224,7 @@ def regroup(digits: Sequence[Term], offsets: Sequence[int], wanted: Sequence[int
         for i in range(first, len(wanted)):
             start = max(position, wanted[i])
             piece, rest = split(rest, wanted[i + 1] - start) if i + 1 < len(wanted) else (rest, 0)
-            regrouped[i] += piece << start - wanted[i]
+            regrouped[i] += piece << (start - wanted[i])
             if range_of(rest).high == 0:
                 break
     return regrouped

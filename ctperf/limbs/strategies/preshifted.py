@@ -52,7 +52,7 @@ class Preshifted(Unsaturated):
     def _halves(self, b: Builder, x: Term, y: Term, *, doubled: bool = False) -> tuple[Term, Term]:
         """A product, split at the limb's width."""
         room = self.word - self.widths[0]
-        x, y = x << room // 2 + doubled, y << room - room // 2
+        x, y = x << (room // 2 + doubled), y << (room - room // 2)
         if not (b.fits(x) and b.fits(y)):
             raise OutOfBounds("a pre-shifted limb overflows a word")
         low, high = b.mulx(x, y)

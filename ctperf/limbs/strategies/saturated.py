@@ -1,4 +1,4 @@
-"""What the strategies on full words share."""
+"""Base classes for the strategies whose limbs fill their words."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -56,12 +56,15 @@ class Saturated(Field):
 
 
 class Reduced(Saturated):
-    """Tight values are below `modulus`, a multiple of the prime, and loose ones below it or twice
-    it. A subclass sets all three with `keep_below`."""
+    """A saturated field whose tight values are below `modulus`, a multiple of the prime.
+
+    Loose values are below `modulus` too or, if lazy, below twice it. A subclass sets the modulus
+    and both bounds with `keep_below`.
+    """
 
     def keep_below(self, modulus: int, *, lazy: bool = False) -> None:
         modulus = integer("modulus", modulus, self.prime)
-        if modulus % self.prime or modulus >> self.count * self.word:
+        if modulus % self.prime or modulus >> (self.count * self.word):
             raise InvalidInput("modulus must be a multiple of the prime that fits the limbs")
         flag("lazy", lazy)
         self.modulus = modulus
@@ -94,7 +97,7 @@ class Reduced(Saturated):
 
     @checked
     def mul_small(self, b: Builder, x: Element, factor: int) -> Result:
-        """One row of products, and one more to bring them below 2p."""
+        """Multiply by one word, and subtract a multiple of p to get below 2p."""
         size = self.count * self.word
         wrap, limit = (1 << size) - self.prime, 2 * self.prime - 1
         if self.bits == size and (1 << size) + factor * wrap > limit:
@@ -112,7 +115,7 @@ class Reduced(Saturated):
 
     @checked
     def half(self, b: Builder, x: Element) -> Sequence[Term]:
-        """Drop the low bit, and put a half in its place."""
+        """Shift right by one bit, and add (p + 1) / 2 if that bit was set."""
         (bit,), rest = multiword.cut(b, x.limbs, 1, self.modulus - 1)
         half = multiword.constant(b, (self.prime + 1) // 2, self.count)
         addend = [b.select(bit, 0, word) for word in half]
@@ -121,6 +124,6 @@ class Reduced(Saturated):
     def below_modulus(self, b: Builder, words: Sequence[Term], limit: int) -> list[Term]:
         instance("b", b, Builder)
         check_terms("words", words)
-        if (limit := integer("limit", limit, 0)) >> (len(words) + 1) * self.word:
+        if (limit := integer("limit", limit, 0)) >> ((len(words) + 1) * self.word):
             raise InvalidInput(f"limit is far more than {len(words)} words can hold")
         return multiword.canonical(b, words, limit, self.modulus)

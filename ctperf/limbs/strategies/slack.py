@@ -1,4 +1,4 @@
-"""What the strategies with spare bits in every limb share."""
+"""Helpers for the unsaturated strategies, whose limbs have spare bits."""
 
 from collections.abc import Iterable
 from fractions import Fraction
@@ -9,7 +9,7 @@ from .field import Element, Field
 
 
 def bias(field: Field, subtrahend: Bounds) -> list[int]:
-    """Limbs of a multiple of p, each at least as large as the limb to be subtracted."""
+    """Return limbs of a multiple of p, each at least as large as the limb to be subtracted."""
     floor = [limb.high for limb in subtrahend.limbs]
     gap = field.digits(-weighted_sum(floor, field.offsets) % field.prime)
     candidates = [[least + extra for least, extra in zip(floor, gap, strict=True)]]
@@ -22,7 +22,7 @@ def bias(field: Field, subtrahend: Bounds) -> list[int]:
 
 
 def largest_loose(field: Field, candidates: Iterable[Bounds]) -> Bounds:
-    """The first of these bounds within which elements can be multiplied."""
+    """Return the first of these bounds within which elements can be multiplied."""
     failure = OutOfBounds("a limb overflows a word")
     for bounds in candidates:
         b = Builder(field.word)

@@ -1,8 +1,8 @@
-"""A field as the lab sees it: read once from its strategy, and checked. Trusted.
+"""A checked, fixed view of a field, which the rest of the lab uses in its place. Trusted.
 
 A strategy may override anything, and may answer differently each time. So the planner, the prover
-and the emitters never see one. They share a snapshot, which asks each question once, keeps the
-answer as plain data, and holds every program to the lab's own contract.
+and the emitters never call one directly. They share a snapshot, which asks each question once,
+keeps the answer as plain data, and checks every program against the lab's own contract.
 """
 
 from collections.abc import Callable, Iterable
@@ -28,7 +28,7 @@ MOST_LIMBS = 64
 
 @final
 class Snapshot:
-    """Get one from `snapshot`, so that all who use a field have the same."""
+    """The view of one field. Get it from `field.snapshot`, so that all users share it."""
 
     def __init__(self, source: "Field") -> None:
         self.source = source
@@ -118,7 +118,7 @@ class Snapshot:
         return found
 
     def _held_to(self, terms: Contract, given: Program) -> Program:
-        """The strategy's steps and words, with everything else from the contract."""
+        """Rebuild a strategy's program from its steps and words alone, under the contract."""
         subject = f"the program of {self._class} for {terms.name}"
         *inputs, output = (p.words for p in (*given.parameters, given.result))
         if len(inputs) != len(terms.inputs):
@@ -148,7 +148,7 @@ class Snapshot:
         return self._plain(bounds, self.offsets, f"{name} bounds of {self._class}")
 
     def _plain(self, given: Bounds, offsets: tuple[int, ...], subject: str) -> Bounds:
-        """A copy in our own classes, since a subclass could compare as it pleases."""
+        """Check bounds and copy them into our own classes; a subclass could override `in`."""
         *limbs, value = (Interval(each.low, each.high) for each in (*given.limbs, given.value))
         bounds = Bounds(tuple(limbs), value)
         if len(limbs) != len(offsets):
@@ -168,5 +168,5 @@ def checked_offsets(offsets: Iterable[int]) -> tuple[int, ...]:
 
 
 def prime_and_word(prime: int, word: int) -> tuple[int, int]:
-    """Both as true ints. A word may be tiny, so that a test can try every input."""
+    """Check both, and return them as ints. A word may be tiny, for exhaustive tests."""
     return odd_prime(prime), integer("word", word, 2, 64)

@@ -1,4 +1,4 @@
-"""A strategy: a family of fields, and the search through its layouts."""
+"""A strategy as a family of fields, and the enumeration of its layouts."""
 
 from __future__ import annotations
 
@@ -31,6 +31,8 @@ class Rejected:
 
 @dataclass(frozen=True)
 class Strategy:
+    """A subclass of Field, with the layouts that it offers for a prime."""
+
     family: type[Field]
 
     def __post_init__(self) -> None:
@@ -38,7 +40,7 @@ class Strategy:
 
     @staticmethod
     def of(strategy: Strategy | type[Field]) -> Strategy:
-        """Accept what a user may list as a strategy."""
+        """Return a Strategy, given one or a subclass of Field."""
         return as_strategy("strategy", strategy)
 
     @property
@@ -46,7 +48,7 @@ class Strategy:
         return self.family.strategy
 
     def layouts(self, prime: int, word: int = 64) -> Iterator[Field | Rejected]:
-        """Each layout worth trying: a field whose programs can all be built, or the reason why not.
+        """Yield each layout: a field whose programs all build, or the reason for rejecting it.
 
         Building a program does not prove it.
         """
@@ -60,7 +62,7 @@ class Strategy:
 def attempts(
     family: type[Field], prime: int, word: int, caught: type[Exception] = OutOfBounds
 ) -> Iterator[Snapshot | Rejected]:
-    """Each layout of a family, held to the request. An error that is `caught` rejects a layout."""
+    """Yield a snapshot of each layout of a family, or a Rejected if it raises `caught`."""
     name = family.__name__
     try:
         name = instance("strategy", family.strategy, str)
@@ -82,7 +84,7 @@ def attempts(
 
 
 def explained(error: Exception) -> str:
-    """Why a layout is rejected. For a mistake in a strategy, that includes the line to look at."""
+    """Return why a layout is rejected, with the line to look at if a user's strategy failed."""
     if isinstance(error, OutOfBounds):
         return str(error)
     what = str(error) if isinstance(error, Error) else " ".join(format_exception_only(error))

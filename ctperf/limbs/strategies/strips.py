@@ -6,9 +6,9 @@ first carry of its row, so no carry flag is needed, and each word is loaded once
 """
 
 from collections.abc import Sequence
-from itertools import zip_longest
 
 from ..ir.builder import Builder, Term, split
+from .multiword import multiply_add
 
 WIDTH = 4  # twice this, a factor, a carry and three pointers fill 13 of ARM's 14 registers
 
@@ -18,7 +18,9 @@ def product(b: Builder, x: Sequence[Term], y: Sequence[Term]) -> list[Term]:
     for start in range(0, len(y), WIDTH):
         window: list[Term] = []
         for column, word in enumerate(x, start):
-            total[column], *window = _row(b, window, word, y[start : start + WIDTH], total[column])
+            total[column], *window = multiply_add(
+                b, window, word, y[start : start + WIDTH], total[column]
+            )
         total += window
     return total
 
@@ -30,7 +32,7 @@ def square(b: Builder, x: Sequence[Term]) -> list[Term]:
         window: list[Term] = []
         for i in range(start + 1, len(x)):
             strip = x[start : min(i, start + WIDTH)]
-            cross[start + i], *window = _row(b, window, x[i], strip, cross[start + i])
+            cross[start + i], *window = multiply_add(b, window, x[i], strip, cross[start + i])
         cross[start + len(x) : start + len(x) + len(window)] = window
 
     total: list[Term] = []
@@ -54,20 +56,11 @@ def divide(b: Builder, x: Sequence[Term], modulus: Sequence[Term], factor: int) 
         window, quotients = total[:width], []
         for _ in range(width):
             quotients.append(b.mullo(window[0], factor))
-            cleared, *window = _row(b, window, quotients[-1], modulus[:width], 0)
+            cleared, *window = multiply_add(b, window, quotients[-1], modulus[:width], 0)
             b.drop(cleared)
         for column in range(width, len(modulus)):
-            total[column], *window = _row(b, window, modulus[column], quotients, total[column])
+            total[column], *window = multiply_add(
+                b, window, modulus[column], quotients, total[column]
+            )
         total = total[width:] + window
     return total
-
-
-def _row(
-    b: Builder, window: Sequence[Term], factor: Term, strip: Sequence[Term], carry: Term
-) -> list[Term]:
-    """window + factor * strip + carry, in one word more than the strip."""
-    words = []
-    for word, other in zip_longest(window, strip, fillvalue=0):
-        low, carry = split(factor * other + word + carry, b.word)
-        words.append(low)
-    return [*words, carry]

@@ -42,7 +42,7 @@ class Unsaturated(Field):
             raise OutOfBounds("the top limb would be all but empty")
         if max(self.widths) > word - 2:
             raise OutOfBounds(f"limbs of {max(self.widths)} bits leave no room for a subtraction")
-        self.wrap = self.c << self.columns[count] - bits  # the weight of the first high column
+        self.wrap = self.c << (self.columns[count] - bits)  # the weight of the first high column
         self._scales_factor = (self.wrap * LOOSE[-2] * 2 ** max(self.widths)) < 2**word
         self.tight = self._multiple(TIGHT)
         self.loose = largest_loose(self, map(self._multiple, LOOSE))
@@ -95,7 +95,10 @@ class Unsaturated(Field):
         return self.carry([limb * factor for limb in x.limbs])
 
     def pairs(self, column: int, *, squaring: bool) -> Iterator[tuple[int, int]]:
-        """The limbs whose product lands in a column, or wraps to it. A square takes a pair once."""
+        """Yield the pairs of limbs whose product lands in a column, or wraps around to it.
+
+        When squaring, each unordered pair comes once.
+        """
         column = integer("column", column)
         flag("squaring", squaring)
         partners = ((i, (column - i) % self.count) for i in range(self.count))
@@ -116,9 +119,9 @@ class Unsaturated(Field):
         return self.carry(low)
 
     def carry(self, columns: Sequence[Term]) -> list[Term]:
-        """Tight limbs from columns of any size: one lap of carries, and on until they are.
+        """Return tight limbs from columns of any size, carrying round the limbs until they fit.
 
-        A large c would undo the lap, so then the top is folded first.
+        A large c would undo the first round, so then the top is folded first.
         """
         check_terms("columns", columns, self.count)
         limbs = list(columns)
@@ -135,7 +138,7 @@ class Unsaturated(Field):
         raise OutOfBounds(f"carries do not settle: a c of {self.c.bit_length()} bits is too large")
 
     def carry_in_parallel(self, columns: Sequence[Term]) -> list[Term]:
-        """The same with all carries taken at once, where they are small enough."""
+        """As `carry`, but take all carries at once if they are small enough."""
         check_terms("columns", columns, self.count)
         lows, spills = zip(*map(split, columns, self.widths), strict=True)
         wrapped = [spills[-1] * digit for digit in self.digits(self.c)]
@@ -151,7 +154,7 @@ class Unsaturated(Field):
     def _product(self, b: Builder, x: Element, y: Element, i: int, j: int, factor: int = 1) -> Term:
         """x[i] * y[j] * factor, in the units of its column."""
         excess = self.offsets[i] + self.offsets[j] - self.columns[i + j]
-        left, right = x.limbs[i] << excess + (x is y and i != j), y.limbs[j] * factor
+        left, right = x.limbs[i] << (excess + (x is y and i != j)), y.limbs[j] * factor
         if not (b.fits(left) and b.fits(right)):
             size = max(range_of(left).high, range_of(right).high).bit_length()
             raise OutOfBounds(f"a scaled limb of {size} bits overflows a word")

@@ -32,7 +32,7 @@ class UnsaturatedMontgomery(Field):
         if radix * (count - 1) >= prime.bit_length():
             raise OutOfBounds("the top limb would be empty")
         super().__init__(prime, word, range(0, count * radix, radix))
-        self.scale = 1 << count * radix
+        self.scale = 1 << (count * radix)
         self._factor = -pow(prime, -1, 1 << radix) % (1 << radix)
         self.tight = Bounds.below(2 * prime, self.offsets)
         self.loose = largest_loose(self, map(self._with_limbs_up_to, _LOOSE_LIMBS))

@@ -80,7 +80,7 @@ def _polynomial(prime: int, word: int) -> tuple[int, list[int]]:
     if bits % 32 or bits == 32:
         raise OutOfBounds(f"{bits} bits are not two or more pieces of 32 bits")
     for piece in (word, 32):
-        offsets, half = range(0, bits, piece), 1 << piece - 1
+        offsets, half = range(0, bits, piece), 1 << (piece - 1)
         centred = (1 << bits) - prime + sum(half << offset for offset in offsets)
         wrap = [digit - half for digit in to_limbs(centred, offsets)]
         if bits % piece == 0 and bits > piece and max(map(abs, wrap)) < _LARGEST_COEFFICIENT:

@@ -1,4 +1,4 @@
-"""One layout of one strategy, with all that is known of it."""
+"""One layout of one strategy, with its proofs and costs."""
 
 import os
 from collections.abc import Iterable
@@ -26,6 +26,8 @@ if TYPE_CHECKING:
 
 @dataclass(eq=False, repr=False)
 class Candidate:
+    """A layout that a study examined. `emit` exports it."""
+
     field: Field
     cpu: Cpu
     """The CPU that it is ranked for."""
@@ -61,7 +63,7 @@ class Candidate:
 
     @property
     def cost(self) -> Figure:
-        """What ranks it: the best knowledge that there is of a ladder step on the chosen CPU."""
+        """The figure that ranks it: a ladder step, measured or modelled, or else counted."""
         step = self.figures.where(workload="ladder_step")
         quantity = "latency" if self.cpu.is_native and self.lanes == 1 else "throughput"
         return (
@@ -84,7 +86,7 @@ class Candidate:
         return figure.value if figure else None
 
     def prove(self) -> Proofs:
-        """The proofs of every operation. The study has made them already."""
+        """Return the proofs of every operation, which the study has already made."""
         return self.proofs
 
     def vectors(self, operation: str = "mul") -> witness.Coverage:

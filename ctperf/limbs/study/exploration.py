@@ -1,4 +1,4 @@
-"""From a prime to a ranking."""
+"""`explore`: finds, proves, costs and ranks every layout for a prime."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -96,7 +96,7 @@ def _families(strategies: Iterable[Strategy | type[Field]] | None) -> list[Strat
 
 
 def _vector_layout(prime: int) -> Snapshot | Rejected:
-    """The fewest limbs that work in 32-bit lanes."""
+    """Return the AVX2 layout with the fewest limbs that works, or why there is none."""
     try:
         counts = sorted({options["count"] for options in Avx2.choices(prime, 32).values()})
     except OutOfBounds as reason:
@@ -110,8 +110,10 @@ def _vector_layout(prime: int) -> Snapshot | Rejected:
 
 
 def _by_promise(ranked: Sequence[Candidate]) -> list[Candidate]:
-    """Counts tell one strategy's layouts apart better than they tell strategies apart. So each
-    strategy's first goes to the front, unless it is far behind."""
+    """Order candidates for timing: the best of each strategy first, unless it is far behind.
+
+    Counts rank one strategy's layouts better than they rank different strategies.
+    """
     if not ranked or ranked[0].cost.kind != "counted":
         return list(ranked)
     firsts = {c.strategy: c for c in reversed(ranked) if c.lanes == 1}.values()
@@ -126,7 +128,7 @@ class _Exploration:
         self.rejected: list[Rejected] = []
 
     def ranked(self) -> list[Candidate]:
-        """Proved scalar layouts first. Costs of different kinds are never compared."""
+        """Return the candidates, proved scalar ones first. Only costs of one kind are compared."""
 
         def rank(candidate: Candidate) -> tuple[object, ...]:
             cost = candidate.cost
@@ -136,7 +138,7 @@ class _Exploration:
         return sorted(self.candidates, key=rank)
 
     def examine(self, layouts: Sequence[Snapshot | Rejected]) -> None:
-        """The compilers work on each layout while it is being proved."""
+        """Prove and count each layout. It compiles in the background while it is proved."""
         self.rejected += [layout for layout in layouts if isinstance(layout, Rejected)]
         fields = [layout for layout in layouts if isinstance(layout, Snapshot)]
         # Timing will tell the compilers apart on this machine; a model needs the code of each.
@@ -184,7 +186,7 @@ class _Exploration:
             owners[build].figures += Figures(figures)
 
     def prove_assembly(self) -> None:
-        """A layout may owe its place to assembly only if that is proved too."""
+        """Prove the assembly of layouts that rank by it, and discard any that fails."""
         owing = [c for c in self.ranked() if c.proved and c.code == "assembly"]
         for candidate in self._each("reading back the assembly of", owing, 0.9, 1):
             if candidate.cost.kind == "counted" and candidate is not self.ranked()[0]:
@@ -206,7 +208,7 @@ class _Exploration:
 
     @contextmanager
     def _rejecting(self, field: Snapshot) -> Iterator[None]:
-        """Whatever goes wrong with a user's layout costs that layout, and not the study."""
+        """Turn an error in one layout into its rejection, so that the study goes on."""
         caught = InvalidInput if type(field.source) in _BUILT_IN else Exception
         try:
             yield

@@ -20,7 +20,7 @@ _GREY = "#999999"
 
 class _Plot(Figure):
     def _repr_png_(self) -> bytes:
-        """A notebook shows this even where pyplot has not been loaded."""
+        """Return a PNG, so that a notebook shows the plot even if pyplot is not loaded."""
         self.savefig(image := io.BytesIO(), format="png")
         return image.getvalue()
 
@@ -41,7 +41,7 @@ def draw(study: "Study") -> Figure:
 
 
 def _costs(axes: Axes, study: "Study") -> None:
-    """A bar for the code that ranks, and a mark for each of the others."""
+    """Draw a bar for the code that ranks each layout, and a mark for each other compiler's."""
     first = study[0].cost
     for row, candidate in enumerate(study):
         cost = candidate.cost

@@ -1,4 +1,4 @@
-"""All that must be proved of a layout before it is ranked or emitted."""
+"""The proofs that a layout needs before it is ranked."""
 
 from ..cost import workloads
 from ..emit.c import CModule

@@ -42,7 +42,7 @@ class Study:
         return len(self.candidates)
 
     def __getitem__(self, key: int | str) -> Candidate:
-        """By place, or the best that has this strategy, this layout, or both ("folded 4x64")."""
+        """Return a candidate by rank, or by strategy, layout or both ("folded 4x64")."""
         if not isinstance(key, str):
             return self.candidates[key]
         for candidate in self:

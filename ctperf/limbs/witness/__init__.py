@@ -1,4 +1,8 @@
-"""Worst-case inputs for word programs, and the mutants that show what they are worth."""
+"""Worst-case test vectors for word programs, and mutation testing that measures their coverage.
+
+`proof.inputs` finds the inputs. This package asks the prover about the carries that no input set,
+so that each ends as witnessed, impossible or open.
+"""
 
 from ..proof.inputs.search import BUDGET, Vector, search
 from .coverage import Carry, Coverage, MutantVerdict, Pressure, Status, assess

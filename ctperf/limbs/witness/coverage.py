@@ -1,4 +1,4 @@
-"""What vectors do to a program. The interpreter and the prover decide, not the search."""
+"""The coverage that vectors achieve. The interpreter and the prover decide it, not the search."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -36,7 +36,7 @@ class Carry:
 
     @property
     def status(self) -> Status:
-        """Witnessed both ways, proved impossible one way, or open."""
+        """Witnessed if seen both set and clear, impossible if one is proved so, or else open."""
         return max(self.set, self.clear, key=list(Status).index)
 
 
@@ -51,7 +51,7 @@ class Pressure:
 
 @dataclass(frozen=True)
 class MutantVerdict:
-    """A mutant is killed by a vector, proved to meet the same contract, or neither."""
+    """Whether a mutant was killed by a vector, proved to meet the same contract, or neither."""
 
     mutant: Mutant
     outcome: Literal["killed", "equivalent", "survived"]
@@ -60,6 +60,8 @@ class MutantVerdict:
 
 @dataclass(frozen=True)
 class Coverage:
+    """The carries, bounds and mutants of a program that a set of vectors exercises."""
+
     program: Program = field(repr=False)
     vectors: tuple[Vector, ...] = field(repr=False)
 
@@ -95,11 +97,11 @@ class Coverage:
 
     @cached_property
     def verdicts(self) -> tuple[MutantVerdict, ...]:
-        """One for each mutant of the program."""
+        """The outcome for each mutant of the program."""
         return tuple(map(self._judge, mutants(self.program)))
 
     def gaps(self) -> list[str]:
-        """A line for each fault, open carry and surviving mutant. None is the aim."""
+        """Return a line for each fault, open carry and surviving mutant. Ideally there is none."""
         lines = [fault for faults in self.faults.values() for fault in faults]
         for carry in self.open:
             state = "set" if carry.set is Status.OPEN else "clear"
@@ -152,7 +154,7 @@ class Coverage:
 
 
 def assess(program: Program, inputs: Iterable[Sequence[Sequence[int]]]) -> Coverage:
-    """The coverage of given inputs, each one sequence of limbs for each operand. No search.
+    """Return the coverage of given inputs, each with one sequence of limbs for each operand.
 
     Raises:
         InvalidInput: an input is outside the program's bounds.
@@ -164,7 +166,7 @@ def assess(program: Program, inputs: Iterable[Sequence[Sequence[int]]]) -> Cover
 
 
 class Exclusions:
-    """The prover's answers about the carries of one program."""
+    """Asks the prover which states of a program's carries are impossible."""
 
     def __init__(self, program: Program) -> None:
         self.program = program
@@ -172,6 +174,7 @@ class Exclusions:
         self.dropped = program.dropped
 
     def never(self, carry: Word, is_set: bool) -> bool:
+        """Return whether it is proved that a carry is never set, or never clear."""
         reach = self.ranges[carry]
         if not is_set:
             return impossible(self.program, carry, 0)

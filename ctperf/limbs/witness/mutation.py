@@ -1,4 +1,8 @@
-"""Faulty copies of a program, each with one carry dropped or one bias too small."""
+"""Mutants: faulty versions of a program, each with one carry dropped or one bias too small.
+
+Vectors are good if every mutant gives a wrong result on one of them. This is mutation testing:
+DeMillo, Lipton and Sayward, "Hints on Test Data Selection" (IEEE Computer, 1978).
+"""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -16,7 +20,7 @@ _Position = tuple[int, int]  # of a constant: the number of a step, and the posi
 
 @dataclass(frozen=True)
 class Mutant:
-    """`step` is the number of the step that makes the carry, or first adds the bias."""
+    """A program with one fault. `step` makes the dropped carry, or first adds the bias."""
 
     kind: Literal["carry", "bias"]
     step: int
@@ -24,12 +28,12 @@ class Mutant:
     program: Program
 
     def killed_by(self, inputs: Sequence[Sequence[int]]) -> bool:
-        """Whether a test would see the fault: only the result counts, not what happens inside."""
+        """Return whether the mutant's result is wrong on this input. Inner faults do not count."""
         return not is_right(self.program, inputs, run(self.program, *inputs).outputs)
 
 
 def expected(program: Program, inputs: Sequence[Sequence[int]]) -> tuple[int, ...]:
-    """The residue that each output must stand for, by the program's specification."""
+    """Return the residue that each output must stand for, by the program's specification."""
     pairs = zip(program.inputs, inputs, strict=True)
     results = program.specification(*(residue(*pair, program.prime) for pair in pairs))
     return tuple(result % program.prime for result in results)
@@ -48,7 +52,7 @@ def is_right(
 
 
 def mutants(program: Program) -> Iterator[Mutant]:
-    """One for each carry that the result depends on, and one for a bias, if there is one."""
+    """Yield a mutant for each carry that the result depends on, and one for any bias."""
     read = words_read(program)
     for number, step in carry_steps(program):
         if (carry := step.results[-1]) in read:
@@ -57,8 +61,10 @@ def mutants(program: Program) -> Iterator[Mutant]:
 
 
 def bias_mutants(program: Program) -> Iterator[Mutant]:
-    """A bias is made of added constants that come to a multiple of p. Taking one p away keeps the
-    result congruent, so only operands that make a word go negative can tell.
+    """Yield the mutant whose bias is smaller by p, if the program has a bias.
+
+    A subtraction computes a + k p - b, so that no limb goes negative; k p is its bias. With (k - 1)
+    p the result is still congruent, so only operands that make a word negative reveal the fault.
     """
     places = _added_constants(program)
     offsets = sorted(places)
@@ -76,7 +82,10 @@ def bias_mutants(program: Program) -> Iterator[Mutant]:
 
 
 def _added_constants(program: Program) -> dict[int, tuple[_Position, int]]:
-    """By the bit at which each counts, which is found by changing it and watching the result."""
+    """Return the constants that a program adds, by the bit of the result at which each counts.
+
+    That bit is found by lowering the constant by one and comparing the results.
+    """
     rng, prime, output = Random(0), program.prime, program.outputs[0]
     values = (rng.randint(o.bounds.value.low, o.bounds.value.high) for o in program.inputs)
     inputs = [spread(*pair) for pair in zip(values, program.inputs, strict=True)]
@@ -106,7 +115,7 @@ def _with_constants(program: Program, changes: Mapping[_Position, int]) -> Progr
 
 
 def without(program: Program, carry: Word) -> Program:
-    """The program with zero wherever it read this carry."""
+    """Return the program with this carry replaced by zero wherever it is read."""
 
     def cleared(sources: Iterable[Source]) -> tuple[Source, ...]:
         return tuple(0 if source == carry else source for source in sources)

@@ -1,4 +1,4 @@
-"""What random testing would find: mutants, compiled, on uniform inputs. Needs a C compiler."""
+"""Measures how random testing does: it runs compiled mutants on uniform inputs."""
 
 import ctypes
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -36,7 +36,7 @@ void {name}_all({word} *out, const {word} *in, size_t count) {{
 def first_kills(
     program: Program, mutants: Sequence[Mutant], *, trials: int = 10**6, seed: int = 0
 ) -> list[int | None]:
-    """For each mutant, how many random inputs it took to kill it, or None if all passed.
+    """Return how many random inputs it took to kill each mutant, or None if it survived.
 
     Each limb is uniform within the program's bounds, which is a harder test than reduced values.
     """
@@ -74,7 +74,7 @@ def first_kills(
 
 
 def _suspects(program: Program, outputs: Rows, usual: Rows) -> Iterator[int]:
-    """The rows that may be wrong, for a caller that stops at the first that is.
+    """Yield the rows that may be wrong, for a caller that stops at the first wrong one.
 
     A smaller bias moves every result by the same limbs. If the first such row is right, then so
     is each other one that stays within the bounds.
@@ -91,7 +91,7 @@ def _suspects(program: Program, outputs: Rows, usual: Rows) -> Iterator[int]:
 
 
 def _never_set(program: Program, numbers: set[int], trials: int, seed: int) -> set[int]:
-    """Of these steps, those whose carry no trial sets: dropping it changes none of the runs."""
+    """Return those of the numbered steps whose carry no trial sets."""
     carries = {n: program.steps[n].results[-1] for n in sorted(numbers)}
     carries = {n: word for n, word in carries.items() if word.bits <= program.word}
     if not carries:
@@ -110,19 +110,19 @@ def _batches(program: Program, trials: int, seed: int) -> Iterator[Rows]:
 
 
 def _limits(program: Program, operands: Sequence[Operand]) -> Rows:
-    """Two rows: the least limbs and the greatest."""
+    """Return two rows: the least limbs and the greatest."""
     ends = [[limb.low, limb.high] for operand in operands for limb in _box(operand)]
     return np.array(ends, np.dtype(f"uint{program.word}")).T
 
 
 def _box(operand: Operand) -> list[Interval]:
-    """The limbs' ranges, less the top limbs with which the value might leave its own."""
+    """Return ranges from which limbs can be drawn independently, within the value's bounds."""
     *lower, top = operand.bounds.limbs
     rest, value = weighted_sum([*lower, Interval.of(0)], operand.offsets), operand.bounds.value
     shift = operand.offsets[-1]
     box = [
         *lower,
-        top.clip(Interval(-(rest.low - value.low >> shift), value.high - rest.high >> shift)),
+        top.clip(Interval(-((rest.low - value.low) >> shift), (value.high - rest.high) >> shift)),
     ]
     if weighted_sum(box, operand.offsets) not in value or any(limb.low < 0 for limb in box):
         raise InvalidInput(f"the limbs of {operand.name} cannot be drawn one by one, unsigned")
@@ -156,7 +156,10 @@ def _compile(programs: Sequence[Program]) -> list[Callable[[Rows], Rows]]:
 
 
 def _flattened(program: Program) -> Program:
-    """With all inputs in one array and all outputs in another. Only an emitter may read it."""
+    """Return the program with all inputs in one array and all outputs in another.
+
+    Its bounds and specification no longer apply, so it is only for an emitter.
+    """
 
     def joined(name: str, operands: Sequence[Operand]) -> Parameter:
         words = (word for operand in operands for word in operand.words)

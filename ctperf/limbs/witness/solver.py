@@ -1,4 +1,8 @@
-"""Search first, then ask the prover about what is left, then search on for what it allows."""
+"""Alternates between the input search and the prover, until every carry is accounted for.
+
+Searching for a carry that can never be set would use up the budget. So after a short search, the
+prover removes the goals that it shows to be impossible, and the search continues on the rest.
+"""
 
 from collections.abc import Sequence
 

@@ -1,7 +1,8 @@
-"""A measured search for the schedule in which x86-64 runs a program's steps fastest.
+"""The autotuner: it finds, by measurement, the fastest schedule of a program's steps on x86-64.
 
-Each generation is some random changes of the best schedule so far. The emitter allocates registers
-afresh for each, so a schedule also decides what is spilled.
+It is random local search. Each generation times some random changes of the best schedule so far.
+The emitter allocates registers afresh for each, so a schedule also decides what is spilled.
+CryptOpt tunes field code in the same way (Kuepper and others, PLDI 2023).
 """
 
 from collections.abc import Callable
@@ -32,7 +33,7 @@ def autotune(
     seconds: float,
     tick: Callable[[float], None] = lambda done: None,
 ) -> dict[str, Schedule]:
-    """The known schedules, with this program's replaced if a faster one turns up in time.
+    """Return the `known` schedules, with this program's replaced if a faster one is found in time.
 
     Raises:
         InvalidInput: this machine cannot run the assembly.
@@ -59,7 +60,7 @@ def autotune(
 
 
 def _fastest(timer: Timer, schedules: list[Schedule]) -> Schedule:
-    """The first is the one to beat. A tie may go to another, which lets the search drift."""
+    """Return the fastest schedule. The first is the current best; noise lets an equal one win."""
     with timer.loaded(schedules) as functions:
         screened = timer.ratios(functions, _SCREENING_ROUNDS)
         finalists = [0, *sorted(range(1, len(schedules)), key=screened.__getitem__)[:_FINALISTS]]

@@ -1,4 +1,4 @@
-"""Random changes to an order that keep every step after those that feed it."""
+"""Random changes to a schedule that keep every step after those that it depends on."""
 
 from random import Random
 
@@ -31,7 +31,7 @@ def mutated(positions: tuple[int, ...], steps: list[Step], rng: Random) -> tuple
 
 
 def _seams(steps: list[Step]) -> list[int]:
-    """The places that no carry crosses: a block between two can move without spilling a flag."""
+    """Return the positions that no carry crosses. A block between two can move freely."""
     last_use = {source: at for at, step in enumerate(steps) for source in step.sources}
     seams, busy_until = [], -1
     for at, step in enumerate(steps):
@@ -43,7 +43,7 @@ def _seams(steps: list[Step]) -> list[int]:
 
 
 def _freedom(steps: list[Step], start: int, stop: int) -> tuple[int, int]:
-    """The first and the last place for the block from `start` to `stop`."""
+    """Return the earliest and the latest position to which a block of steps can move."""
     block = steps[start:stop]
     needs = {source for step in block for source in step.sources if isinstance(source, Word)}
     gives = {word for step in block for word in step.results}

@@ -1,4 +1,4 @@
-"""Timing many schedules of one program against each other."""
+"""Times many schedules of one program against each other."""
 
 import _ctypes
 import ctypes
@@ -44,7 +44,7 @@ uint64_t turn(program *run, void *const *arguments, uint64_t count) {
 
 
 class Timer:
-    """Where a parameter has the size of the result, each call takes the result of the last.
+    """Times chains of dependent calls: the result is fed back if a parameter has its size.
 
     The inputs are zeros: the time of this code does not depend on them.
     """
@@ -66,7 +66,7 @@ class Timer:
 
     @contextmanager
     def loaded(self, schedules: Sequence[Schedule]) -> Iterator[list[object]]:
-        """A function for each schedule. There are thousands in a search, so none is kept."""
+        """Assemble and load a function for each schedule, and unload them all afterwards."""
         lines = ['.section .note.GNU-stack,"",@progbits']
         for i, schedule in enumerate(schedules):
             lines += [f".globl f{i}", *x86.function(reordered(self._program, schedule), f"f{i}")]
@@ -83,7 +83,7 @@ class Timer:
                 _ctypes.dlclose(library._handle)
 
     def ratios(self, functions: Sequence[object], rounds: int) -> list[float]:
-        """The time of each over that of the first: the median of rounds in shuffled order."""
+        """Return each function's time over the first one's, as the median of shuffled rounds."""
         self._count = self._count or 1 + 16 * _TURN_TICKS // self._ticks(functions[0], 16)
         ticks = shuffled_rounds(
             range(len(functions)),

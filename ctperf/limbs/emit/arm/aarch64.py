@@ -56,8 +56,8 @@ class _Selection(Selection):
 
 
 def _constant(register: str, value: int) -> list[str]:
-    """Start from zeros or from ones, whichever leaves fewer quarters to fill in."""
-    quarters = [value >> shift & 0xFFFF for shift in range(0, 64, 16)]
+    """Load a constant 16 bits at a time, starting from zeros or ones, whichever is shorter."""
+    quarters = [(value >> shift) & 0xFFFF for shift in range(0, 64, 16)]
     background = 0xFFFF if quarters.count(0xFFFF) > quarters.count(0) else 0
     first, *others = [i for i, quarter in enumerate(quarters) if quarter != background] or [0]
     start = "movn" if background else "movz"

@@ -1,4 +1,4 @@
-"""Giving values their registers, with the loads, stores and constants that this takes.
+"""Register allocation for ARM, with the loads, stores and constants that it needs.
 
 The code is a straight line, so the value to evict is the one needed last. An input is loaded again
 from the caller's memory and a constant is made again; neither is spilled. Nothing here writes
@@ -175,7 +175,7 @@ class Allocation:
                 self.free_slots.append(home)
 
     def _store_outputs(self) -> None:
-        """First what is in registers, which frees those for what was spilled."""
+        """Store the outputs: first those in registers, which frees those for the spilled."""
         while self.unstored:
             self.locked = set()
             words = {place: word for word, place in self.unstored.items()}

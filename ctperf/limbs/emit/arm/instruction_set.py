@@ -1,4 +1,4 @@
-"""What the passes hand to one another, and what they need to know of an instruction set."""
+"""The description of an ARM instruction set, and the data that the passes hand to one another."""
 
 from __future__ import annotations
 
@@ -14,7 +14,10 @@ if TYPE_CHECKING:
 
 
 class Instruction(NamedTuple):
-    """In `text`, {0}, {1} and so on stand for the registers of `writes` and then of `reads`."""
+    """One instruction on values, before register allocation.
+
+    In `text`, {0}, {1} and so on stand for the registers of `writes` and then of `reads`.
+    """
 
     text: str
     writes: tuple[Word, ...]

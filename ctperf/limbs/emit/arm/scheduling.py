@@ -13,7 +13,10 @@ _LINKS = (Op.ADDC, Op.SUBB)
 
 
 def schedule(steps: Sequence[Step], *, early: bool) -> list[Step]:
-    """With `early`, all that a chain reads is made before it starts, which hides latency."""
+    """Reorder steps so that carry chains do not interleave.
+
+    With `early`, everything that a chain reads is computed before it starts, which hides latency.
+    """
     return _Scheduler(steps, early).run()
 
 
@@ -61,7 +64,7 @@ class _Scheduler:
                 del self.waiting[word]
 
     def _needed(self, positions: Sequence[int]) -> list[int]:
-        """Those of these steps, and of all that they depend on, that have no place yet."""
+        """Return those of these steps and their dependencies that are not yet scheduled."""
         found: set[int] = set()
         pending: list[Source] = [self.steps[position].results[0] for position in positions]
         while pending:

@@ -25,7 +25,7 @@ class Selection(ABC):
         self._temporaries = count(-1, -1)
 
     def run(self) -> tuple[list[Instruction], list[Word]]:
-        """The code, and for each word of the output a value of its own that the code computes."""
+        """Return the instructions, and a distinct computed value for each word of the output."""
         for step in self.steps:
             self.uses.subtract(step.sources)
             sources = [self._same.get(source, source) for source in step.sources]
@@ -58,7 +58,7 @@ class Selection(ABC):
             self.emit(f"{mnemonic} {{}}, {{}}, {{}}", [result], a, b)
 
     def as_words(self, *sources: Source) -> None:
-        """See that these can be read from registers."""
+        """Make sure that these sources are in registers, and not only in the flag."""
         if self._only_in_flag in sources:
             self._save_flag()
 

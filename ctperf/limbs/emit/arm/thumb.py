@@ -94,7 +94,7 @@ def _constant(register: str, value: int) -> list[str]:
 
 
 def _framed(body: Body) -> list[str]:
-    """It calls nothing, so the stack need only stay aligned to a word."""
+    """Add the prologue and epilogue. A leaf function needs its stack aligned only to a word."""
     saved = [register for register in body.saved if register != "lr"]
     entry, leave = [], ["bx lr"]
     if body.saved:

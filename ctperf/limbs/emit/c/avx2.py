@@ -41,7 +41,7 @@ CTP_INLINE __m256i ctp_pin_lanes(__m256i x) {
 
 
 class Lowering:
-    """The statements of one program."""
+    """Prints the statements of one program."""
 
     def __init__(self, program: Program) -> None:
         self.program, self.word = program, program.word
@@ -127,18 +127,18 @@ def _addresses(parameter: Parameter) -> list[str]:
 
 
 class Avx2Module(CModule):
-    """Compile it with AVX2 enabled. Constants are the same in every lane."""
+    """A module printed as AVX2 intrinsics. Constants are the same in every lane."""
 
     lowering = Lowering
     out_of_line: tuple[str, ...] = ("mul", "sqr", "from_words", "to_words")
 
     def packed_record(self, record: str) -> None:
-        """A type of four elements, at a word a limb: on 32-bit words, half the usual size."""
+        """Append a type of four elements at one word a limb, which halves 32-bit tables."""
         members = f"{word_type(self.field.word)} v[{len(self.field.offsets)}][{LANES}];"
         self._chunks.append(f"typedef struct {{\n    {members}\n}} {record};")
 
     def packed_table(self, name: str, record: str, rows: Iterable[Sequence[int]]) -> None:
-        """An array of a packed record."""
+        """Append an array of packed records."""
         lines = [f"    {self._lanes(row)}," for row in rows]
         opening = f"static const _Alignas(32) {record} {name}[{len(lines)}] = {{"
         self._chunks.append("\n".join([opening, *lines, "};"]))
@@ -185,14 +185,14 @@ def _shuffle(order: Sequence[int], name: str, element: str, limbs: int) -> str:
             return loaded
         if all(lane // 2 == origin // 2 for lane, origin in wanted.items()):
             # Staying within each half of the register is quicker.
-            control = sum(origin % 2 << lane for lane, origin in wanted.items())
+            control = sum((origin % 2) << lane for lane, origin in wanted.items())
             return f"ctp_swap_lanes({loaded}, {control:#x})"
-        control = sum(origin << 2 * lane for lane, origin in wanted.items())
+        control = sum(origin << (2 * lane) for lane, origin in wanted.items())
         return f"_mm256_permute4x64_epi64({loaded}, {control:#04x})"
 
     from_a = {lane: origin for lane, origin in enumerate(order) if origin < LANES}
     from_b = {lane: origin - LANES for lane, origin in enumerate(order) if origin >= LANES}
-    mask = sum(3 << 2 * lane for lane in from_b)
+    mask = sum(3 << (2 * lane) for lane in from_b)
     return "\n".join(
         [
             f"CTP_INLINE void {name}({element} *out, const {element} *a, const {element} *b) {{",

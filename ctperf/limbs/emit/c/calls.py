@@ -14,7 +14,7 @@ Namer = Callable[[Any], str]  # the C name of an action's routine
 def function(
     plan: Plan, name: str, element: str, name_of: Namer, limbs_of: Callable[[int], str]
 ) -> str:
-    """The definition, without a storage class. The output may overlap the inputs.
+    """Return the C definition of a plan, without a storage class. The output may overlap inputs.
 
     `limbs_of` gives the initialiser of a constant.
     """
@@ -28,7 +28,10 @@ def function(
 
 
 def initialiser(limbs: tuple[int, ...], word: int) -> str:
-    """A negative limb is written in two's complement: in C, -0x80000000 is positive."""
+    """Return the C initialiser of an element.
+
+    A negative limb is written in two's complement, because in C -0x80000000 is positive.
+    """
     return "{{" + ", ".join(hex(limb % (1 << word)) for limb in limbs) + "}}"
 
 
@@ -110,7 +113,7 @@ class _Body:
             self.statements.append("}")
 
     def _argument(self, port: Port, slots: list[int], position: int) -> str:
-        """A pointer to these slots, which are first gathered into a struct if they lie apart."""
+        """Return a pointer to these slots, first gathering them into a struct if they lie apart."""
         places = [self.places[slot] for slot in slots]
         if port.kind is not Kind.RECORD:
             return places[0] if port.kind is Kind.BIT else _address(places[0])

@@ -56,7 +56,7 @@ class _IfmaLowering(Lowering):
             case Op.ADD, _:
                 return [self.combine("add_epi64", *step.sources)]
             case Op.MUL, [Word() as word, int(factor)]:
-                bits = (bit for bit in range(factor.bit_length()) if factor >> bit & 1)
+                bits = (bit for bit in range(factor.bit_length()) if (factor >> bit) & 1)
                 shifted = (f"_mm256_slli_epi64({self.name(word)}, {bit})" for bit in bits)
                 return [self.combine("add_epi64", *shifted)]
             case Op.MUL, _:
@@ -87,7 +87,7 @@ def _is_shift(step: Step) -> bool:
 
 
 class IfmaModule(Avx2Module):
-    """Compile it with AVX-512 VL and IFMA enabled."""
+    """A module printed as IFMA intrinsics, which need AVX-512 VL and IFMA enabled."""
 
     lowering = _IfmaLowering
     out_of_line = ("from_words", "to_words")  # A point fits the 32 registers, so products inline.

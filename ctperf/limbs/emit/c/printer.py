@@ -3,9 +3,8 @@
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 from string import Template
-from typing import Any
 
-from ...formulas.formula import Formula, Port
+from ...formulas.formula import Port
 from ...formulas.plan import Plan
 from ...ir.program import Program, to_limbs
 from ...strategies.field import Field
@@ -76,11 +75,11 @@ class CModule(Module):
         )
 
     def storage(self, name: str, *, small: bool = False) -> str:
-        """What stands before the definition of this function."""
+        """Return the storage class and attributes that start this function's definition."""
         return "CTP_INLINE " if small else "CTP_OUT_OF_LINE "
 
     def table(self, name: str, record: type, rows: Iterable[Iterable[int]]) -> None:
-        """An array of structs of elements, aligned for vector loads."""
+        """Append an array of structs of elements, aligned for vector loads."""
         lines = ["    {" + ", ".join(map(self._limbs, row)) + "}," for row in rows]
         declaration = f"static const _Alignas(32) {record_type(record.__name__)} {name}"
         self._chunks.append("\n".join([f"{declaration}[{len(lines)}] = {{", *lines, "};"]))
@@ -90,9 +89,6 @@ class CModule(Module):
 
     def _print_preamble(self) -> None:
         self._chunks = [self._types()]
-
-    def _print_types_of(self, formula: Formula[..., Any]) -> None:
-        self._declare_records(*formula.parameters, formula.result)
 
     def _print_program(self, program: Program, name: str, summary: str, *, bounds: bool) -> None:
         heading = comment(summary, *(contract(program) if bounds else ()))
@@ -118,11 +114,11 @@ class CModule(Module):
     def _limbs(self, value: int) -> str:
         return calls.initialiser(self.field.encode(value), self.field.word)
 
-    def _declare_records(self, *ports: Port) -> None:
+    def _print_records(self, *ports: Port) -> None:
         for port in ports:
             if port.record and port.record not in self._records:
                 self._records.add(port.record)
-                self._declare_records(*port.members)
+                self._print_records(*port.members)
                 members = (
                     f"    {kind} {', '.join(member.name for member in alike)};\n"
                     for kind, alike in groupby(port.members, self._type_of)

@@ -1,4 +1,4 @@
-"""Comparisons and the square root: the C that sits on top of a module's word programs."""
+"""Comparisons, inverses and square roots, as C that calls a module's word programs."""
 
 from ...._params.number_theory import roots_of_unity, two_adicity
 from ...formulas import roots
@@ -131,7 +131,9 @@ def add_inverse_root(module: CModule) -> None:
 
 
 def _square(module: CModule) -> Unary:
-    """The loose square pays where it needs no reduction, and is one piece of assembly."""
+    """Choose the squaring for a power: the loose one if it is one assembly function with no
+    reduction.
+    """
     try:
         unreduced = len(Plan(square_loosely, module.field).actions) == 2
     except OutOfBounds:

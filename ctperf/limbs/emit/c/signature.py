@@ -1,4 +1,4 @@
-"""How a program looks from C: its types, its prototype and its contract."""
+"""The C types, prototypes and contract comments of word programs."""
 
 from collections.abc import Callable, Sequence
 from math import log2
@@ -14,14 +14,14 @@ def word_type(bits: int, *, signed: bool = False) -> str:
 
 
 def literal(value: int) -> str:
-    """For a value from 0 to 2^128 - 1. C has no negative literals."""
+    """Return the C literal for a value from 0 to 2^128 - 1."""
     if value >> 64:
         return f"((ctp_uint128){value >> 64:#x} << 64 | {value % 2**64:#x})"
     return str(value) if (value < 1 << 20 and value & (value + 1)) or value < 10 else hex(value)
 
 
 def record_type(name: str) -> str:
-    """AffineAddend becomes affine_addend."""
+    """Return the C name of a record: AffineAddend becomes affine_addend."""
     return "".join(f"_{c.lower()}" if c.isupper() else c for c in name).lstrip("_")
 
 

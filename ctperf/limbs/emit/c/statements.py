@@ -24,7 +24,10 @@ def prelude() -> str:
 
 
 def function(program: Program, name: str, element: str = "fe") -> str:
-    """The definition, without a storage class. It reads all inputs before it writes any output."""
+    """Return the C definition of a program, without a storage class.
+
+    The function reads all its inputs before it writes any output.
+    """
     body = _Body(program).statements
     lines = (
         fill(line, 100, initial_indent=" " * 4, subsequent_indent=" " * 8, break_long_words=False)
@@ -34,15 +37,18 @@ def function(program: Program, name: str, element: str = "fe") -> str:
 
 
 def embed(declaration: str, lines: list[str]) -> str:
-    """The function inside a C file, and private to it."""
+    """Return C that declares a hidden function and defines it by these lines of assembly."""
     quoted = (line.replace('"', r"\"") for line in lines)
     body = "\n".join(f'        "{line}\\n"' for line in quoted).lstrip()
     return f'__attribute__((visibility("hidden"))) {declaration};\n__asm__({body});'
 
 
 def masked_steps(program: Program) -> list[Step]:
-    """The live steps. A compiler may branch on a factor that it knows to be 0 or 1, so such a
-    product becomes a select, whose mask is behind the barrier."""
+    """Return the live steps, with each product by a single bit turned into a select.
+
+    A compiler may branch on a factor that it knows to be 0 or 1. A select hides its mask behind an
+    optimisation barrier.
+    """
     steps = list(program.live_steps())
     if not any(step.op in (Op.MUL, Op.MULLO) for step in steps):
         return steps
@@ -187,7 +193,7 @@ class _Body:
         return max(word.bits, self.bits)
 
     def _reach(self, source: Source) -> Interval:
-        """All that its type in C can hold."""
+        """Return the range of a source's C type."""
         if isinstance(source, int):
             return Interval.of(source)
         return Word(0, self._width(source), source.signed).capacity
@@ -196,7 +202,7 @@ class _Body:
         return self._type(source) == name if isinstance(source, Word) else 0 <= source < 1 << 31
 
     def _exactly(self, name: str, source: Source) -> str:
-        """For a left operand, which sets the type: there even a small literal needs its cast."""
+        """As `_as`, but cast small literals too, since a left operand sets the type."""
         if isinstance(source, int):
             return f"({name}){literal(source % _MODULI[name])}"
         return self._as(name, source)

@@ -43,7 +43,7 @@ def function(program: Program, name: str, schedules: Schedules | None = None) ->
 
 
 def _shortest(program: Program, name: str) -> Machine:
-    """In a short function, to spill a few words may cost less than to save more registers."""
+    """Return the shortest code, trying fewer saved registers: a few spills may cost less."""
     best = Selection(program, name, len(PRESERVED)).run()
     if len(program.steps) > _SHORT_STEPS:
         return best

@@ -1,4 +1,6 @@
-"""What the flags hold. A carry lives in CF or OF until something needs the flag, or the word."""
+"""Tracks the x86 flags. A carry stays in CF or OF until the flag is reused, or it is read as a
+word.
+"""
 
 from ...ir.words import Source, Word
 from .machine import Machine, low_half

@@ -1,8 +1,8 @@
-"""Where each word is, as instructions are written: register allocation and spilling.
+"""Register allocation and spilling for x86-64, done as the instructions are written.
 
 The code is a straight line, so all future uses are known, and the word to evict is the one needed
-last. A word that is already in memory is used from there where an instruction allows it. Nothing
-here touches the flags.
+last (Belady's rule). A word that is already in memory is used from there where an instruction
+allows it. Nothing here touches the flags.
 """
 
 from collections import defaultdict, deque
@@ -27,7 +27,7 @@ def is_immediate(source: Source) -> bool:
 
 
 class Machine:
-    """It may save and use the first `saved` of the preserved registers."""
+    """The code so far, and where each word is. It uses at most `saved` callee-saved registers."""
 
     def __init__(self, program: Program, steps: Sequence[Step], name: str, saved: int) -> None:
         self.name = name
@@ -97,7 +97,7 @@ class Machine:
             self.emit("mov", self.operand(source), register)
 
     def readable(self, source: Source) -> str:
-        """A register that holds the value, and goes on holding it."""
+        """Return a register that holds the value and must not be overwritten."""
         if source not in self.registers:
             register = self.allocate()
             self.copy(source, register)
@@ -125,7 +125,7 @@ class Machine:
         return register
 
     def scratch(self) -> str:
-        """A register to spoil, which is free again at once."""
+        """Return a register that one instruction may overwrite. It is free again at once."""
         register = self.allocate()
         self._locked.remove(register)
         return register
@@ -148,7 +148,7 @@ class Machine:
         self._position += 1
 
     def store_outputs(self) -> None:
-        """Store what is ready. The output may overlap the inputs, so those must be done with."""
+        """Store the outputs that are ready, once no input that they may overlap is needed."""
         finished = self._position == self._end
         if finished:
             for word in [w for words in self._pointers.values() for w in words if self.uses[w]]:
@@ -172,7 +172,7 @@ class Machine:
                         self._memory.setdefault(word, place)
 
     def _detach(self, word: Source) -> None:
-        """Take an input that is also an output off the caller's memory."""
+        """Load an input that is also an output, before a store can overwrite it."""
         self.readable(word)
         del self._memory[word]
         self._locked.clear()

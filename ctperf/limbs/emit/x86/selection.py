@@ -197,7 +197,7 @@ class Selection:
 
 
 def _overlapped_additions(steps: list[Step]) -> set[int]:
-    """The positions of additions in whose chain, further on, another chain starts."""
+    """Return the positions of the additions whose chain is still open when another starts."""
     links = {step.sources[2]: i for i, step in enumerate(steps) if step.op is Op.ADDC}
     overlapped: set[int] = set()
     for position in reversed(range(len(steps))):

@@ -1,4 +1,9 @@
-"""Reading machine code back, and comparing it with the word program that it came from."""
+"""Translation validation: checks that assembled machine code computes its word program.
+
+The code is run on symbols, and each word that it stores is compared with the program's in the
+normal form of `terms`. So the emitters need not be trusted. The method is that of Pnueli, Siegel
+and Singerman, "Translation Validation" (TACAS 1998).
+"""
 
 from itertools import chain, islice
 

@@ -80,7 +80,7 @@ class _Arm(Call):
         if self._read(target).variables:
             raise Unmodelled("only a constant is modelled here")
         kept = self._read(target).terms.get((), 0) & ~(0xFFFF << shift)
-        self._write(target, Polynomial.of(kept | _number(quarter) << shift))
+        self._write(target, Polynomial.of(kept | (_number(quarter) << shift)))
 
     def _low(self, total: Polynomial) -> Polynomial:
         return self.terms.low(total, self.BITS)
@@ -185,7 +185,7 @@ class Thumb(_Arm):
         return False
 
     def _bit_of(self, register: str) -> Polynomial:
-        """The bit of which a register is the mask."""
+        """Return 1 if a register is all ones and 0 if it is zero, as a term."""
         mask, ones = self._read(register), (1 << 32) - 1
         if not any(coefficient % ones for coefficient in mask.terms.values()):
             return mask // ones  # An integer, and so 0 or 1, since the mask is a word.

@@ -1,4 +1,4 @@
-"""From the assembly in a C file to decoded instructions, by way of the real assembler."""
+"""Assembles the assembly in a C file with the real assembler, and decodes the result."""
 
 import re
 from collections.abc import Iterable

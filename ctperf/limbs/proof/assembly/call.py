@@ -1,7 +1,7 @@
-"""One call of a function, on terms: its registers, its memory and their rules. Trusted.
+"""Symbolic execution of one call: registers, memory and the calling convention. Trusted.
 
-Any address but a fixed offset into an argument or the stack frame is refused, and no processor
-models a jump: code that passes has no secret branch or address.
+Any address but a fixed offset into an argument or the stack frame is refused, and no model has a
+jump instruction. So code that passes has no secret branch or address.
 """
 
 from abc import ABC, abstractmethod
@@ -17,7 +17,7 @@ Address = tuple[str, int]  # the register that pointed there on entry, and an of
 
 
 class Unmodelled(Exception):
-    """The code does something that has no meaning here."""
+    """The code uses an instruction or an operand that the model does not cover."""
 
 
 class Violation(Exception):
@@ -25,7 +25,7 @@ class Violation(Exception):
 
 
 class Call(ABC):
-    """Runs `void function(out, inputs...)`."""
+    """Runs `void function(out, inputs...)` on terms. A subclass models one instruction set."""
 
     BITS: ClassVar[int]
     REGISTERS: ClassVar[tuple[str, ...]]
@@ -62,7 +62,7 @@ class Call(ABC):
                 self.memory[self.STACK, offset] = value
 
     def run(self) -> list[Polynomial]:
-        """The words of the output."""
+        """Execute the function, and return the words of its output."""
         for instruction in self.function.instructions:
             self.instruction = instruction
             try:

@@ -3,6 +3,11 @@
 A term is an exact integer: a linear form in atoms, each of which is an input, a product of two
 terms, or floor(term / 2^k). Equal terms are equal in every run. A double word x and its registers
 (x - 2^w floor(x / 2^w), floor(x / 2^w)) need no special rule: carries cancel as they are added.
+
+For example, with W = 2^w, let the program compute the double word x + c. The machine holds x as h =
+floor(x / W) and l = x - W h, and runs ADD and then ADC. `floor` moves multiples of W out of its
+argument, so the carry floor((l + c) / W) becomes floor((x + c) / W) - h. ADC adds h to that and
+gets floor((x + c) / W), the very term that the program has for its high word.
 """
 
 from collections.abc import Sequence
@@ -19,6 +24,8 @@ _MAX_PASSES = 20
 
 
 class Terms:
+    """Builds terms in normal form, and remembers the atoms and the known floors."""
+
     def __init__(self, word: int) -> None:
         self.word = word
         self.revised = False  # whether something was learnt about an atom already in use
@@ -75,18 +82,18 @@ class Terms:
 
 
 def _divided(term: Polynomial, bits: int) -> tuple[Polynomial, Polynomial, int]:
-    """(q, r, k) with term / 2^bits = q + r / 2^k, in lowest terms with coefficients below 2^k."""
+    """Return (q, r, k) with term / 2^bits = q + r / 2^k, and the coefficients of r below 2^k."""
     items = term.terms.items()
     common = gcd(1 << bits, *term.terms.values()).bit_length() - 1
     return (
         Polynomial((atom, c >> bits) for atom, c in items),
-        Polynomial((atom, c % (1 << bits) >> common) for atom, c in items),
+        Polynomial((atom, (c % (1 << bits)) >> common) for atom, c in items),
         bits - common,
     )
 
 
 def program_terms(terms: Terms, program: Program) -> tuple[list[Polynomial], list[Polynomial]]:
-    """The input and output words. On the way, `terms` learns what the program claims."""
+    """Return the terms of a program's input and output words, and teach `terms` its claims."""
     words = [word for parameter in program.parameters for word in parameter.words]
     results = [word for step in program.steps for word in step.results]
     unsigned = (
@@ -156,7 +163,7 @@ class _Reader:
         if step.op in (Op.MUL, Op.MULLO, Op.MULX):
             left, right = (self._halves(*pair) for pair in zip(step.sources, sources, strict=True))
             products = (
-                terms.product(a, b) * (1 << terms.word * (i + j))
+                terms.product(a, b) * (1 << (terms.word * (i + j)))
                 for i, a in enumerate(left)
                 for j, b in enumerate(right)
             )

@@ -30,7 +30,7 @@ _CONDITIONS = {
 
 
 class X86(Call):
-    """Under the System V ABI."""
+    """A call on x86-64, under the System V ABI."""
 
     BITS, STACK, STACK_ALIGNMENT, RETURN_ADDRESS_BYTES = BITS, "rsp", 8, 8
     REGISTERS, ARGUMENTS, PRESERVED = _REGISTERS, _ARGUMENTS, _PRESERVED
@@ -94,13 +94,13 @@ class X86(Call):
                 self.flags = {}
 
     def _without_flags(self, mnemonic: str, operands: Sequence[Any]) -> Polynomial:
-        """The result of an instruction whose flags are taken to be undefined."""
+        """Return the result of an instruction whose flags are treated as undefined."""
         terms, read = self.terms, self._read
         match mnemonic, operands:
             case ("imul", [a, b]) | ("imul", [_, a, b]):
                 return terms.product(read(a), read(b))
             case "shl", [target, count]:
-                return read(target) * (1 << self._immediate(count) % BITS)
+                return read(target) * (1 << (self._immediate(count) % BITS))
             case "shr", [target, count]:
                 return terms.floor(read(target), self._immediate(count) % BITS)
             case "shrd", [target, high, count]:
@@ -108,7 +108,7 @@ class X86(Call):
                 return terms.floor(pair, self._immediate(count) % BITS)
             case "and", [target, source] if not read(source).variables:
                 mask = read(source).terms.get((), 0)
-                if not mask & mask + 1:
+                if not mask & (mask + 1):
                     return terms.low(read(target), mask.bit_length())
         raise Unmodelled("this instruction is not modelled")
 

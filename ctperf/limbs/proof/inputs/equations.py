@@ -4,7 +4,7 @@ from ...._params.number_theory import square_root
 
 
 def solve_quadratic(a: int, b: int, c: int, prime: int) -> int | None:
-    """A root of a x^2 + b x + c modulo an odd prime, if it has one and is not constant."""
+    """Return a root of a x^2 + b x + c modulo an odd prime; None if it has none or is constant."""
     if a % prime == 0:
         return -c * pow(b, -1, prime) % prime if b % prime else None
     root = square_root((b * b - 4 * a * c) % prime, prime)
@@ -12,24 +12,25 @@ def solve_quadratic(a: int, b: int, c: int, prime: int) -> int | None:
 
 
 def dyadic_quotient(product: int, factor: int, bits: int) -> int:
-    """An x with factor * x = product modulo 2^bits, but for the low bits that an even factor
-    cannot reach.
+    """Return x with factor * x = product modulo 2^bits.
+
+    If the factor is even, the low bits of the product that it cannot reach are ignored.
     """
     factor %= 1 << bits
     if factor == 0:
         return 0
-    shift = _twos(factor)
-    modulus = 1 << bits - shift
+    shift = (factor & -factor).bit_length() - 1
+    modulus = 1 << (bits - shift)
     return (product >> shift) * pow(factor >> shift, -1, modulus) % modulus
 
 
 def dyadic_root(square: int, bits: int) -> int:
-    """An x whose square has the same low `bits` bits, but for the lowest three: those are 001."""
-    square, inverse = square & ~7 | 1, 1
+    """Return a square root modulo 2^bits, after setting the low bits of `square` to 001.
+
+    Every odd square ends in those bits. Newton's iteration y <- y (3 - square y^2) / 2 converges to
+    1 / sqrt(square), nearly doubling the correct bits each time (Hensel lifting).
+    """
+    square, inverse = (square & ~7) | 1, 1
     for _ in range(bits.bit_length() + 1):
         inverse = inverse * ((3 - square * inverse * inverse) // 2) % (2 << bits)
     return square * inverse % (1 << bits)
-
-
-def _twos(number: int) -> int:
-    return (number & -number).bit_length() - 1

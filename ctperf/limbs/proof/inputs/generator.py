@@ -1,7 +1,10 @@
-"""Inputs worth trying: limbs at their edges, and operands solved for a chosen intermediate value.
+"""Generates inputs worth trying: extreme limbs, and operands solved for an intermediate value.
 
 With its other operands fixed, an operation is linear or quadratic in the last one. So that one can
 be solved for, to give the result or either half of the product any pattern of words.
+
+For example, modulo 251 on 4-bit words, a result of 0x0f has a word of all ones, through which a
+carry would ripple. With a = 7, the factor b = 15 / 7 = 38 gives it.
 """
 
 from collections.abc import Iterator, Sequence
@@ -21,7 +24,7 @@ _TRIES_TO_FIT = 8
 
 
 class InputGenerator:
-    """Every input that this returns is within the program's bounds."""
+    """Generates seeded inputs for a program, always within its bounds."""
 
     def __init__(self, program: Program, rng: Random) -> None:
         self.program, self.rng = program, rng
@@ -29,10 +32,10 @@ class InputGenerator:
         constants = {s for step in program.steps for s in step.sources if isinstance(s, int)}
         self.constants = sorted({1, *constants})
         self._units = [pow(operand.scale, -1, program.prime) for operand in self.operands]
-        self._minus_inverse = -pow(program.prime, -1, 1 << 2 * program.prime.bit_length() + 64)
+        self._minus_inverse = -pow(program.prime, -1, 1 << (2 * program.prime.bit_length() + 64))
 
     def corners(self) -> Iterator[Inputs]:
-        """The least and greatest limbs and the multiples of p, in combination."""
+        """Yield combinations of the least and greatest limbs and the multiples of p."""
         choices = []
         for operand in self.operands:
             ranges, allowed = operand.bounds.limbs, operand.bounds.value
@@ -48,6 +51,7 @@ class InputGenerator:
         yield from islice(product(*choices), _MOST_CORNERS)
 
     def any(self) -> Inputs:
+        """Return one input, made by a method chosen at random."""
         inputs = tuple(map(self.operand, self.operands))
         kind = self.rng.random()
         if kind > 0.85 and len(inputs) == 2 and self.operands[0].scale != 1:
@@ -65,7 +69,7 @@ class InputGenerator:
         return limbs if within_bounds(operand, limbs) else spread(operand.bounds.value.low, operand)
 
     def varied(self, inputs: Inputs) -> Inputs:
-        """The same, but for one limb, or for half a word in the upper half of the product."""
+        """Return the input with one limb changed, or half a word of the product's top half."""
         rng, half = self.rng, self.program.word // 2
         which = rng.randrange(len(inputs))
         operand, i = self.operands[which], rng.randrange(len(inputs[which]))
@@ -75,14 +79,14 @@ class InputGenerator:
         values = [weighted_sum(x, o.offsets) for x, o in zip(inputs, self.operands, strict=True)]
         whole, factor = abs(values[0] * values[-1]), values[which - 1] or 1
         size = self.program.prime.bit_length()
-        piece = (1 << half) - 1 << rng.randrange(size // half, 2 * size // half + 1) * half
-        whole = whole & ~piece | rng.choice([0, piece, piece & rng.getrandbits(3 * size)])
+        piece = ((1 << half) - 1) << (rng.randrange(size // half, 2 * size // half + 1) * half)
+        whole = (whole & ~piece) | rng.choice([0, piece, piece & rng.getrandbits(3 * size)])
         # Rounding must not borrow from the pieces above, so aim at the middle of the lower half.
-        whole = whole >> size << size | 1 << size - 1
+        whole = ((whole >> size) << size) | (1 << (size - 1))
         if len(inputs) == 2 and rng.random() < 0.3:
             # A factor that ends in zeros clears the low pieces, and leaves the high ones free.
             other, zeros = self.operands[which - 1], rng.randrange(size)
-            factor = rng.choice([factor, other.bounds.value.high]) >> zeros << zeros or factor
+            factor = (rng.choice([factor, other.bounds.value.high]) >> zeros) << zeros or factor
             inputs = self._replaced(inputs, 1 - which, spread(factor, other)) or inputs
         value = isqrt(whole) if len(inputs) == 1 else whole // factor
         return self._replaced(inputs, which, spread(value, operand)) or inputs
@@ -100,7 +104,7 @@ class InputGenerator:
             pattern = rng.choice([0, 1 << rng.choice(output.offsets)]) + rng.randrange(-1, 2)
         elif rng.random() < 0.3:
             # The pattern as it stands before the word above it is folded in.
-            pattern += rng.choice([-1, 1, 1, 2, 3, 4]) << program.word * len(output.offsets)
+            pattern += rng.choice([-1, 1, 1, 2, 3, 4]) << (program.word * len(output.offsets))
 
         square, linear, constant = self._polynomial(inputs, which, wanted)
         root = solve_quadratic(square, linear, constant - pattern, prime)
@@ -134,7 +138,7 @@ class InputGenerator:
             if value in operand.bounds.value:
                 break
         else:
-            value %= 1 << operand.bounds.value.high.bit_length() - 1
+            value %= 1 << (operand.bounds.value.high.bit_length() - 1)
         return self._replaced(inputs, which, spread(value, operand)) or inputs
 
     def with_running_sum(self, inputs: Inputs) -> Inputs:
@@ -152,7 +156,7 @@ class InputGenerator:
         return self._replaced(inputs, which, spread(value, operand)) or inputs
 
     def _quotient(self, operand: Operand, factor: int, bits: int) -> int:
-        """A Montgomery quotient q that leaves a pattern part of the way through the reduction.
+        """Return a Montgomery quotient q that leaves a pattern partway through the reduction.
 
         The words above `bits` are then the top of p times the first words of q, and those below
         are -p times the rest of q. The lowest bits of q let -q p be a multiple of `factor`, or a
@@ -166,10 +170,10 @@ class InputGenerator:
         if rng.random() < 0.7:
             rest *= self._minus_inverse
         quotient = first + (rest << done)
-        return quotient & -(factor & -factor) if factor else quotient & ~7 | -prime % 8
+        return quotient & -(factor & -factor) if factor else (quotient & ~7) | (-prime % 8)
 
     def _polynomial(self, inputs: Inputs, which: int, wanted: int) -> tuple[int, int, int]:
-        """The coefficients, highest first, of one output's integer in terms of one input's."""
+        """Return one output as a quadratic in one input: its coefficients, highest first."""
         program, prime = self.program, self.program.prime
         pairs = zip(self.operands, inputs, self._units, strict=True)
         values = [weighted_sum(limbs, operand.offsets) * unit for operand, limbs, unit in pairs]
@@ -185,7 +189,7 @@ class InputGenerator:
         return int(weighted_sum(self._limbs(operand), operand.offsets))
 
     def _words(self, bits: int) -> int:
-        """An integer made of runs of zeros, of ones and of noise, each a limb long."""
+        """Return an integer made of limb-sized runs of zeros, ones and random bits."""
         offsets, value, kind = self.operands[0].offsets, 0, 0
         width = offsets[1] if len(offsets) > 1 else self.program.word
         for at in range(0, bits, width):
@@ -199,7 +203,7 @@ class InputGenerator:
         return (*inputs[:which], tuple(limbs), *inputs[which + 1 :])
 
     def _limbs(self, operand: Operand) -> tuple[int, ...]:
-        """Long carries need long runs, so a limb often repeats the one before it."""
+        """Return patterned limbs. They often repeat, since long carries need long runs."""
         rng = self.rng
         uniform, repeat = rng.choice([0, 0, 0.2, 0.6]), rng.choice([0, 0.5, 0.85])
         limbs, style = [], rng.random()
@@ -220,7 +224,7 @@ class InputGenerator:
         elif style < 0.5:
             limb = allowed.high
         elif style < 0.75:
-            digit = self.program.prime >> offsets[i] & full - 1
+            digit = (self.program.prime >> offsets[i]) & (full - 1)
             power, constant = 1 << rng.randrange(size), rng.choice(self.constants)
             centres = [allowed.low, allowed.high, full, full // 2, digit, constant, full - constant]
             limb = rng.choice([*centres, power, full - power]) + rng.choice(
@@ -229,9 +233,9 @@ class InputGenerator:
         elif style < 0.8:
             half = size // 2
             upper, lower = (
-                rng.choice([0, 1, -2, -1, -1, 1 << half >> 1]) % (1 << half) for _ in "ul"
+                rng.choice([0, 1, -2, -1, -1, (1 << half) >> 1]) % (1 << half) for _ in "ul"
             )
-            limb = upper << half | lower
+            limb = (upper << half) | lower
         elif style < 0.88:
             distance = rng.getrandbits(rng.randrange(size))
             limb = rng.choice([distance, full - distance, allowed.high - distance])
@@ -241,7 +245,7 @@ class InputGenerator:
 
 
 def spread(value: int, operand: Operand) -> tuple[int, ...]:
-    """Limbs of this value: its digits, shifted down where the operand's bounds ask for that."""
+    """Split a value into limbs, moving weight to lower limbs where the bounds require it."""
     digits = to_limbs(value, operand.offsets)
     if within_bounds(operand, digits):
         return digits
@@ -249,7 +253,7 @@ def spread(value: int, operand: Operand) -> tuple[int, ...]:
     rest, limbs = value - weighted_sum([limb.low for limb in ranges], offsets), []
     for allowed, offset in zip(reversed(ranges), reversed(offsets), strict=True):
         limbs.append(clamp(allowed.low + (rest >> offset), allowed))
-        rest -= limbs[-1] - allowed.low << offset
+        rest -= (limbs[-1] - allowed.low) << offset
     return tuple(reversed(limbs))
 
 

@@ -1,4 +1,4 @@
-"""What the vectors of a program should do: the carries to set and clear, the bounds to press."""
+"""The goals of the input search: the carries to set and clear, and the bounds to approach."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -24,8 +24,10 @@ class Aim(Enum):
 
 @dataclass(frozen=True, eq=False)
 class Goal:
-    """Met when the value at each slot lies between its limits; for SET and SHOW, when the carry
-    at the one slot is not zero. `step` makes the carry or quotient concerned.
+    """A condition on one run, as (slot, low, high) limits on its trace.
+
+    It is met when every slot is within its limits, except that SET and SHOW are met when their one
+    slot is not zero. `step` is the step that makes the carry or quotient concerned.
     """
 
     aim: Aim
@@ -49,19 +51,19 @@ class Goal:
 
 
 def carry_steps(program: Program) -> Iterator[tuple[int, Step]]:
-    """The numbered steps whose last result is a carry: a flag, or what spills out of a limb."""
+    """Yield, with its number, each step whose last result is a carry flag or a limb's excess."""
     for number, step in enumerate(program.steps):
         if step.op in (Op.ADDC, Op.SUBB, Op.SHR):
             yield number, step
 
 
 def words_read(program: Program) -> set[Source]:
-    """What the emitted code uses. Losing any other carry changes nothing."""
+    """Return the words that the emitted code reads. Dropping any other carry changes nothing."""
     return {*program.result.words, *(s for step in program.live_steps() for s in step.sources)}
 
 
 def goals(program: Program, replay: Replay) -> Iterator[Goal]:
-    """All that intervals do not rule out."""
+    """Yield every goal of a program that interval analysis does not rule out."""
     ranges, read, slots = analyse(program).ranges, words_read(program), replay.slots
     for _, step in carry_steps(program):
         carry = step.results[-1]
@@ -94,15 +96,17 @@ def goals(program: Program, replay: Replay) -> Iterator[Goal]:
 
 
 def landmarks(prime: int, allowed: Interval) -> dict[str, int]:
-    """The values at which a final reduction changes its mind, by name."""
+    """Return, by name, the values around which a final reduction changes what it subtracts."""
     marks = {"0": 0, "1": 1, "p - 1": prime - 1, "p": prime, "p + 1": prime + 1}
     marks |= {"2p - 1": 2 * prime - 1, "2p": 2 * prime}
     return {name: value for name, value in marks.items() if value in allowed}
 
 
 def pressed(program: Program) -> dict[Word | int, tuple[str, Interval]]:
-    """The name and bound of each word whose size matters: accumulators as they are cut or
-    narrowed, differences, and limbs of the result. Under its number, each output as a whole.
+    """Return the name and bound of each value whose extremes the vectors should approach.
+
+    These are accumulators as they are cut or narrowed, differences, and limbs of the result, keyed
+    by word; and each whole output, keyed by its number.
     """
     ranges = analyse(program).ranges
     bounds: dict[Word | int, tuple[str, Interval]] = {}

@@ -12,12 +12,12 @@ from .replay import Inputs
 
 
 def corners(program: Program) -> Iterator[Inputs]:
-    """Every mixture of the smallest and the largest inputs, largest first."""
+    """Yield every combination of the smallest and the largest inputs, largest first."""
     return product(*(_extremes(operand) for operand in program.inputs))
 
 
 def patterns(program: Program) -> Iterator[Inputs]:
-    """An endless, seeded stream: extreme limbs, and values beside multiples of the prime."""
+    """Yield seeded inputs without end: extreme limbs, and values near multiples of the prime."""
     random = Random(0)
     while True:
         yield tuple(_pattern(operand, program.prime, random) for operand in program.inputs)
@@ -48,7 +48,7 @@ def _limb(allowed: Interval, uniform: float, random: Random) -> int:
 
 
 def _fitted(operand: Operand, limbs: list[int]) -> tuple[int, ...]:
-    """Nearby limbs within the bounds, moving the top ones first."""
+    """Return nearby limbs that are within the bounds, changing the top ones first."""
     bounds = operand.bounds
     limbs = [clamp(limb, allowed) for limb, allowed in zip(limbs, bounds.limbs, strict=True)]
     if within_bounds(operand, limbs):

@@ -1,7 +1,7 @@
-"""A word program as one Python function, some thirty times as fast as the interpreter.
+"""Compiles a word program to one Python function, some thirty times as fast as the interpreter.
 
-It only guides the search. It checks nothing and no word wraps, so the interpreter has the last word
-on every input that is kept.
+It only guides the search. It checks nothing and no word wraps, so every input that is kept is run
+again by the interpreter.
 """
 
 from collections.abc import Callable, Iterator
@@ -15,8 +15,11 @@ Trace: TypeAlias = tuple[int, ...]
 
 
 class Replay:
-    """`trace(inputs)` holds every word and constant at its slot, and then the integer that each
-    operand stands for. `trace(inputs, slot)` is the same run with the word at that slot lost.
+    """A compiled program.
+
+    `trace(inputs)` returns every word and constant, indexed by `slots`, and then the integer that
+    each operand stands for. `trace(inputs, slot)` is the same run with that slot's carry set to
+    zero.
     """
 
     def __init__(self, program: Program) -> None:
@@ -41,7 +44,7 @@ class Replay:
         self.trace = scope["trace"]
 
     def needs(self, inputs: Inputs, carry: Word, trace: Trace | None = None) -> bool:
-        """Whether the result is wrong without this carry. Pass the usual trace if it is at hand."""
+        """Return whether the result is wrong without this carry. `trace` saves one run."""
         right, wrong = trace or self.trace(inputs), self.trace(inputs, self.slots[carry])
         return any(
             (wrong[slot] - right[slot]) % self.program.prime

@@ -1,9 +1,17 @@
-"""The search: try many drawn inputs, then steer single limbs at each goal that is left.
+"""The search for inputs that set rare carries: try many generated inputs, then steer single limbs
+towards each goal that is left.
 
 A rare carry needs the total of one step to land on one value. With the other limbs fixed, that
 total is nearly a linear function of any one limb: over the reals where the limb feeds the high
 words of products, and modulo 2^w where it feeds the low ones. Two runs give the slope, and a
-division of either kind gives the limb.
+division of either kind gives the limb. This is the secant method.
+
+For example, on 8-bit words (77 a mod 256) + 1 carries for only one a. The total is 3 at a = 10 and
+80 at a = 11, so the slope is 77. To lower it by 3, take a = 10 - 3 / 77 = 123 modulo 256. Indeed 77
+* 123 mod 256 is 255.
+
+Minimising the distance to a condition by changing one input at a time is due to Korel, "Automated
+Software Test Data Generation" (IEEE Transactions on Software Engineering, 1990).
 """
 
 from collections.abc import Iterable, Iterator, Sequence
@@ -41,7 +49,10 @@ class Vector:
 
 
 class InputSearch:
-    """`pending` holds the goals still sought, and `found` an input for each that was met."""
+    """One search in progress.
+
+    `pending` holds the goals still sought, and `found` an input for each goal that was met.
+    """
 
     def __init__(
         self, program: Program, seed: int, budget: int, known: Sequence[Inputs] = ()
@@ -76,7 +87,7 @@ class InputSearch:
         self._draw(_OPENING_DRAWS)
 
     def advance(self, rounds: int) -> None:
-        """In one round, every pending goal is steered at once."""
+        """Run up to `rounds` rounds. Each tries new inputs, and steers towards every goal."""
         for _ in range(rounds):
             if not self.pending or self.budget <= 0:
                 return
@@ -90,7 +101,7 @@ class InputSearch:
         self.pending = [goal for goal in self.pending if goal not in dropped]
 
     def vectors(self) -> tuple[Vector, ...]:
-        """Few inputs that together do all that was found, chosen greedily."""
+        """Return a few inputs that together meet all the goals found, by greedy set cover."""
         records = {"least": self._least, "greatest": self._most}
         extreme = [inputs for record in records.values() for _, inputs in record.values()]
         offers: dict[Inputs, list[str]] = {}
@@ -186,7 +197,9 @@ class InputSearch:
                     following = limb - miss * stride // rise
 
     def _start(self, goal: Goal, step: Step) -> Inputs:
-        """The nearest miss so far, an input that sets the carry before this one, or a new one."""
+        """Pick an input to steer from: the nearest miss, one that sets an earlier carry, or a new
+        one.
+        """
         if step.op is Op.SHR and goal in self._closest and self.rng.random() < 0.7:
             # The total is a sum of many terms, which can be pushed to their ends one at a time.
             return self.generator.varied(self._closest[goal][1])
@@ -200,7 +213,7 @@ class InputSearch:
         return self.generator.any()
 
     def _miss(self, goal: Goal, step: Step, inputs: Inputs) -> int:
-        """How far the total is from the nearest edge of a carry, on the side that is wanted."""
+        """Return the signed distance from the step's total to where its carry changes."""
         trace = self._try(inputs)
         total = step.total([trace[self.replay.slots[source]] for source in step.sources])
         below = (step.op is Op.SUBB) != (goal.aim is Aim.CLEAR)
@@ -217,7 +230,7 @@ class InputSearch:
 
 
 def search(program: Program, *, seed: int = 0, budget: int = BUDGET) -> tuple[Vector, ...]:
-    """Vectors that set and clear the carries of a program and press its bounds.
+    """Return vectors that set and clear the carries of a program and approach its bounds.
 
     `budget` limits the word steps executed. The same arguments give the same vectors.
     """
@@ -228,6 +241,7 @@ def search(program: Program, *, seed: int = 0, budget: int = BUDGET) -> tuple[Ve
 
 
 def begin(program: Program, seed: int, budget: int, known: Sequence[Inputs] = ()) -> InputSearch:
+    """Start a search and run its first rounds, after which only the harder goals are pending."""
     searching = InputSearch(program, seed, budget, known)
     # Claims are mostly true and would take most of the runs, so they wait for the prover.
     searching.advance(_FIRST_ROUNDS // 8)
@@ -244,7 +258,7 @@ def begin(program: Program, seed: int, budget: int, known: Sequence[Inputs] = ()
 
 
 def _claims(searching: InputSearch) -> list[Goal]:
-    """The goals of workspace a carry that the program drops."""
+    """Return the pending goals of setting a carry that the program claims is always zero."""
     dropped = searching.program.dropped
     return [goal for goal in searching.pending if goal.aim is Aim.SET and goal.carry in dropped]
 

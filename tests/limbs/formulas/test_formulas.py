@@ -17,6 +17,7 @@ from ctperf.limbs.formulas.plan import Plan
 from ctperf.limbs.ir.program import weighted_sum
 from ctperf.limbs.strategies import Folded, Montgomery, Preshifted, Unsaturated
 from ctperf.limbs.strategies.avx2 import Avx2
+from support.cpu import LACKS, needs_backend
 
 P = 2**255 - 19
 
@@ -85,7 +86,7 @@ def value(field, limbs):
 )
 def test_compiled_formulas(field, assembly):
     if assembly and "adx" not in backends.available():
-        pytest.skip("the CPU lacks ADX")
+        pytest.skip(f"{LACKS} adx")
     module = CModule(field, target=X86_64 if assembly else PORTABLE)
     names = [module.add(pile_up), module.add(calling)]
     library = load(module, [f"void run_{n}(two *a, int bit) {{ {n}(a, a, bit); }}" for n in names])
@@ -114,7 +115,7 @@ def test_reductions_go_only_where_they_are_needed():
     assert operations(Unsaturated(P, 10, 32)) == [*lazy, "reduce", "mul"]
 
 
-@pytest.mark.skipif("avx2" not in backends.available(), reason="the CPU lacks AVX2")
+@needs_backend("avx2")
 def test_lanes_are_independent_and_shuffle():
     @Formula
     def body(a: Fe, b: Fe) -> Fe:

@@ -1,6 +1,5 @@
 """The solver for worst-case inputs, on sound programs and on each kind of planted fault."""
 
-import random
 from dataclasses import replace
 from functools import cache
 
@@ -18,8 +17,6 @@ from ctperf.limbs.ir.interpreter import run
 from ctperf.limbs.ir.program import to_limbs, weighted_sum
 from ctperf.limbs.ir.words import Op
 from ctperf.limbs.proof import prove
-from ctperf.limbs.proof.inputs.generator import InputGenerator
-from ctperf.limbs.proof.inputs.replay import Replay
 from ctperf.limbs.strategies import (
     Folded,
     Montgomery,
@@ -30,11 +27,10 @@ from ctperf.limbs.strategies import (
     multiword,
 )
 from ctperf.limbs.strategies.field import Element
-from ctperf.limbs.witness import Status, roots, sampling
+from ctperf.limbs.witness import Status, sampling
 from support import ROOT
 
 P, P256, GOLDILOCKS = 2**255 - 19, primes.NAMES["P-256"], 2**64 - 2**32 + 1
-OPERATIONS = ("add_lazy", "sub_lazy", "reduce", "mul", "sqr", "mul_small", "from_words", "to_words")
 FIELDS = [
     Folded(primes.NAMES["secp256k1"]),
     Unsaturated(2**130 - 5, 5, 32),
@@ -50,17 +46,6 @@ FIELDS = [
 @cache
 def folded_mul():
     return witness.solve(Folded(P).program("mul"))
-
-
-@pytest.mark.parametrize("field", FIELDS, ids=repr)
-def test_draws_are_in_bounds_and_the_replay_agrees_with_the_interpreter(field):
-    for operation in (*OPERATIONS, "select"):
-        program = field.program(operation, factor=121666)
-        draws, replay = InputGenerator(program, random.Random(1)), Replay(program)
-        drawn = [draws.any() for _ in range(40)]
-        for inputs in [*draws.corners(), *drawn, *map(draws.varied, drawn)]:
-            done, trace = run(program, *inputs), replay.trace(inputs)
-            assert {word: trace[replay.slots[word]] for word in done.values} == done.values
 
 
 @pytest.mark.deep
@@ -258,19 +243,6 @@ def test_compiled_mutants_die_when_interpreted_ones_do(monkeypatch, program):
     monkeypatch.setattr(sampling, "_INTERPRETED", 200)
     assert sampling.first_kills(program, mutants, trials=200) == compiled
     assert set(compiled) != {1}
-
-
-@pytest.mark.parametrize("prime", [P, P256, GOLDILOCKS, primes.NAMES["P-224"]])
-def test_roots(prime):
-    rng = random.Random(prime)
-    for _ in range(10):
-        x, b = rng.randrange(1, prime), rng.randrange(1, prime)
-        for a in (rng.randrange(1, prime), 0):
-            root = roots.solve_quadratic(a, b, -a * x * x - b * x, prime)
-            assert (a * (root * root - x * x) + b * (root - x)) % prime == 0
-        assert (roots.square_root(x, prime) is None) == (pow(x, prime // 2, prime) != 1)
-        assert roots.dyadic_root(8 * x + 1, 256) ** 2 % 2**256 == (8 * x + 1) % 2**256
-        assert roots.dyadic_quotient(b * x, b, 256) * b % 2**256 == b * x % 2**256
 
 
 def test_the_manual_s_example():

@@ -8,7 +8,6 @@ from itertools import islice
 import pytest
 
 from ctperf import toolchain
-from ctperf.crypto import backends
 from ctperf.limbs import export
 from ctperf.limbs.emit import c, narrowing, x86
 from ctperf.limbs.emit.c.signature import prototype
@@ -17,6 +16,7 @@ from ctperf.limbs.proof import prove_module
 from ctperf.limbs.proof.assembly import assemble, prove_function, read_functions
 from ctperf.limbs.proof.inputs.patterns import patterns
 from ctperf.limbs.strategies import Folded, Montgomery, Preshifted, Unsaturated
+from support.cpu import needs_backend
 
 P25519 = 2**255 - 19
 P256 = 2**256 - 2**224 + 2**192 + 2**96 - 1
@@ -120,7 +120,7 @@ def damaged(lines, draw):
     return [*lines[:at], *change, *lines[at + 2 :]]
 
 
-@pytest.mark.skipif("adx" not in backends.available(), reason="the CPU lacks ADX")
+@needs_backend("adx")
 @pytest.mark.deep
 @pytest.mark.parametrize("name", FIELDS)
 def test_damaged_code_that_is_still_proved_runs_correctly(name):

@@ -1,17 +1,13 @@
-"""Schedules: any that the autotuner can reach is right, and the kept ones still apply."""
+"""Schedules: any that the autotuner can reach is right, and the stored ones still apply."""
 
 import json
-from contextlib import nullcontext
-from itertools import count
 from random import Random
 
 import pytest
 
-from ctperf import InvalidInput, codegen, limbs
+from ctperf import InvalidInput, codegen
 from ctperf.codegen.backends import SCHEDULES
-from ctperf.limbs.cost import autotune
 from ctperf.limbs.cost.autotune.moves import mutated
-from ctperf.limbs.cost.cpus import native
 from ctperf.limbs.emit import schedules, x86
 from ctperf.limbs.emit.c import CModule
 from ctperf.limbs.emit.narrowing import narrowed
@@ -24,7 +20,6 @@ from ctperf.limbs.strategies import Folded, Montgomery, Unsaturated
 
 P = 2**255 - 19
 MUL = Folded(P).program("mul")
-on_adx = pytest.mark.skipif("adx" not in native().features, reason="this CPU has no ADX")
 
 
 def shuffled(program, moves, seed=0):
@@ -47,13 +42,13 @@ def test_the_machine_code_of_a_shuffled_program_is_proved(field, moves):
     assert [str(proof) for proof in prove_module(module) if not proof.proved] == []
 
 
-def test_an_order_survives_its_file(tmp_path):
+def test_a_schedule_survives_its_file(tmp_path):
     found = shuffled(MUL, 50)
     (tmp_path / "o.json").write_text(schedules.dumps(found))
     assert schedules.load(tmp_path / "o.json") == found
 
 
-def test_an_order_is_only_for_its_own_program():
+def test_a_schedule_is_only_for_its_own_program():
     other = Folded(2**255 - 31).program("mul")
     assert x86.function(other, "f", shuffled(MUL, 50)) == x86.function(other, "f")
 
@@ -62,7 +57,7 @@ def test_an_order_is_only_for_its_own_program():
     ("change", "cause"),
     [(lambda p: p[::-1], "too early"), (lambda p: p[1:], "does not list its")],
 )
-def test_an_impossible_order_is_refused(change, cause):
+def test_an_impossible_schedule_is_refused(change, cause):
     with pytest.raises(InvalidInput, match=cause):
         schedules.reordered(MUL, Schedule(change(tuple(range(len(MUL.live_steps()))))))
 
@@ -82,49 +77,9 @@ def test_a_bad_file_is_refused(tmp_path, document, cause):
         schedules.load(tmp_path / "o.json")
 
 
-def test_each_kept_order_is_for_a_program_that_ships():
+def test_each_kept_schedule_is_for_a_program_that_ships():
     kept = schedules.load(SCHEDULES)
     curves = {f"{schedule.note.split()[0]}/adx" for schedule in kept.values()}
     programs = (p for _, module in codegen.shipped(curves) for p in module.programs.values())
     assert kept
     assert set(kept) <= {schedules.digest(narrowed(program)) for program in programs}
-
-
-class ByLength:
-    """A timer without noise: each instruction takes one tick."""
-
-    def __init__(self, program):
-        self.program = program
-
-    def loaded(self, candidates):
-        programs = (schedules.reordered(self.program, schedule) for schedule in candidates)
-        return nullcontext([x86.function(program, "f") for program in programs])
-
-    def ratios(self, functions, rounds):
-        return [len(function) / len(functions[0]) for function in functions]
-
-
-@on_adx
-def test_the_search_keeps_what_its_timer_prefers(monkeypatch):
-    monkeypatch.setattr(autotune, "Timer", ByLength)
-    monkeypatch.setattr(autotune, "monotonic", count().__next__)
-    monkeypatch.setattr(autotune, "Random", lambda: Random(0))
-    start = shuffled(MUL, 300)
-    found = autotune.autotune(MUL, "mul", start, seconds=10)
-    assert len(x86.function(MUL, "f", found)) < len(x86.function(MUL, "f", start))
-
-
-@on_adx
-@pytest.mark.needs("valgrind")
-def test_a_folder_keeps_its_schedules(tmp_path):
-    best = limbs.explore("2^127-1", measure=0, progress=False).best()
-    assert "Searched for 0.5 s" in repr(best.emit(tmp_path, search=0.5, progress=False))
-    plain = best.emit(tmp_path / "plain", assembly=True, progress=False).folder
-
-    found = shuffled(best.field.program("mul"), 50)
-    (tmp_path / "field.orders.json").write_text(schedules.dumps(found))
-    best.emit(tmp_path, progress=False)
-    assert schedules.load(tmp_path / "field.orders.json") == found
-    assert (tmp_path / "field.c").read_text() != (plain / "field.c").read_text()
-    with pytest.raises(InvalidInput, match="number of seconds"):
-        best.emit(tmp_path, search=-1)

@@ -25,7 +25,7 @@ from ctperf.limbs.proof.inputs.patterns import corners, patterns
 from ctperf.limbs.strategies import STRATEGIES, Unsaturated
 from ctperf.limbs.strategies.ifma import Ifma
 from support.arm import Functions
-from support.paths import HAS_IFMA
+from support.cpu import needs_backend, needs_cpu, or_skipped
 from support.suites import load
 
 NAMES = list(subjects())
@@ -46,10 +46,6 @@ def vectors(name):
         }
         for operation, cases in load("ours")[f"worst_{name}"].items()
     }
-
-
-def needs_backend(name):
-    return pytest.mark.skipif(name not in backends.available(), reason=f"the CPU lacks {name}")
 
 
 @pytest.mark.parametrize("name", NAMES)
@@ -191,14 +187,24 @@ def inputs_at_the_bounds(program):
     return [each for each in tried if all(map(within_bounds, program.inputs, each))]
 
 
-@pytest.mark.parametrize("make", [lambda: curve25519.vector_points("ifma"), ifma_for_another_prime])
-def test_ifma_is_proved_and_agrees_with_the_interpreter(make):
-    """It has no vectors, so it is compared word for word at its bounds."""
+ifma_modules = pytest.mark.parametrize(
+    "make", [lambda: curve25519.vector_points("ifma"), ifma_for_another_prime]
+)
+
+
+@ifma_modules
+def test_ifma_is_proved_and_compiles(make):
     module = make()
     assert all(proof.proved for proof in prove_module(module))
+    assert compiled_in_lanes(module, "-mavx512vl", "-mavx512ifma")
+
+
+@needs_cpu("avx512ifma", "avx512vl")
+@ifma_modules
+def test_ifma_agrees_with_the_interpreter(make):
+    """It has no vectors, so it is compared word for word at its bounds."""
+    module = make()
     functions = compiled_in_lanes(module, "-mavx512vl", "-mavx512ifma")
-    if not HAS_IFMA:
-        return
     for callee, program in [*module.programs.items(), *module.shared]:
         if callee in functions:
             cases = inputs_at_the_bounds(program)
@@ -224,7 +230,7 @@ def subject_of(backend, recipe):
     )
 
 
-@pytest.mark.parametrize("backend", backends.available())
+@pytest.mark.parametrize("backend", or_skipped(backends.available()))
 def test_the_library_s_field(backend):
     name, field = subject_of(backend, curve25519.coordinates)
     encoding, out = ffi.new("uint8_t[32]"), ffi.new("ctp_f25519 *")
@@ -255,7 +261,7 @@ def test_the_library_s_field(backend):
             assert value(out) == expected, words
 
 
-@pytest.mark.parametrize("backend", backends.available())
+@pytest.mark.parametrize("backend", or_skipped(backends.available()))
 def test_the_library_s_scalars(backend):
     """They are reached through bytes, so each operand is given as the residue that it holds."""
     name, field = subject_of(backend, curve25519.scalars)

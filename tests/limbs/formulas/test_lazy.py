@@ -53,7 +53,7 @@ def meanings(beta, xi):
 
 @pytest.mark.parametrize(("beta", "xi"), TOWERS)
 @pytest.mark.parametrize(
-    ("prime", "arithmetic"), [(ROOMY, Lazy()), (ROOMY, Lazy(fused=False)), (CRAMPED, Eager())]
+    ("prime", "arithmetic"), [(ROOMY, Lazy()), (ROOMY, Lazy(interleaved=False)), (CRAMPED, Eager())]
 )
 def test_kernels_on_extreme_and_random_words(prime, arithmetic, beta, xi):
     field, rng = LazyMontgomery(prime), Random(0)

@@ -8,15 +8,15 @@ from dataclasses import replace
 import pytest
 
 from ctperf import InvalidInput, toolchain
-from ctperf.crypto import backends
 from ctperf.limbs.emit import c, x86
 from ctperf.limbs.emit.c.signature import prototype
 from ctperf.limbs.ir.interpreter import run
 from ctperf.limbs.strategies import Folded
+from support.cpu import needs_backend
 from support.drafts import WORDS, Draft, SignedDraft
 from support.exported import UBSAN
 
-needs_adx = pytest.mark.skipif("adx" not in backends.available(), reason="the CPU lacks ADX")
+needs_adx = needs_backend("adx")
 
 
 def check_compiled(drafts, definitions, compiler=None):
