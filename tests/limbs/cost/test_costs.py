@@ -45,10 +45,10 @@ def test_every_workload_is_counted_and_measured_with_each_compiler(native):
 
 def test_formulas_count_the_products_of_the_literature():
     # On 5x51, a square has 15 distinct products and scales two limbs by 19, and a small multiple
-    # has 5. Each also wraps one carry. A ladder step is 5M + 4S and one small multiple, and an
-    # inversion 11M + 254S (Bernstein, "Curve25519: new Diffie-Hellman speed records").
+    # has 5. Each also wraps one carry. A ladder step is 5M + 4S and one small multiple, as in
+    # RFC 7748. Our addition chain for p - 2 is 12M + 254S, one product more than the best known.
     mul, sqr, small = 25 + 4 + 1, 15 + 2 + 1, 5 + 1
-    step, inverse = 5 * mul + 4 * sqr + small, 11 * mul + 254 * sqr
+    step, inverse = 5 * mul + 4 * sqr + small, 12 * mul + 254 * sqr
     kernel = Kernel(limbs.Unsaturated(2**255 - 19, 5), ["inv", "scalar_mul"])
     figures = cost.Figures(counted.in_programs(kernel)).where(quantity="products")
     assert {figure.workload: figure.value for figure in figures} == {

@@ -48,7 +48,7 @@ def test_a_modelled_cost_is_shared_among_lanes():
 @pytest.mark.needs("clang-19")
 def test_a_modelled_loop_costs_the_sum_of_its_parts():
     figure = modelled(limbs.Unsaturated(2**255 - 19, 5), "inv")
-    assert (figure.value, figure.per_element) == ((11 + 254) * 100, False)
+    assert (figure.value, figure.per_element) == ((12 + 254) * 100, False)  # 12M + 254S
 
 
 # Latencies and throughputs from Agner Fog's instruction tables, and from the manuals of the cores.

@@ -65,10 +65,10 @@ def test_an_impossible_schedule_is_refused(change, cause):
 @pytest.mark.parametrize(
     ("document", "cause"),
     [
-        ([], "not a file of instruction orders"),
+        ([], "not a file of schedules"),
         ({"format": 2}, "has format 2"),
         ({"format": 1, "orders": {"a": {"runs": [[0, 10**18]]}}}, "leaves the range"),
-        ({"format": 1, "orders": {"a": {"runs": [[0, 0.5]]}}}, "not a file of instruction orders"),
+        ({"format": 1, "orders": {"a": {"runs": [[0, 0.5]]}}}, "not a file of schedules"),
     ],
 )
 def test_a_bad_file_is_refused(tmp_path, document, cause):

@@ -6,6 +6,7 @@ import pytest
 
 from ctperf.limbs import primes
 from ctperf.limbs.ir.interpreter import run
+from ctperf.limbs.proof.inputs import equations
 from ctperf.limbs.proof.inputs.generator import InputGenerator
 from ctperf.limbs.proof.inputs.replay import Replay
 from ctperf.limbs.strategies import (
@@ -16,7 +17,6 @@ from ctperf.limbs.strategies import (
     UnsaturatedMontgomery,
     WordFolding,
 )
-from ctperf.limbs.witness import roots
 
 P, P256, GOLDILOCKS = 2**255 - 19, primes.NAMES["P-256"], 2**64 - 2**32 + 1
 OPERATIONS = ("add_lazy", "sub_lazy", "reduce", "mul", "sqr", "mul_small", "from_words", "to_words")
@@ -33,7 +33,7 @@ FIELDS = [
 
 
 @pytest.mark.parametrize("field", FIELDS, ids=repr)
-def test_draws_are_in_bounds_and_the_replay_agrees_with_the_interpreter(field):
+def test_generated_inputs_are_in_bounds_and_the_replay_agrees_with_the_interpreter(field):
     for operation in (*OPERATIONS, "select"):
         program = field.program(operation, factor=121666)
         draws, replay = InputGenerator(program, random.Random(1)), Replay(program)
@@ -49,8 +49,8 @@ def test_roots(prime):
     for _ in range(10):
         x, b = rng.randrange(1, prime), rng.randrange(1, prime)
         for a in (rng.randrange(1, prime), 0):
-            root = roots.solve_quadratic(a, b, -a * x * x - b * x, prime)
+            root = equations.solve_quadratic(a, b, -a * x * x - b * x, prime)
             assert (a * (root * root - x * x) + b * (root - x)) % prime == 0
-        assert (roots.square_root(x, prime) is None) == (pow(x, prime // 2, prime) != 1)
-        assert roots.dyadic_root(8 * x + 1, 256) ** 2 % 2**256 == (8 * x + 1) % 2**256
-        assert roots.dyadic_quotient(b * x, b, 256) * b % 2**256 == b * x % 2**256
+        assert (equations.square_root(x, prime) is None) == (pow(x, prime // 2, prime) != 1)
+        assert equations.dyadic_root(8 * x + 1, 256) ** 2 % 2**256 == (8 * x + 1) % 2**256
+        assert equations.dyadic_quotient(b * x, b, 256) * b % 2**256 == b * x % 2**256
