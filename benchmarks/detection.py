@@ -1,4 +1,4 @@
-"""How soon the timing audit catches planted leaks, and whether it cries wolf.
+"""How soon the timing audit catches planted leaks, and how often it raises a false alarm.
 
 Run it on an idle machine: python benchmarks/detection.py [--repeats 5] [--null-runs 200]
 """
@@ -11,6 +11,7 @@ from pathlib import Path
 
 import ctperf
 from ctperf import leaks, toolchain
+from ctperf._table import tabulate
 from ctperf.toolchain import host
 
 SECONDS = 5
@@ -35,8 +36,7 @@ def main() -> int:
     options = parser.parse_args()
 
     print(f"{host.cpu()}; at most {SECONDS} s a run; medians of the runs caught\n")
-    print("| Leak | Caught | Measurements to detect | Seconds, with sizing | Effect (ns) |")
-    print("|---|---|---|---|---|")
+    rows = [("Leak", "Caught", "Measurements to detect", "Seconds, with sizing", "Effect (ns)")]
     missed = 0
     for symbol, title in LEAKS.items():
         caught = [r.to_json() for r in audits(symbol, options.repeats) if r.verdict == "leak"]
@@ -46,7 +46,8 @@ def main() -> int:
             format(statistics.median(run[key] for run in caught), spec) if caught else ""
             for key, spec in formats.items()
         )
-        print(f"| {title} | {len(caught)}/{options.repeats} | {' | '.join(cells)} |", flush=True)
+        rows.append((title, f"{len(caught)}/{options.repeats}", *cells))
+    print(tabulate(rows, markdown=True), flush=True)
 
     verdicts = Counter(result.verdict for result in audits("identical", options.null_runs))
     print(

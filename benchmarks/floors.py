@@ -1,8 +1,8 @@
-"""How far each headline operation is above the time of its field products alone.
+"""Compare each headline operation with a lower bound: the time of its field multiplications.
 
-Callgrind counts the MULX instructions of a call on the adx back end. Divided by those of one field
-product, they are its worth in products, so a square or a lazily reduced sum counts for less than
-one. The floor is that count times the measured throughput of a product.
+Callgrind counts the MULX instructions of a call on the adx back end. Dividing by the count in one
+field multiplication gives an equivalent number of multiplications, in which a square or a lazily
+reduced sum counts for less than one. That, times their measured throughput, is the "floor".
 """
 
 import pickle

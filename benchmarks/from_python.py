@@ -1,4 +1,4 @@
-"""Whole calls from Python: beside other packages, and on two threads beside one."""
+"""Time calls from Python: against other packages, and on two threads against one."""
 
 import os
 import time

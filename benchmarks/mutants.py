@@ -4,6 +4,7 @@ import argparse
 from collections import Counter
 from pathlib import Path
 
+from ctperf._table import tabulate
 from ctperf.codegen.witnesses import committed
 from ctperf.limbs.witness import sampling
 
@@ -23,10 +24,10 @@ def tally(name: str, trials: int) -> Counter[str]:
     return counts
 
 
-def row(name: str, counts: Counter[str]) -> str:
+def row(name: str, counts: Counter[str]) -> list[str]:
     cells = [f"{counts[key]:,}" for key in (*CARRY_COLUMNS, "mutants", "equivalent")]
     rates = [f"{counts[k]:,} ({counts[k] / counts['faulty']:.0%})" for k in ("killed", "random")]
-    return f"| {' | '.join([name, *cells, *rates])} |"
+    return [name, *cells, *rates]
 
 
 def main() -> None:
@@ -43,13 +44,9 @@ def main() -> None:
     headings = ["Layout", "Programs", "Vectors", "Carries witnessed", "Impossible", "Open"]
     headings += ["Mutants", "Equivalent", "Killed by the vectors"]
     headings.append(f"By {options.trials:,} random inputs")
-    print(f"| {' | '.join(headings)} |\n|---|{'--:|' * (len(headings) - 1)}")
-    total: Counter[str] = Counter()
-    for name in names:
-        counts = tally(name, options.trials)
-        total.update(counts)
-        print(row(f"`{name}`", counts), flush=True)
-    print(row("All", total))
+    counts = {f"`{name}`": tally(name, options.trials) for name in names}
+    counts["All"] = sum(counts.values(), Counter())
+    print(tabulate([headings, *map(row, counts, counts.values())], markdown=True))
 
 
 if __name__ == "__main__":

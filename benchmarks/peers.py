@@ -1,4 +1,4 @@
-"""The peers, and how each is built: for this CPU, as a shared library of catalogue entries.
+"""The peers (other libraries), and how to build each as a shared library for this CPU.
 
 A peer exports `entry_<operation>` for each operation that it has, with the signature and layout of
 csrc/python/catalogue/, and `load_key_<operation>(key, length)` where the benchmark has a key. Any
@@ -55,7 +55,7 @@ def _dalek(backend: str) -> Builder:
 
 
 def _c(stem: str, *arguments: str | Path, needs: str) -> Builder:
-    """From the files of c/ whose names begin with `stem`."""
+    """Return a builder that compiles the files of c/ whose names begin with `stem`."""
 
     def build(folder: Path) -> Path:
         library = folder / "libpeer.so"

@@ -1,6 +1,6 @@
-"""How time and memory grow when an input is ten times as large, and how soon a huge one is refused.
+"""Measure how time and memory grow with a tenfold input, and how soon a huge one is refused.
 
-Each call runs in a child of its own, so that its peak of memory is its own.
+Each call runs in its own child process, so that its peak memory is measured separately.
 """
 
 import os
@@ -90,7 +90,7 @@ REFUSED = {
 
 
 def cost(name, *size):
-    """The CPU time in nanoseconds, and the bytes by which the peak passed what was in use."""
+    """Return a call's CPU time in nanoseconds, and the bytes by which it raised peak memory."""
     call = GROWING[name][1](*size) if size else REFUSED[name]()
     Path("/proc/self/clear_refs").write_text("5")  # forgets the peak so far
     before, start = peak(), time.process_time_ns()

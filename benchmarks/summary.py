@@ -52,7 +52,7 @@ VARIABLE_TIME = ("circl", "gnark", "mcl")  # on secrets too
 
 
 def rows(results: Sequence[BenchmarkResult], backend: str) -> Iterator[tuple[str, ...]]:
-    """Those with a target come first."""
+    """Yield the header and a row for each operation, those with a target first."""
     yield "Operation", "ctperf", "Fastest peer", "Its time", "Ratio", "Quartiles", "Target"
     peers = {(peer.operation, peer.backend): peer for peer in results if peer.is_peer}
     place = {name: i for i, name in enumerate(TARGETS)}

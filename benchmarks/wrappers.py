@@ -1,8 +1,7 @@
-"""What Python adds to the time of C: each wrapper of ctperf.crypto, and cffi's own call.
+"""Measure the overhead that each Python wrapper of ctperf.crypto adds to its C function.
 
-The C functions are replaced by one that does nothing, so that their own time, a hundred times
-the wrapper's, cannot drown it. Wiping and allocation stay, and the cost of a real call through cffi
-is added. Each figure is the best of many runs.
+The C functions take a hundred times as long, so they are replaced by one that does nothing. Wiping
+and allocation stay, and the cost of a real cffi call is added. Each figure is the best of many.
 """
 
 import timeit

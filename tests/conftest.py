@@ -1,18 +1,28 @@
-"""Rules for the whole suite: seeded Hypothesis, missing programs, and no skips in CI."""
+"""Rules for the whole suite: Hypothesis's seeds, missing programs, and no skips in CI."""
 
 import gc
 import os
+import re
 import shutil
 
 import pytest
 from hypothesis import HealthCheck, settings
 
-from support.paths import PATHS, running
+from support.cpu import IFMA, LACKS, RUNNABLE, or_skipped, running
 
-settings.register_profile(
-    "ctperf", deadline=None, derandomize=True, suppress_health_check=[HealthCheck.too_slow]
-)
-settings.load_profile("ctperf")
+
+def pytest_configure(config):
+    """Hypothesis repeats the same examples, except that `-m deep` outside CI tries new ones."""
+    in_ci = os.environ.get("CI") or os.environ.get("CTPERF_NO_SKIPS")
+    fresh = re.search(r"(?<!not )\bdeep\b", config.option.markexpr) and not in_ci
+    settings.register_profile(
+        "ctperf",
+        deadline=None,
+        derandomize=not fresh,
+        print_blob=True,
+        suppress_health_check=[HealthCheck.too_slow],
+    )
+    settings.load_profile("ctperf")
 
 
 @pytest.fixture(autouse=True, scope="module")
@@ -30,9 +40,9 @@ def collect_the_young():
     gc.collect(0)
 
 
-@pytest.fixture(params=PATHS)
+@pytest.fixture(params=or_skipped(RUNNABLE, also=("adx", IFMA, "avx2")))
 def backend(request):
-    """Run the test once on each back end of this machine."""
+    """Run the test once on each back end, and on "adx" both with and without IFMA."""
     with running(request.param) as name:
         yield name
 
@@ -49,7 +59,7 @@ def pytest_runtest_makereport(item, call):
     report = (yield).get_result()
     if report.skipped and os.environ.get("CTPERF_NO_SKIPS"):
         reason = report.longrepr[2]
-        # The published vectors are the one thing that CI cannot install.
-        if "CTPERF_CONFORMANCE" not in reason:
+        # CI can install everything but the published vectors and the features of a CPU.
+        if "CTPERF_CONFORMANCE" not in reason and LACKS not in reason:
             report.outcome = "failed"
             report.longrepr = f"CI allows no skips. {reason}"

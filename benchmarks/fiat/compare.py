@@ -146,9 +146,9 @@ def benchmark(
         found = summarise(chain, times, peers=[name for name in times if name in theirs])
         by_name = {result.backend: result for result in found}
         mine, (low, high) = by_name["best"], by_name["best"].ratio_quartiles
-        rival = [mine.against, by_name[mine.against].ns]
+        fastest = [mine.against, by_name[mine.against].ns]
         ratios = [mine.ratio, f"{low:.2f} to {high:.2f}", by_name["C"].ratio]
-        yield [prime, chain, mine.ns, *rival, *ratios]
+        yield [prime, chain, mine.ns, *fastest, *ratios]
 
 
 def main(

@@ -45,9 +45,8 @@ def audits(text: str | None, request: Request, *, full: bool) -> list[Audit]:
     if deterministic := tuple(name for name in methods if METHODS[name].is_deterministic):
         asked = request._replace(methods=request.methods and deterministic)
         listed += (audit(operation, backend, asked, None) for operation, backend in subjects)
-    if (
-        TIMING.name in methods
-    ):  # Timing takes one fixed secret for each row; the other methods try them all.
+    # Timing takes one fixed secret for each row; the other methods try them all.
+    if TIMING.name in methods:
         listed += (
             audit(operation, backend, request._replace(methods=(TIMING.name,)), fixed)
             for operation, backend in subjects

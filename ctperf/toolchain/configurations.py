@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from itertools import product
 
 from .. import _checks as checks
-from .architectures import architecture, host
+from . import host
+from .architectures import architecture
 from .compilers import compilers as installed_compilers
 
 LEVELS = ("O0", "O1", "O2", "O3", "Os", "Oz", "Og", "Ofast")

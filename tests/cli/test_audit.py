@@ -164,7 +164,7 @@ def test_part_of_the_library_beside_its_controls(audit, tmp_path):
 def test_a_missed_control_makes_the_run_inconclusive(audit, monkeypatch):
     (steady,) = catalogue.select("f25519_mul")
     blind = catalogue.Control(**vars(steady), kind="branch", caught_by={"trace"})
-    monkeypatch.setattr(catalogue, "CONTROLS", [blind])
+    monkeypatch.setattr("ctperf.catalogue.audits.CONTROLS", [blind])
     status, text = audit("f25519_mul", "--method", "trace")
     assert status == 3
     assert "1 missed" in text

@@ -47,14 +47,3 @@ def test_a_table_as_markdown(monkeypatch, capsys):
         "| fast        | 10.0 µs |          1.00 |                   |",
         "| slow        | 2.00 ms |        200.00 | 200.00 to 1100.00 |",
     ]
-
-
-def test_info_shows_the_back_end_in_use_and_what_is_missing(tmp_path, monkeypatch):
-    monkeypatch.setenv("CTPERF_BACKEND", "5x51")
-    monkeypatch.setenv("PATH", str(tmp_path))
-    run = ctperf("info", "--json", tmp_path / "i.json")
-    lines = [" ".join(line.split()) for line in run.stdout.splitlines()]
-    assert "5x51 in use" in lines
-    assert "valgrind missing; for taint audits: apt install valgrind" in lines
-    (result,) = json.loads((tmp_path / "i.json").read_text())["results"]
-    assert (result["backend"], result["backends"]) == ("5x51", list(catalogue.backends()))

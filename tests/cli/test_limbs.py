@@ -19,6 +19,14 @@ def test_it_ranks_and_emits(tmp_path):
     assert (tmp_path / "proof.md").read_text().startswith(f"# {best['strategy']} {best['layout']}")
 
 
+@pytest.mark.deep
+def test_the_name_of_the_folder_cannot_drive_the_terminal(tmp_path):
+    done = ctperf("limbs", "2^31-1", "--measure", 0, "--emit", tmp_path / "a\x1b]0;b\x07\rc")
+    assert done.returncode == 0, done.stderr
+    assert r"a\x1b]0;b\x07\rc" in done.stdout
+    assert "\x1b" not in done.stdout + done.stderr
+
+
 @pytest.mark.parametrize(
     "arguments",
     [

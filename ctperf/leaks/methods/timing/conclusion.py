@@ -102,8 +102,9 @@ def _notes(timing: Timing, verdict: Verdict) -> list[str]:
 
 
 def _blind_spots(timing: Timing) -> tuple[str, ...]:
+    clip = duration(timing.last.effect.clip)
     return (
-        f"Differences were clipped at {duration(timing.last.effect.clip)}, and {_missable(timing)}.",
+        f"Differences were clipped at {clip}, and {_missable(timing)}.",
         "Timing compares two classes of input on one machine: other inputs or CPUs may leak.",
         "Timing misses most lookups in small tables and divisions of small values.",
     )
