@@ -18,6 +18,12 @@ from .targets import prototypes, source
 from .targets.native import NativeTarget
 from .targets.python import PythonTarget
 
+_ALTERNATIVE_EFFORT = 20_000_000  # instructions
+_EDGE_PATHS = 3  # With more lengths than edge cases explain, random secrets differ too.
+_RANDOMNESS = (
+    "It draws random bytes, which count as secret. If they are not, say --randomness public."
+)
+
 
 @dataclass
 class Examination:
@@ -35,12 +41,18 @@ class Examination:
         """Whether a deterministic method ran, and all that did are clean."""
         return {result.verdict for result in self.results} == {"clean"}
 
+    @property
+    def _is_randomness_secret(self) -> bool:
+        return isinstance(self.target, NativeTarget) and self.target.randomness == "secret"
+
     def finished(self, result: Result) -> Result:
         """Return a method's result with the survey's evidence, and the labels of the audit."""
         audit, facts = self.audit, self.facts
         has_reason = result.error or result.interrupted or result.shortfall
         if facts.doubt and result.verdict != "leak" and not has_reason:
             result = replace(result, verdict="inconclusive", summary=facts.doubt)
+        if result.findings and facts.has_drawn and self._is_randomness_secret:
+            result = replace(result, notes=(*result.notes, _RANDOMNESS))
         fields = {key: getattr(facts, key) for key in WORK}
         fields |= asdict(audit.config) if audit.config else {}
         extra = {**self.extra, **result.extra, **audit.labels.get("extra", {})}
@@ -74,6 +86,16 @@ def attempt(method: Method, case: Case) -> Result:
     if result.seconds is None:
         result = replace(result, seconds=time.monotonic() - started)
     return case.suppressions.apply(result)
+
+
+def _attempt_all(assigned: dict[Method, Case]) -> list[Result]:
+    """Run methods from the last to the first, until one is interrupted."""
+    results: list[Result] = []
+    for method, case in reversed(assigned.items()):
+        results.insert(0, attempt(method, case))
+        if results[0].interrupted:
+            break
+    return results
 
 
 def refusal(method: Method, case: Case) -> Error | None:
@@ -120,18 +142,53 @@ class _Examiner:
             cases[0].target = examination.target
         assigned = self._assign(wanted, cases)
         examination.postponed = [method.name for method in assigned if not method.is_deterministic]
-        results = examination.results
-        for method, case in reversed(assigned.items()):
-            if method.is_deterministic:
-                results.insert(0, attempt(method, case))
-                if results[0].interrupted:
-                    examination.postponed.clear()
-                    return
+        deterministic = {m: case for m, case in assigned.items() if m.is_deterministic}
+        results = examination.results = _attempt_all(deterministic)
+        if cases[-1].alternative and not any(each.findings or each.interrupted for each in results):
+            self._try_alternative(deterministic, cases[-1].alternative)
+        if any(result.interrupted for result in results):
+            examination.postponed.clear()
+            return
         self._blame_target()
         results[:0] = self._absent
         self._excuse()
         if not examination.facts.doubt and all(result.verdict == "clean" for result in results):
             examination.facts.doubt = early_exit(cases[-1])
+        if examination.postponed and examination.is_clean and not self._is_named:
+            self._spare_intended_differences(cases[-1])
+
+    def _try_alternative(self, assigned: dict[Method, Case], target: NativeTarget) -> None:
+        """Audit the other public bytes too: zeros cancel any secret that they multiply."""
+        audit = replace(self._audit, is_vetted=True, effort=_ALTERNATIVE_EFFORT)
+        cases = {
+            case.native.library: replace(
+                self._case(replace(target, library=case.native.library)),
+                audit=audit,
+                facts=case.facts,
+            )
+            for case in assigned.values()
+        }
+        others = _attempt_all({m: cases[case.native.library] for m, case in assigned.items()})
+        is_random = all(buffer.is_given for buffer in target.plan().buffers)
+        note = f"This is with {'random bytes' if is_random else 'zeros'} in the public arguments."
+        results = self._examination.results
+        for index, other in enumerate(others, len(results) - len(others)):
+            hidden = distinct((*results[index].suppressed, *other.suppressed))
+            if other.findings or other.interrupted:
+                results[index] = replace(other, notes=(*other.notes, note))
+            results[index] = replace(results[index], suppressed=hidden)
+
+    def _spare_intended_differences(self, case: Case) -> None:
+        """Leave out timing if the classes take different paths at a check that is public."""
+        usual = next(iter(case.paths.values()), 0)  # the length for a random secret
+        fixed = case.paths.get(case.native.fixed_secret, usual)
+        if fixed != usual or len(set(case.paths.values())) > _EDGE_PATHS:
+            note = (
+                "No verdict by timing: it would only measure the declassified or suppressed branch."
+            )
+            first = self._examination.results[0]
+            self._examination.results[0] = replace(first, notes=(*first.notes, note))
+            self._examination.postponed.clear()
 
     def _cases(self) -> list[Case]:
         """Return one, and a second if this machine can trace the source only under emulation."""

@@ -27,7 +27,8 @@ typedef struct {
     uint8_t role;
     uint8_t operand_bytes;
     uint16_t registers[MAX_OPERANDS]; /* by Unicorn's numbers, then zeros */
-    uint32_t exits;                   /* of a branch: the XOR of its two targets */
+    uint32_t
+        exits; /* of a branch, the XOR of its two targets; of a conditional return, its length */
 } description;
 
 typedef struct {
@@ -135,6 +136,28 @@ static void go_to(void *engine, const emulation *e, uint64_t address) {
     e->write_register(engine, (int)e->counter, &address);
 }
 
+/* To call a memory hook, Unicorn stores the state of Thumb's IT block, and it never takes that
+ * back. The next block of code would then start under a condition that has ended. */
+static void forget_condition(void *engine, const emulation *e) {
+    const uint32_t it_bits = 0x0600fc00;
+    uint32_t status = 0;
+    e->read_register(engine, (int)e->arm_status, &status);
+    if (status & it_bits) {
+        status &= ~it_bits;
+        e->write_register(engine, (int)e->arm_status, &status);
+    }
+}
+
+/* ARM's conditional return counts as a branch too. To flip it is to skip it. */
+static void offer_return(void *engine, emulation *e) {
+    const bool is_skipped = trace_flips(e->into);
+    trace_record(e->into, site_of(e->address, EVENT_BRANCH), 0);
+    if (is_skipped) {
+        e->role = PLAIN;
+        go_to(engine, e, e->address + latest(e)->exits);
+    }
+}
+
 void on_instruction(void *engine, uint64_t address, uint32_t size, emulation *e) {
     if (e->into && e->role >= JUMP && e->role <= CALL) {
         const uint64_t turn = e->role == BRANCH && trace_flips(e->into) ? latest(e)->exits : 0;
@@ -164,18 +187,8 @@ void on_instruction(void *engine, uint64_t address, uint32_t size, emulation *e)
         record_registers(engine, e, d);
     } else if (e->into && d->role == REQUEST) {
         serve_request(engine, e, d);
-    }
-}
-
-/* To call a memory hook, Unicorn stores the state of Thumb's IT block, and it never takes that
- * back. The next block of code would then start under a condition that has ended. */
-static void forget_condition(void *engine, const emulation *e) {
-    const uint32_t it_bits = 0x0600fc00;
-    uint32_t status = 0;
-    e->read_register(engine, (int)e->arm_status, &status);
-    if (status & it_bits) {
-        status &= ~it_bits;
-        e->write_register(engine, (int)e->arm_status, &status);
+    } else if (e->into && d->role != BRANCH && d->exits) {
+        offer_return(engine, e);
     }
 }
 

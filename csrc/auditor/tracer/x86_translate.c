@@ -181,6 +181,46 @@ static void probe_float_division(const instruction *in, bool has_dividend) {
     }
 }
 
+/* FDIV and its kin, FSQRT and FPREM. */
+static bool is_x87_division(const instruction *in) {
+    if (in->opcode == 0xd9) {
+        return *in->modrm == 0xfa || *in->modrm == 0xf8 || *in->modrm == 0xf5;
+    }
+    return (in->opcode & ~6U) == 0xd8 && opcode_extension(in) >= 6;
+}
+
+/* Ten bytes of the x87 register at this depth. */
+static void probe_x87_register(const instruction *in, size_t depth) {
+    enum { FIRST_REGISTER = 4 }; /* in words, each register taking two */
+    static _Alignas(16) uint64_t state[64];
+    store_rax(&guest.rax);
+    set_rax((uintptr_t)state);
+    EMIT(0x0f, 0xae, 0x00); /* fxsave [rax] */
+    for (size_t half = 0; half < 2; half++) {
+        load_rax(&state[FIRST_REGISTER + 2 * depth + half]);
+        probe_rax(in, EVENT_OPERAND, half ? 0xffff : ALL_BITS);
+    }
+}
+
+static void probe_x87_division(const instruction *in) {
+    probe_x87_register(in, 0);
+    if (has_memory_operand(in)) {
+        const unsigned load = in->opcode == 0xde ? MOVZX16 : MOV;
+        probe_operand(in, EVENT_OPERAND, load, in->opcode == 0xdc ? REX_W : 0);
+    } else if (in->opcode != 0xd9 || *in->modrm != 0xfa) {
+        probe_x87_register(in, in->opcode == 0xd9 ? 1 : *in->modrm & 7);
+    }
+}
+
+/* VMASKMOV and VPMASKMOV touch only the elements whose top bit is set in a vector. */
+static void probe_access_mask(const instruction *in, bool has_wide_elements) {
+    const unsigned first = current->probe_count;
+    probe_vector(in, EVENT_ADDRESS, in->vvvv, in->vector_bytes);
+    for (unsigned i = first; i < current->probe_count; i++) {
+        current->probes[i].mask = has_wide_elements ? 1ULL << 63 : 1ULL << 63 | 1ULL << 31;
+    }
+}
+
 /* Gathers and scatters take a base register and a vector of indices. */
 static void probe_gather(const instruction *in) {
     uint8_t sib = in->modrm[1];
@@ -262,6 +302,12 @@ static void probe_instruction(const instruction *in) {
         probe_integer_division(in);
     } else if (in->opcode == (MAP_0F | 0x5e) || in->opcode == (MAP_0F | 0x51)) {
         probe_float_division(in, in->opcode == (MAP_0F | 0x5e));
+    } else if (is_x87_division(in)) {
+        probe_x87_division(in);
+    } else if (in->encoding == VEX && (in->opcode & ~3U) == (MAP_0F38 | 0x2c)) {
+        probe_access_mask(in, in->opcode & 1);
+    } else if (in->encoding == VEX && (in->opcode & ~2U) == (MAP_0F38 | 0x8c)) {
+        probe_access_mask(in, in->rex & REX_W);
     } else if (in->opcode == PDEP_OR_PEXT && in->repeat) {
         /* Before Zen 3, AMD's CPUs loop over the set bits of the mask. */
         probe_operand(in, EVENT_OPERAND, MOV, in->rex & REX_W);

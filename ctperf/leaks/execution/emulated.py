@@ -34,6 +34,9 @@ _MARKERS = {
     "or a0, a0, a0": "a4",
 }
 
+_BASIC_HWCAP = 3  # On AArch64, floats and NEON. On ARMv7, neither.
+_CONDITIONAL_RETURN = r"(bx|pop)(eq|ne|hs|lo|mi|pl|v[sc]|hi|ls|g[et]|l[te])\b"
+
 _Callback = ctypes.CFUNCTYPE(None, ctypes.c_uint64)
 
 
@@ -81,8 +84,8 @@ class EmulatedRecorder:
         # Unicorn runs in a thread, so that this one can report progress and hear Ctrl-C.
         self._thread = Pool(1)
 
-    def hangs(self, plan: Plan, run: Run, budget: Budget) -> bool:
-        return False  # A slow call cannot be told from one that never returns.
+    def call(self, plan: Plan, run: Run, budget: Budget) -> None:
+        return None
 
     def record(self, plan: Plan, run: Run, into: Recording, budget: Budget) -> Outcome:
         try:
@@ -126,7 +129,7 @@ class EmulatedRecorder:
 
     def _record(self, plan: Plan, run: Run, into: Recording) -> Outcome:
         cpu, words, kept, returned = self._cpu, self._start(plan, run), plan.prepared, 0
-        seeded = self._random_state()
+        seeded = self._variable("ctperf_random_state")
         for secret in run.secrets:
             self._set_up(plan, secret, words, None if run.observed == "call" else into)
             for turn in range(run.calls):
@@ -137,7 +140,8 @@ class EmulatedRecorder:
         prototype = cpu.image.prototype(plan.call.symbol)
         if prototype and prototype.returns.size > cpu.image.word_bytes == 4:
             returned |= cpu.upper_result << 32
-        return Outcome("done", "", returned, has_drawn=self._random_state() != seeded)
+        self.has_asked_cpu |= any(self._variable("ctperf_hwcap_asked"))
+        return Outcome("done", "", returned, self._variable("ctperf_random_state") != seeded)
 
     def _start(self, plan: Plan, run: Run) -> dict[str, list[int]]:
         """Reset the CPU, and return the words that operands stand for."""
@@ -146,14 +150,17 @@ class EmulatedRecorder:
         self._has_all_features, self._refused = run.has_all_features, None
         if state := exports.get("ctperf_random_state"):
             cpu.engine.mem_write(state.address, (run.seed | 1).to_bytes(8, "little")[:4])
-        if "__cpu_indicator_init" in exports:  # the constructor behind __builtin_cpu_supports
-            cpu.call("__cpu_indicator_init", [])
+        if (mask := exports.get("ctperf_hwcap_mask")) and not run.has_all_features:
+            cpu.write_words(mask.address, [_BASIC_HWCAP])
+        for constructor in cpu.image.constructors:
+            cpu.call(constructor, [])
         self.buffers = [cpu.allocate(buffer.content) for buffer in plan.buffers]
         return {"buffer": self.buffers, "result": []}
 
-    def _random_state(self) -> bytes:
-        state = self._cpu.image.exports.get("ctperf_random_state")
-        return self._cpu.read(state.address, 4) if state else b""
+    def _variable(self, name: str) -> bytes:
+        """Return an int of ctperf/toolchain/runtime.c, or nothing if the image lacks it."""
+        symbol = self._cpu.image.exports.get(name)
+        return self._cpu.read(symbol.address, 4) if symbol else b""
 
     def _set_up(
         self, plan: Plan, secret: bytes, words: dict[str, list[int]], into: Recording | None
@@ -223,8 +230,21 @@ class EmulatedRecorder:
             role = _DELEGATED
         elif instruction.role is Role.BRANCH and instruction.target is not None:
             exits = instruction.target ^ (address + instruction.size)
+        elif instruction_set in ("arm", "thumb"):
+            exits = self._conditional_return_bytes(instruction)
         registers = tuple(filter(None, map(self._cpu.register, names)))[:3]
         self._state.descriptions[address - self._state.code_start] = (role, size, registers, exits)
+
+    def _conditional_return_bytes(self, first: Instruction) -> int:
+        """Return the length of one that starts here, or 0. Thumb's starts at its IT instruction."""
+        if self._cpu.instruction_set == "arm":
+            return first.size if re.match(_CONDITIONAL_RETURN, first.mnemonic) else 0
+        if not re.fullmatch("it+", first.mnemonic):
+            return 0
+        code = self._cpu.image.read(first.address, 18)
+        *_, last = self._disassemblers["thumb"].read(code, first.address, len(first.mnemonic))
+        is_return = re.match(_CONDITIONAL_RETURN, last.mnemonic)
+        return last.address + last.size - first.address if is_return else 0
 
     def _delegate(self, address: int) -> None:
         instruction = self._instruction(address)

@@ -31,8 +31,8 @@ class NativeRecorder:
     def maps(self) -> list[Mapping]:
         return self.driver.maps
 
-    def hangs(self, plan: Plan, run: Run, budget: Budget) -> bool:
-        return self.driver.run(Script(plan, run).calling(), budget).status == "late"
+    def call(self, plan: Plan, run: Run, budget: Budget) -> Outcome:
+        return self.driver.run(Script(plan, run).calling(), budget)
 
     def record(self, plan: Plan, run: Run, into: Recording, budget: Budget) -> Outcome:
         script = Script(plan, run).tracing(into.descriptor)

@@ -153,9 +153,22 @@ class Recording:
 
     def events(self) -> tuple[NDArray[np.uint64], NDArray[np.uint64]]:
         """Return the instruction and the kind of each recorded event."""
-        stored = min(max(self.header.count - self.header.skip, 0), self.capacity)
-        sites = np.frombuffer(self._memory, np.uint64, 2 * stored, _EVENTS)[::2]
+        sites = self._recorded()[:, 0]
         return sites >> np.uint64(_KIND_BITS), sites % np.uint64(1 << _KIND_BITS)
+
+    def first_turn(self, other: "Recording") -> int | None:
+        """Return the position of the first branch at which two traces part, if they part at one."""
+        own, others = self._recorded(), other._recorded()
+        own, others = own[: len(others)], others[: len(own)]
+        is_branch = own[:, 0] % np.uint64(1 << _KIND_BITS) == Event.BRANCH
+        apart = np.flatnonzero(
+            (own[:, 0] != others[:, 0]) | (is_branch & (own[:, 1] != others[:, 1]))
+        )
+        return int(apart[0]) if len(apart) and own[apart[0], 0] == others[apart[0], 0] else None
+
+    def _recorded(self) -> NDArray[np.uint64]:
+        stored = min(max(self.header.count - self.header.skip, 0), self.capacity)
+        return np.frombuffer(self._memory, np.uint64, 2 * stored, _EVENTS).reshape(-1, 2)
 
     def instructions_seen(self) -> set[int]:
         """Return the addresses of those that have a recorded event."""

@@ -20,7 +20,7 @@ class Run:
     seed: int = field(default=0, repr=False)  # of what stands in for the system's randomness
     calls: int = 1  # how often the objects of one set-up are used
     observed: Part = "call"
-    has_all_features: bool = True  # or else an emulated x86 admits only to those that it can run
+    has_all_features: bool = True  # or else an emulated CPU admits to few
 
 
 def seed_of(secrets: tuple[bytes, ...]) -> int:

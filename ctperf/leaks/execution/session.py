@@ -24,7 +24,7 @@ _LOAD_SECONDS = 60.0
 
 class Recorder(Protocol):
     is_emulated: bool
-    has_asked_cpu: bool  # an emulated x86 was asked for its features, so they may matter
+    has_asked_cpu: bool  # an emulated CPU was asked for its features, so they may matter
     slowdown: int  # about how many natively traced instructions one of its own is worth
     stack: range
     buffers: list[int]  # their addresses in the latest run
@@ -32,8 +32,8 @@ class Recorder(Protocol):
     @property
     def maps(self) -> list[Mapping]: ...
 
-    def hangs(self, plan: Plan, run: Run, budget: Budget) -> bool:
-        """Whether the run outlasts the budget even when it is not observed."""
+    def call(self, plan: Plan, run: Run, budget: Budget) -> Outcome | None:
+        """Run unobserved and at full speed, if this recorder can."""
 
     def record(self, plan: Plan, run: Run, into: Recording, budget: Budget) -> Outcome: ...
 

@@ -18,8 +18,8 @@ from ..result import Finding
 from .secret_use import secret_use
 
 _SECONDS = 20.0
-_LAST_CHECKS = 3
-_BRANCHES_OF_A_CHECK = 2  # the first after a declassification, which may test the value
+_LAST_CHECKS = 8
+_OTHER_SECRETS = 4
 _QUICK_EXIT = 256  # events; a forced run that gains more has not failed a check of the same chain
 _LEAST_WORK = 64  # events
 
@@ -29,7 +29,15 @@ def early_exit(case: Case) -> str | None:
     if case.audit.is_vetted or case.facts.instructions is None:
         return None
     with suppress(OutOfTime):
-        if check := _Forcing(case).check_that_hides_work():
+        forcing = _Forcing(case)
+        if not (base := forcing.longest_run()):
+            return None
+        if place := forcing.difference_behind_checks(base):
+            return (
+                f"too few secrets pass a suppressed check, and others that are forced past it "
+                f"differ in {place.location}; give the secret a shape"
+            )
+        if check := forcing.check_that_hides_work(base):
             return (
                 f"every input left early at the check in {check.location}; give a secret that "
                 "passes it, as secret:N=HEX or with a shape"
@@ -44,14 +52,32 @@ class _Forcing:
         self._tracer = Tracer(case.session, case.plan(), budget)
         self._finding = cache(self._locate)
 
-    def check_that_hides_work(self) -> Finding | None:
-        base = self._longest_run()
-        if not base or not (checks := self._checks(base)):
+    def difference_behind_checks(self, base: Trace) -> Finding | None:
+        """Steer random secrets along the longest path, which may have had no other to compare."""
+        case, tracer, rng = self._case, self._tracer, self._case.rng("steering")
+        if not case.suppressions.entries or len(set(case.paths.values())) < 2 or base.options.skip:
+            return None
+        options = Options(limit_after(base.instructions), replay=base.recording.declassified)
+        for _ in range(_OTHER_SECRETS):
+            other = tracer.record(case.run(case.random_secret(rng)), 1, options)
+            while (index := base.recording.first_turn(other.recording)) is not None:
+                address, flips = int(base.recording.events()[0][index]), other.options.flips
+                is_check = self._is_system(address) or self._is_suppressed(address, True)
+                if not is_check or len(flips) == MAX_FLIPS or index in flips:
+                    break
+                other = tracer.record(other.run, 1, options._replace(flips=(*flips, index)))
+            if other.options.flips and (found := self._unsuppressed(base, other)):
+                return found[0][1]
+        return None
+
+    def check_that_hides_work(self, base: Trace) -> Finding | None:
+        if not (checks := self._checks(base)):
             return None
         known, bytes_read = base.recording.instructions_seen(), self._bytes_read(base)
         sites = base.recording.events()[0]
         lasts = {int(sites[index]): index for index in checks}
         for site, index in sorted(lasts.items(), key=lambda last: -last[1])[:_LAST_CHECKS]:
+            is_sure = index in self._checks(base, is_sure=True)
             options = base.options._replace(limit=limit_after(base.instructions))
             count = base.recording.header.count
             while len(options.flips) < MAX_FLIPS:
@@ -59,14 +85,14 @@ class _Forcing:
                 forced = self._tracer.record(base.run, 1, options)
                 later = [each for each in self._checks(forced) if each > index]
                 gained, count = forced.recording.header.count - count, forced.recording.header.count
-                if self._opens_work(base, forced, known, bytes_read):
+                if self._opens_work(base, forced, known, bytes_read if is_sure else None):
                     return self._finding(site)
                 if not (later and forced.returned) or not 0 <= gained < _QUICK_EXIT:
                     break
                 index = later[-1]
         return None
 
-    def _longest_run(self) -> Trace | None:
+    def longest_run(self) -> Trace | None:
         """Record the longest run known, or of a very long one its end."""
         case, tracer = self._case, self._tracer
         paths = case.paths or {
@@ -79,56 +105,71 @@ class _Forcing:
             trace = tracer.record(run, 0, Options(skip=skip, notes_lines=True))
         return trace if trace.returned else None
 
-    def _checks(self, trace: Trace) -> list[int]:
-        """Return the positions among the recorded events of branches that are public by design."""
+    def _checks(self, trace: Trace, *, is_sure: bool = False) -> list[int]:
+        """Return the positions among the recorded events of branches that may be public checks.
+
+        The first branch after a declassification surely is one, and so is one that is suppressed.
+        Any that runs only once after the last declassification may test its value too.
+        """
         sites, kinds = trace.recording.events()
         branches = np.flatnonzero(kinds == Event.BRANCH)
-        declassified = np.flatnonzero(kinds == Event.DECLASSIFY)
-        if len(declassified):  # Having passed one test of a public value, it may make the next.
-            forced = [flip - trace.options.skip + 1 for flip in trace.options.flips]
-            declassified = np.append(declassified, np.array(forced, declassified.dtype))
-        following = np.searchsorted(branches, declassified)[:, None] + range(_BRANCHES_OF_A_CHECK)
-        checks = branches[following[following < len(branches)]]
-        if self._case.suppressions.entries:
-            is_forced = bool(trace.options.flips)
-            addresses = np.unique(sites[branches]).tolist()
-            suppressed = [each for each in addresses if self._is_suppressed(each, is_forced)]
-            checks = np.append(checks, branches[np.isin(sites[branches], suppressed)])
-        locator, maps = self._case.session.locator, self._tracer.recorder.maps
-        own = [
-            each for each in np.unique(sites[checks]).tolist() if not locator.is_system(each, maps)
-        ]
-        return [int(index) for index in np.unique(checks[np.isin(sites[checks], own)])]
+        own = [each for each in np.unique(sites[branches]).tolist() if not self._is_system(each)]
+        branches = branches[np.isin(sites[branches], own)]
+        is_forced = bool(trace.options.flips)
+        suppressed = [each for each in own if self._is_suppressed(each, is_forced)]
+        checks = set(branches[np.isin(sites[branches], suppressed)].tolist())
+        following = np.searchsorted(branches, np.flatnonzero(kinds == Event.DECLASSIFY))
+        checks.update(branches[following[following < len(branches)]].tolist())
+        if len(following) and not is_sure:
+            last = branches[following[-1] :]
+            _, firsts, counts = np.unique(sites[last], return_index=True, return_counts=True)
+            checks.update(last[firsts[counts == 1]].tolist())
+            checks.update(last[-1:].tolist() if is_forced else ())  # a later turn of one loop
+        return sorted(checks)
 
     def _is_suppressed(self, address: int, is_forced: bool) -> bool:
         """A suppression may match branches that test no secret. Taint knows which do."""
+        if not self._case.suppressions.entries:
+            return False
         finding, tainted = self._finding(address), self._case.tainted
         tests_secret = is_forced or tainted is None or finding.identity in tainted
         return tests_secret and self._case.suppressions.reason(finding) is not None
 
-    def _opens_work(self, base: Trace, forced: Trace, known: set[int], bytes_read: int) -> bool:
-        """Whether new code is much of the forced run, reads more of the secret, or varies by it."""
-        locator, maps = self._case.session.locator, self._tracer.recorder.maps
+    def _opens_work(
+        self, base: Trace, forced: Trace, known: set[int], bytes_read: int | None
+    ) -> bool:
+        """Whether new code is long, follows a failure, or reads or leaks the secret."""
         new = forced.recording.instructions_seen() - known
         if not new:
             return False
-        own = [address for address in new if not locator.is_system(address, maps)]
+        own = [address for address in new if not self._is_system(address)]
         work = int(np.isin(forced.recording.events()[0], own).sum())
         gained = forced.recording.header.count - base.recording.header.count
         if min(work, gained) >= max(_LEAST_WORK, base.recording.header.count // 3):
             return True
-        return self._bytes_read(forced) > bytes_read or self._varies(forced, new)
+        has_failed = (self._case.returned(base.outcome) or 0) < 0
+        if has_failed and own and gained >= _LEAST_WORK:
+            return True
+        reads_more = bytes_read is not None and self._bytes_read(forced) > bytes_read
+        return reads_more or self._varies(forced, new)
 
     def _varies(self, forced: Trace, new: set[int]) -> bool:
         case, tracer, rng = self._case, self._tracer, self._case.rng("forcing")
         options = forced.options._replace(replay=forced.recording.declassified)
         for secret in (case.native.fixed_secret, *(case.random_secret(rng) for _ in range(3))):
             other = tracer.record(case.run(secret), 2, options)
-            for site in tracer.differences(forced, other):
-                finding = case.session.locator.finding(site, tracer.recorder.maps)
-                if site.addresses[0] in new and not case.suppressions.reason(finding):
-                    return True
+            if any(site.addresses[0] in new for site, _ in self._unsuppressed(forced, other)):
+                return True
         return False
+
+    def _unsuppressed(self, first: Trace, second: Trace) -> list[tuple[Site, Finding]]:
+        case, sites = self._case, self._tracer.differences(first, second)
+        found = (case.session.locator.finding(site, self._tracer.recorder.maps) for site in sites)
+        pairs = zip(sites, found, strict=True)
+        return [(site, finding) for site, finding in pairs if not case.suppressions.reason(finding)]
+
+    def _is_system(self, address: int) -> bool:
+        return self._case.session.locator.is_system(address, self._tracer.recorder.maps)
 
     def _bytes_read(self, trace: Trace) -> int:
         use = secret_use(self._case, self._tracer, trace)

@@ -13,8 +13,9 @@ from numpy.typing import NDArray
 
 from ..case import Case
 from ..execution.recording import Line
+from ..execution.script import LINE_BYTES
 from ..execution.tracer import OutOfTime, Trace, Tracer
-from ..targets.arguments import shaped
+from ..targets.arguments import Buffer, shaped
 from ..targets.plan import Operand
 
 
@@ -30,6 +31,22 @@ def touched(tracer: Tracer, trace: Trace) -> list[Line] | None:
     """Return the memory outside the stack that a run touched, unless it was too much to note."""
     lines = trace.recording.lines()
     return lines and [line for line in lines if line.address not in tracer.recorder.stack]
+
+
+def buffer_use(tracer: Tracer, lines: list[Line]) -> tuple[set[Buffer], bool]:
+    """Return the arguments that the run left alone, and whether it keeps state.
+
+    State is memory that it overwrites after reading, and that is not filled anew for each call.
+    """
+    plan, starts = tracer.plan, tracer.recorder.buffers
+    untouched, lasting = set(), {line.address for line in lines if line.read & line.written}
+    addresses = {line.address for line in lines}
+    for number, buffer in enumerate(plan.buffers):
+        own = range(starts[number], starts[number] + buffer.size, LINE_BYTES)
+        if number not in plan.prepared:
+            lasting.difference_update(own)
+            untouched |= {buffer} if addresses.isdisjoint(own) else set()
+    return untouched, bool(lasting)
 
 
 def secret_use(case: Case, tracer: Tracer, trace: Trace) -> SecretUse | None:

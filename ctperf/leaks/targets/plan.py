@@ -11,6 +11,8 @@ from typing import Literal, NamedTuple
 
 from .arguments import Argument, Buffer, Call, Struct
 
+_UNMAPPED = 64  # an address that is aligned, and is not null
+
 
 class Operand(NamedTuple):
     """A 64-bit constant, the address of a numbered buffer, or a numbered set-up step's result."""
@@ -69,6 +71,23 @@ class Plan:
             filled.append(secret[used : used + size] if size else buffer.content)
             used += size
         return filled
+
+    def without(self, buffer: int) -> "Plan":
+        """Return the plan with a pointer to unmapped memory in place of a buffer."""
+
+        def replaced(operand: Operand) -> Operand:
+            return Operand("int", _UNMAPPED) if operand == ("buffer", buffer) else operand
+
+        def changed(call: Invoke) -> Invoke:
+            return Invoke(call.symbol, tuple(map(replaced, call.operands)))
+
+        setup = tuple(
+            changed(step)
+            if isinstance(step, Invoke)
+            else step._replace(operand=replaced(step.operand))
+            for step in self.setup
+        )
+        return Plan(self.buffers, setup, changed(self.call), ())
 
     def set_up_twice(self) -> "Plan":
         """Return the plan with a second input, which is set up after the first but never used."""

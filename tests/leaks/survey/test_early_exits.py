@@ -2,6 +2,7 @@
 
 import pytest
 
+from ctperf import leaks
 from support.snippets import built, found, marked, traced, untimed
 
 pytestmark = pytest.mark.needs("valgrind", "riscv64-linux-gnu-gcc")
@@ -24,6 +25,11 @@ HIDING = {
     "after reading it all": (f"{READ_ALL} if (PUBLIC(DIFFERS)) return -1; {LEAK}", None),
     "a chain": (
         f"for (int i = 0; i < 4; i++) if (PUBLIC(s[i] - magic[i])) return -1; {LEAK}",
+        None,
+    ),
+    "tested after other branches": (
+        f"int bad = PUBLIC(DIFFERS); if (sink == 77) return -2; if (sink == 78) return -3;"
+        f"for (int i = 0; i < 99; i++) sink = 0; if (bad) return -1; {LEAK}",
         None,
     ),
     "suppressed": (f"if (!is_key(s)) return -1; {LEAK}", {"file": "*", "kind": "branch"}),
@@ -62,3 +68,36 @@ def test_a_secret_that_passes_it_shows_the_leak(name):
 )
 def test_a_check_that_hides_no_work_is_clean(body, build):
     assert traced(built(function(body), **build)).verdict == "clean"
+
+
+@pytest.mark.needs("clang-19")
+@pytest.mark.parametrize("mode", ["-marm", "-mthumb"])
+def test_a_check_that_is_a_conditional_return(mode):
+    check = "ldr r1, [r0]; movw r2, #0x5eed; cmp r1, r2; it ne; bxne lr"
+    body = f"{check}; ldrb r1, [r0, #9]; and r1, #3; ldrb r1, [r0, r1]; bx lr".replace(";", r"\n")
+    code = f'__attribute__((naked)) void f(void) {{ __asm__("{body}"); }}'
+    target = built(code, cc="clang", arch=["armv7"], flags=["-mcpu=cortex-a15", mode])
+    assert "left early" in untimed(target, {"function": "f", "kind": "branch"}).summary
+
+
+@pytest.mark.parametrize("build", BUILDS, ids=str)
+@pytest.mark.parametrize(("work", "is_clean"), [("s[9] / (sink + 7)", False), ("s[9]", True)])
+def test_code_that_only_the_fixed_secret_reaches(work, is_clean, build):
+    mixed = "((const uint64_t *)s)[0] * 3 + ((const uint64_t *)s)[1] * 5"
+    code = function(f"if ({mixed} != 3 * 0x11eeffc0) return -1; sink = {work};")
+    result = untimed(built(code, MAGIC, **build), {"function": "f", "kind": "branch"})
+    assert (result.verdict == "clean") == is_clean
+
+
+def test_a_short_decryption_behind_a_tag_that_always_fails():
+    mixing = "for (int i = 0; i < 999; i++) sink = s[i & 15];"
+    code = function(
+        f"{mixing} if (PUBLIC(DIFFERS)) return -1; for (int i = 0; i < 64; i++) sink = 0;"
+    )
+    assert "left early" in untimed(built(code)).summary
+
+
+def test_timing_does_not_report_the_public_check():
+    result = leaks.audit(built(function(f"if (PUBLIC(DIFFERS)) return -1; {READ_ALL}"), MAGIC))
+    assert (result.method, result.verdict) == ("taint+trace", "clean")
+    assert "No verdict by timing" in result.notes[0]

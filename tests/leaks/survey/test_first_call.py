@@ -119,3 +119,54 @@ def test_a_key_left_in_a_global_is_not_timed():
 def test_an_output_that_is_declared_const_is_refused_in_a_built_library():
     with pytest.raises(InvalidInput, match=r"2 of f \(key\) points to const"):
         untimed(built("void f(char *out, const char *key) { *out = *key; }", "secret:1,out:1"))
+
+
+@pytest.mark.parametrize(
+    "leak",
+    ["sink = s[0] * p[0] / (sink + 7); // division", "if (s[0] & p[0]) // branch\n sink = 1;"],
+)
+def test_public_zeros_do_not_hide_a_secret_that_they_multiply(leak):
+    code = f"void f(const uint8_t *s, const uint8_t *p) {{ {leak}\n}}"
+    result = traced(built(code, "secret:1,public:8"))
+    assert found(result) == marked(code)
+    assert "with random bytes" in result.notes[0]
+
+
+@pytest.mark.parametrize(
+    ("args", "cause"),
+    [("int:0,int:16", "argument 4 is 0"), ("int:16,int:15", "returned -1"), ("int:16,int:16", "")],
+)
+def test_taking_in_the_key_is_not_yet_work(args, cause):
+    code = """int f(uint8_t *out, const uint8_t *key, const uint8_t *in, int length, int size) {
+        sink = *key;
+        if (size != 16) return -1;
+        while (length--) out[length] = in[length] ^ *key;
+        return 0;
+    }"""
+    result = traced(built(code, f"out:16,secret:16,public:16,{args}"))
+    assert result.verdict == ("inconclusive" if cause else "clean")
+    assert cause in result.summary
+
+
+@pytest.mark.needs("valgrind")
+@pytest.mark.parametrize(("length", "verdict"), [(0, "inconclusive"), (1, "clean")])
+def test_a_call_that_cannot_be_traced_must_read_its_secret_too(length, verdict):
+    code = """#include <pthread.h>
+    static void *idle(void *unused) { return unused; }
+    int f(const uint8_t *s, int n) {
+        pthread_t thread;
+        if (n) sink = *s;
+        return pthread_create(&thread, NULL, idle, NULL) + pthread_join(thread, NULL) + 7;
+    }"""
+    result = leaks.audit(built(code, f"secret:1,int:{length}"), method="taint")
+    assert (result.verdict, result.returned, result.instructions) == (verdict, 7, None)
+
+
+def test_the_fixed_secret_stands_in_for_a_random_one_that_is_refused():
+    code = """int f(uint8_t *out, const uint32_t *s) {
+        int is_key = *s == 0x11eeffc0;
+        CTPERF_DECLASSIFY(&is_key, sizeof is_key);
+        return is_key ? (*out = s[1], 0) : -1;
+    }"""
+    result = traced(built(code, "out:1,secret:8=c0ffee1100000000"))
+    assert (result.verdict, result.returned) == ("clean", 0)

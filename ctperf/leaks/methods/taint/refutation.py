@@ -5,6 +5,7 @@ bits that reach the alarm. Then, for every value of those bits, taint shows that
 reaches it, and trace shows that the instruction does the same.
 """
 
+import re
 from collections.abc import Iterator, Mapping
 
 from ...case import Case
@@ -26,6 +27,8 @@ def refuted(case: Case, marker: Marker, alarms: Mapping[Site, Finding], secret: 
     # With state, what an instruction does could depend on the secrets of earlier calls too.
     if facts.instructions is None or facts.keeps_state:
         return 0
+    if not all(_is_traced_whole(case, site) for site in alarms):
+        return 0
     cost = facts.instructions + facts.setup_instructions + len(secret)
     affordable = _MOST_INSTRUCTIONS // cost
     refutation = _Refutation(case, marker, alarms, secret, min(affordable, _MOST_PROBES))
@@ -43,6 +46,12 @@ def refuted(case: Case, marker: Marker, alarms: Mapping[Site, Finding], secret: 
     if holds and (others or facts.has_drawn):
         holds = not any(refutation.is_reached(others, some, randomness=True) for some in batches)
     return len(values) if holds else 0
+
+
+def _is_traced_whole(case: Case, site: Site) -> bool:
+    """Whether a trace records all that taint can object to there, which a vector's mask is not."""
+    instruction = case.session.locator.instruction(site.addresses[0], case.session.valgrind.maps)
+    return instruction is not None and not re.search("mask|gather", instruction.mnemonic)
 
 
 class _Refutation:

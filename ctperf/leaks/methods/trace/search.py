@@ -21,7 +21,7 @@ class TraceSearch:
     """Compares runs in families. The runs of a family differ in their secrets alone.
 
     One family calls the function once. Others repeat it in one process, for state that it keeps.
-    On an emulated x86 that is asked for its features, each is run with all and with few.
+    On an emulated CPU that is asked for its features, each is run with all and with few.
     """
 
     def __init__(self, case: Case, budget: Budget) -> None:
@@ -38,7 +38,7 @@ class TraceSearch:
         """Return where runs differ. Ctrl-C ends the search, but keeps what it has found."""
         try:
             self._try_families(effort, has_all_features=True)
-            if self._tracer.recorder.has_asked_cpu:
+            if self._tracer.recorder.has_asked_cpu and not self._case.audit.is_vetted:
                 self._try_families(effort, has_all_features=False)
         except OutOfTime as late:
             self.shortfall = self._out_of_time(late.instructions)

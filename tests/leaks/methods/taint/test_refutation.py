@@ -56,6 +56,10 @@ def test_so_does_one_that_builds_up_over_calls():
     assert found(tainted(built(code, "secret:1"))) == marked(code)
 
 
+def test_updating_an_argument_in_place_is_no_state():
+    assert tainted(built(scan("s[0]", "((uint8_t *)s)[1]++;"), "secret:2")).verdict == "clean"
+
+
 def test_a_true_leak_beside_a_false_alarm_stands_alone():
     code = "static const volatile char table[256];" + scan("s[0]", "sink = table[s[1]]; // address")
     assert found(tainted(built(code))) == marked(code)

@@ -178,3 +178,23 @@ def test_wide_and_narrow_integers_go_where_the_abi_has_them(build):
     """
     args = f"secret:1,int:0x100000002,int:-3,int:0x80000004,int:{-5 << 40}"
     assert traced(built(code, args, **BUILDS[build])).returned == -5 << 40
+
+
+@pytest.mark.parametrize("build", BUILDS)
+def test_constructors_run(build):
+    code = """static const volatile uint8_t table[256];
+    static volatile int mask;
+    __attribute__((constructor)) static void start(void) { mask = 255; }
+    void f(const uint8_t *s) { sink = table[*s & mask]; } // address
+    """
+    assert found(traced(built(code, **BUILDS[build]))) == marked(code)
+
+
+@pytest.mark.parametrize("test", ["", "!"], ids=["with AES", "without"])
+def test_both_paths_that_arms_features_select(test):
+    code = f"""static const volatile uint8_t table[256];
+    unsigned long getauxval(unsigned long);
+    void f(const uint8_t *s) {{
+        sink = table[*(const volatile uint8_t *)s * ({test}(getauxval(16) >> 3 & 1))]; // address
+    }}"""
+    assert found(traced(built(code, **BUILDS["aarch64"]))) == marked(code)

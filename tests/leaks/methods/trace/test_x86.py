@@ -9,8 +9,8 @@ from ctperf import leaks
 from ctperf.leaks.execution.recording import tracing_library
 from ctperf.leaks.locate import parse_maps
 from ctperf.leaks.methods.trace import inputs
-from ctperf.toolchain import host
 from ctperf.toolchain.binaries import Binary
+from support.cpu import needs_cpu
 from support.snippets import built, traced
 
 
@@ -18,14 +18,6 @@ from support.snippets import built, traced
 def few_inputs(monkeypatch):
     monkeypatch.setattr(inputs, "_SHORT_CALL", 0)
     monkeypatch.setattr(inputs, "_MOST_RANDOM", 4)
-
-
-def runnable(cases):
-    """The cases whose extension this CPU has; no package could supply the others."""
-    return [name for name, (needs, *_) in cases.items() if needs in FEATURES]
-
-
-FEATURES = {"", *host.features()}
 
 
 @pytest.mark.deep
@@ -100,6 +92,11 @@ LEAKS = {
     "pext data": ("bmi2", None, "mov $7, %eax; pext %rax, %rsi, %rax"),
     "system call": ("", "syscall", "mov $12, %eax; mov %esi, %edi; syscall"),
     "register beyond a system call's arguments": ("", None, "mov $39, %eax; syscall"),
+    "x87": ("", "division", "mov %esi, (%rdi); fld1; fildl (%rdi); fdivp; fstp %st"),
+    "x87 divisor in memory": ("", "division", "mov %esi, (%rdi); fld1; fidivl (%rdi); fstp %st"),
+    "x87 beside a secret": ("", None, "mov %esi, (%rdi); fildl (%rdi); fld1; fsqrt; fcompp"),
+    "masked store": ("avx2", "address", "pslld $31, %xmm1; vpmaskmovd %xmm0, %xmm1, (%rdi)"),
+    "unused bits of a mask": ("avx2", None, "vmaskmovps (%rdi), %xmm1, %xmm0"),
     "lea": ("", None, "lea (%rdi,%rsi), %rax"),
     "long nop": ("", None, "nopw (%rdi,%rsi)"),
     "conditional move": ("", None, "test %esi, %esi; cmovz (%rdi), %eax"),
@@ -113,7 +110,9 @@ LEAKS = {
 }
 
 
-@pytest.mark.parametrize("name", runnable(LEAKS))
+@pytest.mark.parametrize(
+    "name", [pytest.param(name, marks=needs_cpu(case[0])) for name, case in LEAKS.items()]
+)
 def test_what_an_instruction_reveals(name):
     _, kind, body = LEAKS[name]
     start = ".globl f; f: push %rbx; movzbl (%rsi), %esi; movd %esi, %xmm1"
@@ -186,7 +185,7 @@ READS = [
 
 @pytest.mark.parametrize(
     ("body", "count"),
-    [case[1:] for case in READS if case[0] in FEATURES],
+    [pytest.param(*case, marks=needs_cpu(needs)) for needs, *case in READS],
 )
 def test_how_much_an_instruction_reads(body, count):
     target = built(f'__asm__(".text; .globl f; f: {body}; ret");', "secret:256")
