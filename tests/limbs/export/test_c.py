@@ -6,6 +6,7 @@ from elftools.elf.elffile import ELFFile
 
 from ctperf import InvalidInput, toolchain
 from ctperf.limbs import export
+from ctperf.limbs.export.c import check_prefix
 from ctperf.limbs.strategies import (
     BitFolding,
     Folded,
@@ -166,7 +167,7 @@ def test_no_name_in_the_source_can_be_the_prefix():
     names = set(re.findall(r"(?<![\w.>])(?!fe\b|fe_|FE_|CTP_)[A-Za-z]\w*", code))
     for name in names - {"error", "v", "eax", "ebx", "ecx", "edx", "bit_ADX", "bit_BMI2"}:
         with pytest.raises(InvalidInput, match="already has a meaning"):
-            export.check_prefix(name)
+            check_prefix(name)
 
 
 @pytest.mark.parametrize(
