@@ -12,6 +12,7 @@ from ctperf.catalogue.builds import Build
 from ctperf.catalogue.footprint import measure
 from ctperf.crypto.ciphers import umac
 from support import ROOT
+from support.cpu import or_skipped
 from support.entries import traced_entry
 
 ENTRIES = {
@@ -51,7 +52,7 @@ def test_the_entries_of_umac_fit_together():
 
 
 @pytest.mark.deep
-@pytest.mark.parametrize("backend", sorted({"adx", "avx2"} & set(catalogue.backends())))
+@pytest.mark.parametrize("backend", or_skipped(sorted({"adx", "avx2"} & set(catalogue.backends()))))
 @pytest.mark.parametrize("operation", WITH_SECRETS, ids=lambda operation: operation.name)
 def test_the_implementations_that_valgrind_hides_leave_one_trace(operation, backend):
     assert traced_entry(operation, backend).verdict == "clean"

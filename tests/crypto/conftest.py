@@ -3,10 +3,11 @@ import subprocess
 import pytest
 
 from ctperf.crypto import backends
+from support.cpu import or_skipped
 from support.implementations import IMPLEMENTATIONS
 
 
-@pytest.fixture(params=IMPLEMENTATIONS)
+@pytest.fixture(params=or_skipped(IMPLEMENTATIONS, also=["adx"]))
 def implementation(request):
     """Run the test once on each implementation of the curves."""
     with backends.using(request.param):

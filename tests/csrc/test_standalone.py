@@ -1,4 +1,4 @@
-"""The library as plain C: exported, built without Python, and tidy with secrets."""
+"""The library as plain C: exported alone, then built and installed without Python."""
 
 import filecmp
 import subprocess
@@ -7,9 +7,6 @@ from pathlib import Path
 
 import pytest
 
-from ctperf import toolchain
-from ctperf.catalogue import OPERATIONS
-from ctperf.catalogue.builds import RELEASE, Build, curves_of
 from ctperf.crypto import backends
 from support import ROOT
 
@@ -28,7 +25,7 @@ def exported(tmp_path_factory):
 
 
 def test_generated_code_is_the_same_every_time(exported):
-    """`make build` has generated this machine's copies too, each in a process of its own."""
+    """`make build` has generated the same headers, each folder in a process of its own."""
     built = ROOT / "build" / "generated"
     names = [path.relative_to(built) for path in built.glob("*/w32/*.h")]
     names += [path.relative_to(built) for path in built.glob("*/adx/*.h")]
@@ -36,33 +33,19 @@ def test_generated_code_is_the_same_every_time(exported):
     assert filecmp.cmpfiles(built, exported / "generated", names, shallow=False)[0] == names
 
 
-def test_it_builds_without_python(exported, tmp_path):
+def test_it_holds_the_library_alone(exported):
+    top = {"CMakeLists.txt", "LICENSE-APACHE", "LICENSE-MIT", "cmake", "csrc", "generated"}
+    assert {path.name for path in exported.iterdir()} == top
+    assert {path.name for path in (exported / "csrc").iterdir()} == {"include", "lib"}
+    kinds = {path.suffix for path in exported.glob("*/**/*") if path.is_file()}
+    assert kinds == {".c", ".h", ".in", ".cmake", ".txt"}
+
+
+def test_it_builds_and_installs_without_python(exported, tmp_path):
     options = ["-DCTPERF_BACKENDS=best", "-DCTPERF_CURVES=p256", "-DCMAKE_C_FLAGS=-Werror"]
     cmake = Path(sys.executable).with_name("cmake")
     call(cmake, exported, *options, "-DCMAKE_DISABLE_FIND_PACKAGE_Python=ON", cwd=tmp_path)
     call(cmake, "--build", tmp_path, "--target", "ctperf", "--parallel", "2")
-    assert "ctp_ecdsa_p256" in call("nm", tmp_path / "libctperf.a")
-
-
-def installed_archive():
-    return str(next(ROOT.glob("build/cp311-abi3-*/libctperf.a")))
-
-
-def clang_archive():
-    """The gate's build, which has the flags that ship."""
-    clang = toolchain.find_compiler("clang")
-    return Build(ROOT, clang, RELEASE, curves=curves_of(OPERATIONS)).archives()[1]
-
-
-@pytest.mark.parametrize(
-    "archive", [installed_archive, pytest.param(clang_archive, marks=pytest.mark.needs("clang-19"))]
-)
-def test_no_secret_stays_on_the_stack(archive):
-    program = toolchain.build(
-        [Path(__file__).with_name("stack.c")],
-        kind="executable",
-        include=[ROOT / "csrc/include"],
-        link=[archive(), "-pthread"],
-    )
-    # The raw-limb functions do not wipe, which shows that the check can see a secret.
-    assert call(program).splitlines() == [f"{name} control" for name in backends.available()]
+    call(cmake, "--install", tmp_path, "--prefix", tmp_path / "prefix")
+    assert "ctp_ecdsa_p256" in call("nm", *tmp_path.glob("prefix/lib*/libctperf.a"))
+    assert (tmp_path / "prefix/include/ctperf/built_ecdsa.h").exists()

@@ -7,14 +7,14 @@ from ctperf.crypto import ed25519
 from ctperf.reference.suites.inputs import digit_patterns
 from ctperf.reference.suites.scalar25519 import edges
 
-from .paths import PATHS, running
+from .cpu import RUNNABLE, running
 
 
 def each_backend():
     """Loop over the back ends inside a test, so that Sage computes each example once."""
-    for path in PATHS:
-        with running(path):
-            yield path
+    for name in RUNNABLE:
+        with running(name):
+            yield name
 
 
 def agree(compute, expected):

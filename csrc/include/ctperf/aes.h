@@ -12,7 +12,7 @@
 
 enum { CTP_AES_BLOCK_BYTES = 16 };
 
-/* It serves both directions, and every back end. */
+/* An expanded key. The same one encrypts and decrypts, on every back end. */
 typedef struct {
     uint8_t round_keys[15][16];
     uint8_t rounds;
@@ -21,7 +21,7 @@ typedef struct {
 /* Returns 0, and writes nothing, unless the length is 16, 24 or 32. */
 int ctp_aes_expand(ctp_aes_key *key, const uint8_t *bytes, size_t length);
 
-/* Each of `count` blocks by itself. */
+/* Encrypt or decrypt `count` blocks independently (ECB). */
 void ctp_aes_encrypt(uint8_t *out, const ctp_aes_key *key, const uint8_t *in, size_t count);
 void ctp_aes_decrypt(uint8_t *out, const ctp_aes_key *key, const uint8_t *in, size_t count);
 
@@ -31,7 +31,7 @@ typedef struct {
     uint8_t spare[16], spare_bytes; /* the end of the last block of key stream */
 } ctp_aes_ctr;
 
-/* The whole block counts, as a big-endian integer that wraps to zero. */
+/* The counter is the whole block, as a big-endian integer that wraps to zero. */
 void ctp_aes_ctr_init(ctp_aes_ctr *context, const ctp_aes_key *key, const uint8_t counter[16]);
 
 /* XOR the next bytes of the key stream into the data. */

@@ -13,7 +13,7 @@ typedef struct {
     const ctp_pairing *pairing; /* likewise */
 } ctp_curve;
 
-/* NULL past the last. This links them all. */
+/* Returns the curve at an index, or NULL past the last. Calling this links every curve. */
 const ctp_curve *ctp_curve_at(size_t index);
 
 #endif

@@ -23,10 +23,10 @@ typedef enum {
     CTP_DER_TOO_LARGE, /* r or s does not fit in `size` bytes */
 } ctp_der_status;
 
-/* Returns the length. */
+/* Writes the DER form of a fixed-form signature, and returns its length. */
 size_t ctp_der_signature_encode_vartime(uint8_t *der, const uint8_t *fixed, size_t size);
 
-/* Accepts exactly what the encoder writes. */
+/* Reads DER into the fixed form. It accepts exactly what the encoder writes. */
 ctp_der_status ctp_der_signature_decode_vartime(uint8_t *fixed, size_t size, const uint8_t *der,
                                                 size_t length);
 

@@ -61,8 +61,8 @@ ctp_ecdsa_status ctp_ecdsa_sign(const ctp_ecdsa_curve *curve, uint8_t *signature
                                 const uint8_t *digest, size_t digest_length, const uint8_t *noise,
                                 size_t noise_length);
 
-/* For test vectors and audits. A nonce that is repeated, or biased by a few bits, reveals the key.
- */
+/* Signs with a given nonce, for test vectors and audits. A nonce that is repeated, or biased by a
+ * few bits, reveals the key. */
 ctp_ecdsa_status ctp_ecdsa_sign_with_nonce(const ctp_ecdsa_curve *curve, uint8_t *signature,
                                            const uint8_t *private_key, const uint8_t *nonce,
                                            const uint8_t *digest, size_t digest_length);

@@ -24,7 +24,8 @@ size_t ctp_ecdsa_sign_message(const ctp_ecdsa_scheme *scheme, uint8_t *signature
                               const uint8_t *private_key, const uint8_t *message, size_t length,
                               const uint8_t *noise);
 
-/* Returns 1 if the signature is valid. The two headers above can tell why one is not. */
+/* Returns 1 if the signature is valid. To learn why one is not, call the functions of
+ * <ctperf/der_signature.h> and <ctperf/ecdsa.h>. */
 int ctp_ecdsa_verify_message_vartime(const ctp_ecdsa_scheme *scheme, const uint8_t *public_key,
                                      const uint8_t *signature, size_t signature_length,
                                      const uint8_t *message, size_t length);

@@ -38,7 +38,8 @@ ctp_point_status ctp_group_decode_vartime(const ctp_group *group, uint8_t *out,
 /* Returns 1, or 0 and zeros for the point at infinity. */
 int ctp_group_to_xy(const ctp_group *group, uint8_t *xy, const uint8_t *a);
 
-/* Returns the length, which is less than a point's size. */
+/* Writes the standard encoding of a point. Returns its length, which is less than the size of a
+ * point. */
 size_t ctp_group_encode(const ctp_group *group, uint8_t *encoding, const uint8_t *a,
                         int compressed);
 

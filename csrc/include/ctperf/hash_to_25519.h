@@ -13,7 +13,7 @@
 void ctp_edwards25519_hash(uint8_t encoding[32], const uint8_t *message, size_t length,
                            const uint8_t *tag, size_t tag_length, int uniform);
 
-/* Writes u and v, little-endian. The first is what X25519 takes. */
+/* Writes u and v, little-endian. X25519 takes u. */
 void ctp_curve25519_hash(uint8_t uv[64], const uint8_t *message, size_t length, const uint8_t *tag,
                          size_t tag_length, int uniform);
 

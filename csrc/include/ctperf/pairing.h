@@ -18,7 +18,8 @@ const ctp_field *ctp_pairing_tower(const ctp_pairing *pairing, size_t level);
 void ctp_pairing_product(const ctp_pairing *pairing, uint8_t *out, const uint8_t *g1,
                          const uint8_t *g2, size_t count);
 
-/* The same in two steps. What lies between them is any nonzero element of the top field. */
+/* The same in two steps. The result of the Miller loop is a nonzero element of the top field, and
+ * need not be in GT. */
 void ctp_pairing_miller_loop(const ctp_pairing *pairing, uint8_t *out, const uint8_t *g1,
                              const uint8_t *g2, size_t count);
 void ctp_pairing_final_exponentiation(const ctp_pairing *pairing, uint8_t *out, const uint8_t *a);

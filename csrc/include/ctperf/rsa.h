@@ -44,7 +44,7 @@ typedef struct {
     uint8_t n[512]; /* the first `bytes` */
 } ctp_rsa_public_key;
 
-/* What every exponent of one modulus shares. Secret: wipe it after use. */
+/* A private key without its exponents, which may vary with metadata. Secret: wipe it after use. */
 typedef struct {
     ctp_rsa_public_key public_key;
     size_t p_bits, q_bits;

@@ -1,4 +1,5 @@
-/* SHA-512 by its own name. The data is secret; its length is public. */
+/* SHA-512, as a shorthand for <ctperf/hash.h> with ctp_hash_sha512. The data is secret; its length
+ * is public. */
 #ifndef CTPERF_SHA512_H
 #define CTPERF_SHA512_H
 

@@ -26,7 +26,7 @@ typedef struct {
 /* Returns 0, and writes nothing, unless the tag's length is 4, 8, 12 or 16. */
 int ctp_umac_expand(ctp_umac_key *key, const uint8_t bytes[16], size_t tag_bytes);
 
-/* One message. Copying it forks the message. */
+/* The state of one message. Copy it to authenticate two messages with a common start. */
 typedef struct {
     ctp_umac_key *key;
     uint64_t chunks;    /* how many layer 2 has taken */

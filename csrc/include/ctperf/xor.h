@@ -1,4 +1,4 @@
-/* XOR of blocks. */
+/* XOR of two buffers. */
 #ifndef CTPERF_XOR_H
 #define CTPERF_XOR_H
 

@@ -1,4 +1,5 @@
-/* The public big-integer functions. */
+/* Defines the public functions of <ctperf/bignum.h>, which call the implementation for the current
+ * word size and then wipe the stack. */
 #include "bignum/dispatch.h"
 
 #include <ctperf/wipe.h>
@@ -6,7 +7,4 @@
 #define OPERATION CTP_DISPATCH_BY_WORD
 #include "operations.h"
 
-__attribute__((noinline)) void ctp_wipe_bignum_stack(void) {
-    uint8_t used[20480];
-    ctp_wipe(used, sizeof used);
-}
+__attribute__((noinline)) CTP_DEFINE_STACK_WIPE(ctp_wipe_bignum_stack, 20480)

@@ -1,5 +1,5 @@
-/* Big-integer code has an implementation for each word size, rather than for each back end:
- * "10x25.5" runs the 32-bit one. A subject lists its operations once, with OPERATION. */
+/* Dispatch for big integers, RSA and DSA, which have one implementation for each word size: the
+ * back end "10x25.5" runs the 32-bit one. Each folder lists its functions once, in operations.h. */
 #ifndef CTPERF_BIGNUM_DISPATCH_H
 #define CTPERF_BIGNUM_DISPATCH_H
 

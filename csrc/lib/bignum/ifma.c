@@ -1,4 +1,5 @@
-/* Montgomery multiplication with AVX-512 IFMA, which multiplies eight pairs of 52-bit digits. */
+/* Almost-Montgomery multiplication (AMM) and constant-time table lookup with AVX-512 IFMA, which
+ * multiplies eight pairs of 52-bit digits at once. kernels.h has the contracts. */
 #include "common/dispatch.h"
 
 #include <ctperf/bignum.h>
@@ -15,7 +16,8 @@
 
 enum { MAX_VECTORS = IFMA_MAX_LANES / 8 };
 
-/* The lowest digit of each way, in all of that way's lanes. */
+/* Broadcasts the lowest digit of each integer to all of its lanes. `ways` integers, one or two, are
+ * interleaved in the lanes. */
 IFMA CTP_INLINE __m512i spread(__m128i digits, size_t ways) {
     return ways == 1 ? _mm512_broadcastq_epi64(digits) : _mm512_broadcast_i32x4(digits);
 }
@@ -50,8 +52,8 @@ IFMA CTP_INLINE void store_digits(uint64_t *out, __m512i *sum, size_t vectors, s
         const __m512i excess = _mm512_srli_epi64(sum[v], IFMA_DIGIT_BITS);
         sum[v] = _mm512_add_epi64(_mm512_and_si512(sum[v], full), move_up(excess, below, ways));
         below = excess;
-        makes |= (ctp_uint128)_mm512_cmpgt_epu64_mask(sum[v], full) << 8 * v;
-        passes |= (ctp_uint128)_mm512_cmpeq_epu64_mask(sum[v], full) << 8 * v;
+        makes |= (ctp_uint128)_mm512_cmpgt_epu64_mask(sum[v], full) << (8 * v);
+        passes |= (ctp_uint128)_mm512_cmpeq_epu64_mask(sum[v], full) << (8 * v);
     }
     const ctp_uint128 all = ~(ctp_uint128)0;
     const ctp_uint128 even = (ctp_uint128)0x5555 << 64 | 0x5555555555555555;
@@ -60,7 +62,8 @@ IFMA CTP_INLINE void store_digits(uint64_t *out, __m512i *sum, size_t vectors, s
                   : ripple(makes, passes, even, 2) | ripple(makes, passes, even << 1, 2);
     EACH_VECTOR {
         /* Modulo 2^52, subtracting a full digit adds 1. */
-        const __m512i x = _mm512_mask_sub_epi64(sum[v], (__mmask8)(carries >> 8 * v), sum[v], full);
+        const __m512i x =
+            _mm512_mask_sub_epi64(sum[v], (__mmask8)(carries >> (8 * v)), sum[v], full);
         _mm512_storeu_si512(out + 8 * v, _mm512_and_si512(x, full));
     }
 }

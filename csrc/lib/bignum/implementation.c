@@ -1,4 +1,4 @@
-/* <ctperf/bignum.h> on one size of word. */
+/* The functions of <ctperf/bignum.h>. This file is compiled once for each word size. */
 #include "bignum/dispatch.h"
 
 #if CTP_HAS_THIS_WORD
@@ -59,10 +59,10 @@ int CTP_WORD_IMPL(ctp_bignum_invert)(uint8_t *out, const uint8_t *x, const uint8
     if (set_ring_if_odd(&r, m)) {
         load_residue(result, x, length, &r);
         found = invert(result, result, &r);
-    } else if (!reveal(m[0] & 1) && load_ring(&r, x, length)) {
+    } else if (!declassify(m[0] & 1) && load_ring(&r, x, length)) {
         found = invert_modulo_even(result, &r, m, words_for(8 * length));
     }
-    if (!reveal(found)) {
+    if (!declassify(found)) {
         return 0;
     }
     store(out, length, result);

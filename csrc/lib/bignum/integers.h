@@ -1,5 +1,6 @@
-/* Unsigned integers, as words with the lowest first. Counts are public and contents secret.
- * Conditions are words that hold 0 or 1. Outputs may be inputs, except in products. */
+/* Multi-precision unsigned integers in constant time, as arrays of words with the lowest first.
+ * Counts of words are public, and contents secret. A condition is a word that holds 0 or 1. An
+ * output may be an input, except in products. */
 #ifndef CTPERF_BIGNUM_INTEGERS_H
 #define CTPERF_BIGNUM_INTEGERS_H
 
@@ -12,17 +13,14 @@
 #include <ctperf/declassify.h>
 #include <string.h>
 
-#define add_with_carry CTP_JOIN(add_with_carry, WORD_BITS)
-#define subtract_with_borrow CTP_JOIN(subtract_with_borrow, WORD_BITS)
-#define add_with_carry_32 ctp_addc32
-#define add_with_carry_64 ctp_addc64
-#define subtract_with_borrow_32 ctp_subb32
-#define subtract_with_borrow_64 ctp_subb64
-
 #if WORD_BITS == 64
 typedef ctp_uint128 wide;
+#define add_with_carry ctp_addc64
+#define subtract_with_borrow ctp_subb64
 #else
 typedef uint64_t wide;
+#define add_with_carry ctp_addc32
+#define subtract_with_borrow ctp_subb32
 #endif
 
 enum {
@@ -36,13 +34,13 @@ enum {
 typedef word number[MAX_WORDS];
 typedef word double_number[2 * MAX_WORDS];
 
-/* Make a value public. */
-CTP_INLINE word reveal(word value) {
+/* Marks a value as public for audits, and returns it. */
+CTP_INLINE word declassify(word value) {
     CTPERF_DECLASSIFY(&value, sizeof value);
     return value;
 }
 
-/* The words of the whole blocks that hold so many bits. */
+/* The number of words that hold so many bits, rounded up to whole blocks. */
 CTP_INLINE size_t words_for(size_t bits) {
     return (bits + BLOCK_BITS - 1) / BLOCK_BITS * BLOCK_WORDS;
 }
@@ -93,11 +91,11 @@ CTP_OUT_OF_LINE void store(uint8_t *bytes, size_t length, const word *x) {
         uint8_t *first = bytes + length - WORD_BYTES;
 #pragma GCC unroll 8
         for (int i = 0; i < WORD_BYTES; i++) {
-            first[i] = (uint8_t)(value >> 8 * (WORD_BYTES - 1 - i));
+            first[i] = (uint8_t)(value >> (8 * (WORD_BYTES - 1 - i)));
         }
     }
     for (size_t i = 0; i < length; i++) {
-        bytes[i] = (uint8_t)(*x >> 8 * (length - 1 - i));
+        bytes[i] = (uint8_t)(*x >> (8 * (length - 1 - i)));
     }
 }
 
@@ -188,7 +186,7 @@ CTP_OUT_OF_LINE void copy_if(word condition, word *out, const word *x, size_t co
 }
 
 /* Makes the bit length public, and nothing else. */
-CTP_OUT_OF_LINE size_t reveal_bit_length(const number x) {
+CTP_OUT_OF_LINE size_t declassify_bit_length(const number x) {
     word top = 0;
     word bits = 0;
     for (word i = 0; i < MAX_WORDS; i++) {
@@ -201,7 +199,7 @@ CTP_OUT_OF_LINE size_t reveal_bit_length(const number x) {
         top = choose(empty, top, top >> shift);
         bits += choose(empty, 0, shift);
     }
-    return (size_t)reveal(bits + top);
+    return (size_t)declassify(bits + top);
 }
 
 /* x >>= shift, if the condition holds. The shift is public. */
@@ -233,7 +231,7 @@ CTP_INLINE word add_multiple(word *sum, const word *x, size_t count, word factor
     return carry;
 }
 
-/* out = addend + a b, in twice the words. The addend waits in the lower half of out. */
+/* out = addend + a b, in 2 * count words. The addend is the lower half of out. */
 CTP_OUT_OF_LINE void add_product(word *out, const word *a, const word *b, size_t count) {
     for (size_t i = 0; i < count; i++) {
         out[count + i] = add_multiple(out + i, a, count, b[i]);

@@ -1,5 +1,5 @@
-/* Greatest common divisors and inverses, by the divsteps of common/divsteps.h on integers whose
- * length is known only at run time. Secret: everything but the bit length of the modulus. */
+/* GCDs and modular inverses by safegcd, which common/divsteps.h explains, for integers whose length
+ * is known only at run time. Secret: everything but the bit length of the modulus. */
 #ifndef CTPERF_BIGNUM_INVERSE_H
 #define CTPERF_BIGNUM_INVERSE_H
 
@@ -39,6 +39,7 @@ CTP_OUT_OF_LINE void mix_digits(signed_word *x, signed_word a, const signed_word
 
 /* divisor = gcd(x, m), and cofactor x = divisor modulo m. Requires: x < m. */
 CTP_OUT_OF_LINE void extended_gcd(word *divisor, word *cofactor, const word *x, const ring *r) {
+    CTP_ASSERT(is_below(x, r->m, r->count));
     size_t count = 1;
     while (count * DIGIT_BITS <= r->bits + 1) {
         count++;
@@ -55,6 +56,7 @@ CTP_OUT_OF_LINE void extended_gcd(word *divisor, word *cofactor, const word *x, 
         apply_transition(f, g, count, &t, NULL, 0);
         apply_transition(d, e, count, &t, m, 0 - r->factor);
     }
+    CTP_ASSERT(is_word((const word *)g, 0, count));
     const signed_word sign = sign_of(f, count) | 1;
     mix_digits(f, sign, m, 0, count);
     mix_digits(d, 1, m, -sign_of(d, count), count);

@@ -1,11 +1,12 @@
-/* The x86-64 kernels. Every operand is secret; counts are public. */
+/* Declares the x86-64 inner loops of big-integer arithmetic: MULX and ADX (mulx.c), AVX2 (scan.c)
+ * and AVX-512 IFMA (ifma.c). Every operand is secret; counts are public. */
 #ifndef CTPERF_BIGNUM_KERNELS_H
 #define CTPERF_BIGNUM_KERNELS_H
 
 #include <stddef.h>
 #include <stdint.h>
 
-/* The twins of those in montgomery.h, for a count that is a multiple of 8. */
+/* The MULX versions of the `kernels` of montgomery.h. The count must be a multiple of 8. */
 void ctp_mulx_product(uint64_t *t, const uint64_t *a, const uint64_t *b, size_t count);
 void ctp_mulx_square(uint64_t *t, const uint64_t *a, size_t count);
 void ctp_mulx_reduce(uint64_t *out, uint64_t *t, const uint64_t *m, size_t count, uint64_t factor);

@@ -1,5 +1,13 @@
-/* Arithmetic modulo an odd m > 1, by Montgomery's method with R = 2^(WORD_BITS count).
- * Secret: m and every operand, but not m's bit length. Overlap: free. */
+/* Montgomery arithmetic modulo an odd m > 1, with R = 2^(WORD_BITS count). A `ring` holds the
+ * modulus and its constants.
+ *
+ * A multiplication forms the whole product and then reduces it (REDC). That is separated operand
+ * scanning (SOS) rather than the interleaved CIOS, in the terms of Koc, Acar and Kaliski,
+ * "Analyzing and comparing Montgomery multiplication algorithms" (1996). It lets a square form each
+ * cross product only once.
+ *
+ * Secret: m and every operand, but not m's bit length. Overlap: free.
+ */
 #ifndef CTPERF_BIGNUM_MONTGOMERY_H
 #define CTPERF_BIGNUM_MONTGOMERY_H
 
@@ -12,7 +20,7 @@ typedef struct {
     /* t = a b and t = a^2, in twice the words. */
     void (*product)(word *t, const word *a, const word *b, size_t count);
     void (*square)(word *t, const word *a, size_t count);
-    /* out = t/R modulo m, which spoils t. It is below R, and below t/R + m. */
+    /* out = t/R modulo m, which overwrites t. It is below R, and below t/R + m. */
     void (*reduce)(word *out, word *t, const word *m, size_t count, word factor);
 } kernels;
 
@@ -47,7 +55,8 @@ CTP_OUT_OF_LINE void square(word *t, const word *a, size_t count) {
     }
 }
 
-/* The word that each step clears keeps that step's carry, which belongs `count` words higher. */
+/* Montgomery reduction (REDC). Step i clears word i, and then stores its carry there, although that
+ * belongs `count` words higher. One addition at the end brings all the carries in. */
 CTP_OUT_OF_LINE void reduce(word *out, word *t, const word *m, size_t count, word factor) {
     for (size_t i = 0; i < count; i++) {
         t[i] = add_multiple(t + i, m, count, t[i] * factor);
@@ -70,13 +79,13 @@ CTP_INLINE const kernels *current_kernels(void) {
 }
 
 /* Bring x + R carry from below 2m to below m, which here may be even. */
-CTP_OUT_OF_LINE void settle(word *x, word carry, const word *m, size_t count) {
+CTP_OUT_OF_LINE void reduce_once(word *x, word carry, const word *m, size_t count) {
     subtract_masked(x, x, m, mask_of(carry | (is_below(x, m, count) ^ 1)), count);
 }
 
 /* x = 2x + bit modulo m, which may be even. */
 CTP_INLINE void shift_in_modulo(word *x, word bit, const word *m, size_t count) {
-    settle(x, shift_in(x, count, bit), m, count);
+    reduce_once(x, shift_in(x, count, bit), m, count);
 }
 
 /* out = a b / R, only partly reduced: any operands below R give a result below R. */
@@ -93,7 +102,7 @@ CTP_OUT_OF_LINE void loose_multiply(word *out, const word *a, const word *b, con
 /* out = a b / R, below m. Requires: a or b is below m. */
 CTP_INLINE void montgomery_multiply(word *out, const word *a, const word *b, const ring *r) {
     loose_multiply(out, a, b, r);
-    settle(out, 0, r->m, r->count);
+    reduce_once(out, 0, r->m, r->count);
 }
 
 /* out = x R and out = x / R, below m, for any x below R. */
@@ -106,7 +115,7 @@ CTP_OUT_OF_LINE void from_montgomery(word *out, const word *x, const ring *r) {
     copy(t, x, r->count);
     set_word(t + r->count, 0, r->count);
     r->kernels->reduce(out, t, r->m, r->count, r->factor);
-    settle(out, 0, r->m, r->count);
+    reduce_once(out, 0, r->m, r->count);
 }
 
 /* out = a b, below m, for any a and b below R. */
@@ -117,10 +126,12 @@ CTP_OUT_OF_LINE void multiply_modulo(word *out, const word *a, const word *b, co
 
 /* These two require operands below m. */
 CTP_INLINE void add_modulo(word *out, const word *a, const word *b, const ring *r) {
-    settle(out, add(out, a, b, r->count), r->m, r->count);
+    CTP_ASSERT(is_below(a, r->m, r->count) && is_below(b, r->m, r->count));
+    reduce_once(out, add(out, a, b, r->count), r->m, r->count);
 }
 
 CTP_INLINE void subtract_modulo(word *out, const word *a, const word *b, const ring *r) {
+    CTP_ASSERT(is_below(a, r->m, r->count) && is_below(b, r->m, r->count));
     add_masked(out, out, r->m, mask_of(subtract(out, a, b, r->count)), r->count);
 }
 
@@ -157,7 +168,7 @@ CTP_OUT_OF_LINE void set_ring(ring *r, const number m, size_t bits, size_t count
     /* Double up to 2^k R, where k is log R / 2^SQUARINGS. Each squaring then doubles k. */
     word *x = r->r_squared;
     set_word(x, 0, count);
-    x[(bits - 1) / WORD_BITS] = (word)1 << (bits - 1) % WORD_BITS;
+    x[(bits - 1) / WORD_BITS] = (word)1 << ((bits - 1) % WORD_BITS);
     for (size_t i = bits - 1; i < count * WORD_BITS + (count * WORD_BITS >> SQUARINGS); i++) {
         shift_in_modulo(x, 0, m, count);
     }
@@ -168,8 +179,8 @@ CTP_OUT_OF_LINE void set_ring(ring *r, const number m, size_t bits, size_t count
 
 /* Returns 0 if m is even or 1. That and its bit length become public. */
 CTP_OUT_OF_LINE int set_ring_if_odd(ring *r, const number m) {
-    const size_t bits = reveal_bit_length(m);
-    if (bits < 2 || !reveal(m[0] & 1)) {
+    const size_t bits = declassify_bit_length(m);
+    if (bits < 2 || !declassify(m[0] & 1)) {
         return 0;
     }
     set_ring(r, m, bits, words_for(bits));

@@ -1,4 +1,4 @@
-/* The operations that exist once for each size of word. The includer defines OPERATION. */
+/* Lists the functions of <ctperf/bignum.h>, as an X-macro: the includer defines OPERATION. */
 #include <ctperf/bignum.h>
 
 /* clang-format off */

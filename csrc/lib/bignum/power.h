@@ -1,4 +1,5 @@
-/* Exponentiation by windows. The same loops serve Montgomery products in words and in IFMA lanes.
+/* Modular exponentiation: fixed windows with a constant-time table lookup for a secret exponent,
+ * and sliding windows for a public one. The same loops run on ordinary words and on IFMA vectors.
  */
 #ifndef CTPERF_BIGNUM_POWER_H
 #define CTPERF_BIGNUM_POWER_H
@@ -19,10 +20,10 @@ typedef enum { SECRET_EXPONENT, PUBLIC_EXPONENT } exponent_kind;
 
 enum { MAX_WINDOW = 5, MAX_ROWS = 1 << MAX_WINDOW, CACHE_LINE = 64 };
 
-typedef struct powering powering;
-struct powering {
-    void (*multiply)(word *out, const word *a, const word *b, const powering *);
-    void (*lookup)(word *out, size_t rows, const word index[2], const powering *);
+typedef struct exponentiation exponentiation;
+struct exponentiation {
+    void (*multiply)(word *out, const word *a, const word *b, const exponentiation *);
+    void (*lookup)(word *out, size_t rows, const word index[2], const exponentiation *);
     const void *modulus;     /* in the form that `multiply` wants */
     const word *exponent[2]; /* the same one twice, unless two powers share the lanes */
     size_t bits;
@@ -35,13 +36,14 @@ CTP_INLINE size_t window_for(size_t bits) {
     return bits <= 32 ? 1 : (bits <= 320 ? 4 : MAX_WINDOW);
 }
 
-CTP_INLINE word exponent_bits(const powering *p, int way, size_t start, size_t count) {
+CTP_INLINE word exponent_bits(const exponentiation *p, int way, size_t start, size_t count) {
     const int words = (int)((p->bits + WORD_BITS - 1) / WORD_BITS);
     return word_at(p->exponent[way], words, (int)start) & (((word)1 << count) - 1);
 }
 
 /* For a secret exponent: each window scans the whole table, and multiplies. */
-CTP_OUT_OF_LINE void run_fixed_windows(word *x, word *spare, const powering *p, size_t window) {
+CTP_OUT_OF_LINE void run_fixed_windows(word *x, word *spare, const exponentiation *p,
+                                       size_t window) {
     const size_t rows = (size_t)1 << window;
     const size_t size = p->row_words;
     for (size_t i = 2; i < rows; i++) {
@@ -65,8 +67,10 @@ CTP_OUT_OF_LINE void run_fixed_windows(word *x, word *spare, const powering *p, 
     }
 }
 
-/* For a public exponent: each window is odd, so the same rows serve one that is a bit wider. */
-CTP_OUT_OF_LINE void run_sliding_windows(word *x, word *square, const powering *p, size_t window) {
+/* For a public exponent. Every window is odd, so a table of the same size allows windows that are
+ * one bit wider. */
+CTP_OUT_OF_LINE void run_sliding_windows(word *x, word *square, const exponentiation *p,
+                                         size_t window) {
     const size_t size = p->row_words;
     const size_t width = window == 1 ? 1 : window + 1;
     copy(p->table, p->table + size, size);
@@ -100,19 +104,19 @@ CTP_OUT_OF_LINE void run_sliding_windows(word *x, word *square, const powering *
 }
 
 /* x = base^exponent, in Montgomery form. The table is left wiped. */
-CTP_OUT_OF_LINE void run_windows(word *x, word *spare, const powering *p) {
+CTP_OUT_OF_LINE void run_windows(word *x, word *spare, const exponentiation *p) {
     const size_t window = window_for(p->bits);
     copy(x, p->table, p->row_words);
     (p->kind == SECRET_EXPONENT ? run_fixed_windows : run_sliding_windows)(x, spare, p, window);
     ctp_wipe(p->table, (p->row_words << window) * sizeof(word));
 }
 
-static void multiply_words(word *out, const word *a, const word *b, const powering *p) {
+static void multiply_words(word *out, const word *a, const word *b, const exponentiation *p) {
     loose_multiply(out, a, b, p->modulus);
 }
 
 /* A block at a time, so that what has been found stays in registers. */
-static void lookup_words(word *out, size_t rows, const word index[2], const powering *p) {
+static void lookup_words(word *out, size_t rows, const word index[2], const exponentiation *p) {
 #if HAS_X86_KERNELS
     const ring *r = p->modulus;
     if (r->kernels == &MULX && ctp_mulx_lookup(out, p->table, p->row_words, rows, index[0])) {
@@ -136,7 +140,8 @@ static void lookup_words(word *out, size_t rows, const word index[2], const powe
     }
 }
 
-CTP_OUT_OF_LINE void power_in_words(const power_job *job, powering p) {
+CTP_OUT_OF_LINE void power_in_words(const power_job *job, exponentiation p) {
+    CTP_ASSERT(is_below(job->x, job->ring->m, job->ring->count));
     const ring *r = job->ring;
     number spare;
     p.multiply = multiply_words;
@@ -151,7 +156,7 @@ CTP_OUT_OF_LINE void power_in_words(const power_job *job, powering p) {
 }
 
 #if HAS_X86_KERNELS
-#include "power_in_lanes.h"
+#include "power_ifma.h"
 #endif
 
 /* Raise one or two bases. Two must have rings of one count, and a public exponent in common.
@@ -166,12 +171,12 @@ CTP_OUT_OF_LINE void power(const power_job *jobs, size_t ways, size_t bits, expo
     word *room = scratch->words32;
 #endif
     const size_t to_line = (0 - (uintptr_t)room) % CACHE_LINE / sizeof *room;
-    const powering p = {.bits = bits, .kind = kind, .table = room + to_line};
+    const exponentiation p = {.bits = bits, .kind = kind, .table = room + to_line};
 #if HAS_X86_KERNELS
     if (jobs->ring->kernels == &MULX && ctp_ifma_usable()) {
         const size_t at_once = ways * lane_digits(jobs->ring) <= IFMA_MAX_LANES ? ways : 1;
         for (size_t i = 0; i < ways; i += at_once) {
-            power_in_lanes(jobs + i, at_once, p);
+            power_ifma(jobs + i, at_once, p);
         }
         return;
     }

@@ -1,4 +1,4 @@
-/* Integers drawn from a secret seed: SHA-512 of the seed and a counter. */
+/* A deterministic generator of random integers: SHA-512 of a secret seed and a counter. */
 #ifndef CTPERF_BIGNUM_RANDOM_H
 #define CTPERF_BIGNUM_RANDOM_H
 
@@ -17,7 +17,7 @@ CTP_OUT_OF_LINE void draw(word *out, size_t count, random_stream *stream) {
     memcpy(input, stream->seed, 32);
     for (size_t start = 0; start < count; start += BLOCK_WORDS, stream->counter++) {
         for (int i = 0; i < 4; i++) {
-            input[32 + i] = (uint8_t)(stream->counter >> 8 * i);
+            input[32 + i] = (uint8_t)(stream->counter >> (8 * i));
         }
         ctp_sha512(digest, input, sizeof input);
         load_words(out + start, digest, sizeof digest);

@@ -1,4 +1,4 @@
-/* The table scan that goes with the MULX kernels. It is compiled for AVX2. */
+/* Constant-time table lookup with AVX2, for exponentiation with the MULX kernels. */
 #include "common/dispatch.h"
 
 #if CTP_HAS_adx

@@ -1,4 +1,4 @@
-/* AES's key schedule and modes. The rounds belong to the implementations. */
+/* AES's key schedule and modes, and the choice of an implementation for the rounds. */
 #include "cipher/kernels.h"
 #include "cipher/stream.h"
 #include "common/endian.h"

@@ -1,4 +1,5 @@
-/* The rounds of ARMv8. Its instructions add the key first and mix last, half a round off x86's. */
+/* AES with ARMv8's instructions. They add the round key first and mix columns last, so their rounds
+ * are offset from those of x86. */
 #include "common/isa.h"
 
 #if CTP_AARCH64_IMPLS

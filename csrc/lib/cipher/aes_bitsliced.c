@@ -1,4 +1,5 @@
-/* AES with no table and no AES instruction, on four blocks at once, or two with 32-bit words.
+/* Bitsliced AES, which needs no table and no AES instruction. It runs four blocks at once, or two
+ * with 32-bit words.
  *
  * Plane i holds bit i of every byte. Within it a row takes a quarter, and within that a column
  * takes one bit for each block. ShiftRows is never done (Adomnicai and Peyrin's fixslicing): after
@@ -48,10 +49,11 @@ static void transpose(plane p[8]) {
 static void slice(plane p[8], const uint8_t *blocks, size_t stride) {
     CTP_UNROLL(8)
     for (size_t i = 0; i < 8; i++) {
-        const uint8_t *const column = blocks + stride * (i & (BLOCKS - 1)) + 4 * (i >> BLOCKS / 2);
+        const uint8_t *const column =
+            blocks + stride * (i & (BLOCKS - 1)) + 4 * (i >> (BLOCKS / 2));
         p[i] = load_le32(column);
         if (BITS == 64) {
-            p[i] |= (plane)load_le32(column + 8) << BITS / 2;
+            p[i] |= (plane)load_le32(column + 8) << (BITS / 2);
             swap_bits(&p[i], &p[i], 0xffff0000, 16);
             swap_bits(&p[i], &p[i], (plane)0xff000000ff00, 8);
         }
@@ -63,11 +65,11 @@ static void unslice(uint8_t blocks[BATCH_BYTES], plane p[8]) {
     transpose(p);
     CTP_UNROLL(8)
     for (size_t i = 0; i < 8; i++) {
-        uint8_t *const column = blocks + 16 * (i & (BLOCKS - 1)) + 4 * (i >> BLOCKS / 2);
+        uint8_t *const column = blocks + 16 * (i & (BLOCKS - 1)) + 4 * (i >> (BLOCKS / 2));
         if (BITS == 64) {
             swap_bits(&p[i], &p[i], (plane)0xff000000ff00, 8);
             swap_bits(&p[i], &p[i], 0xffff0000, 16);
-            store_le32(column + 8, (uint32_t)(p[i] >> BITS / 2));
+            store_le32(column + 8, (uint32_t)(p[i] >> (BITS / 2)));
         }
         store_le32(column, (uint32_t)p[i]);
     }
@@ -144,7 +146,7 @@ CTP_INLINE void add_key(plane p[8], const plane key[8]) {
 
 /* 10 and 14 rounds leave a skew of 2, which swapping the halves of the odd rows makes or mends. */
 static void toggle_last_skew(plane p[8], unsigned rounds) {
-    const plane half_row = ((plane)1 << ROW / 2) - 1;
+    const plane half_row = ((plane)1 << (ROW / 2)) - 1;
     for (int i = 0; i < 8 && rounds != 12; i++) {
         swap_bits(&p[i], &p[i], IN_EACH(BITS / 2, half_row << ROW), ROW / 2);
     }

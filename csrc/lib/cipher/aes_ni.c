@@ -1,3 +1,4 @@
+/* AES with AES-NI, one block to a vector. */
 #include "common/isa.h"
 
 #if CTP_X86_IMPLS

@@ -1,3 +1,4 @@
+/* AES with VAES, two blocks to a vector. */
 #include "common/isa.h"
 
 #if CTP_X86_IMPLS

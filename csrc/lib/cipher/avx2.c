@@ -1,3 +1,4 @@
+/* Salsa20, NH and XOR with AVX2: vector_kernels.h on 32-byte vectors. */
 #include "common/isa.h"
 
 #if CTP_X86_IMPLS

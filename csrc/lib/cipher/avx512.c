@@ -1,3 +1,4 @@
+/* Salsa20, NH and XOR with AVX-512: vector_kernels.h on 64-byte vectors. */
 #include "common/isa.h"
 
 #if CTP_X86_IMPLS

@@ -1,4 +1,5 @@
-/* The implementations of the ciphers. common/isa.h says which of the tuned ones exist. */
+/* Declares the implementations of AES, Salsa20, NH and XOR. common/isa.h says which exist in this
+ * build. */
 #ifndef CTPERF_CIPHER_KERNELS_H
 #define CTPERF_CIPHER_KERNELS_H
 
@@ -32,7 +33,7 @@ enum { XOR_STRIDE = 128 };
 typedef void xor_kernel(uint8_t *out, const uint8_t *a, const uint8_t *b, size_t length);
 xor_kernel ctp_xor_avx2, ctp_xor_avx512, ctp_xor_neon;
 
-/* The widest of name_avx512, name_avx2 and name_neon that can run, or else the portable twin. */
+/* The widest of name_avx512, name_avx2 and name_neon that can run, or else the portable one. */
 #if CTP_X86_IMPLS
 #define WIDEST(name, portable)                                                                     \
     (ctp_cpu_has(CTP_CPU_AVX512 | CTP_CPU_BMI) ? name##_avx512                                     \

@@ -1,3 +1,4 @@
+/* Salsa20, NH and XOR with NEON: vector_kernels.h on 16-byte vectors. */
 #include "common/isa.h"
 
 #if CTP_NEON_IMPLS

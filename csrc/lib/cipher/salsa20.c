@@ -1,3 +1,4 @@
+/* Salsa20/20: its state, its portable implementation, and the choice of a vector one. */
 #include "cipher/kernels.h"
 #include "cipher/stream.h"
 #include "common/endian.h"

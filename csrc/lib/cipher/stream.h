@@ -1,4 +1,5 @@
-/* A key stream that comes in blocks, applied to pieces of any length. */
+/* The buffering that AES-CTR and Salsa20 share: applies a key stream that comes in blocks to data
+ * of any length, and keeps the unused bytes for the next call. */
 #ifndef CTPERF_CIPHER_STREAM_H
 #define CTPERF_CIPHER_STREAM_H
 

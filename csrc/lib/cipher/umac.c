@@ -1,5 +1,6 @@
-/* UMAC. Layer 1 (NH) takes each chunk of the message to 64 bits, layer 2 is a polynomial in those,
- * and layer 3 takes that to 32 bits. AES of the nonce hides the result. */
+/* UMAC (RFC 4418). Layer 1 (NH) hashes each chunk of the message to 64 bits, layer 2 evaluates a
+ * polynomial with those as coefficients, and layer 3 hashes the result to 32 bits. The tag is that,
+ * XORed with AES of the nonce. */
 #include "cipher/kernels.h"
 #include "cipher/umac_layers.h"
 #include "common/stack.h"
@@ -30,7 +31,7 @@ static void load_polynomial_key(uint32_t *limbs, const uint8_t *bytes, size_t co
 }
 
 /* A shorter tag's keys begin a longer one's, so all four streams are always derived. */
-CTP_APART void expand(ctp_umac_key *key, const uint8_t bytes[16]) {
+CTP_OUT_OF_LINE void expand(ctp_umac_key *key, const uint8_t bytes[16]) {
     ctp_aes_key master;
     uint8_t derived[4 * 24];
     ctp_aes_expand(&master, bytes, 16);
@@ -124,7 +125,7 @@ static void end_chunk(ctp_umac *context) {
 }
 
 /* A full chunk stays open until more follows, since a message of one chunk skips layer 2. */
-CTP_APART void update(ctp_umac *context, const uint8_t *data, size_t length) {
+CTP_OUT_OF_LINE void update(ctp_umac *context, const uint8_t *data, size_t length) {
     while (length > 0) {
         if (context->chunk_bytes == CHUNK_BYTES) {
             end_chunk(context);
@@ -180,7 +181,8 @@ static void end_message(ctp_umac *context) {
 }
 
 /* Two or four short tags share a block of AES, and the nonce's lowest bits choose among them. */
-CTP_APART void finish(ctp_umac *context, uint8_t *tag, const uint8_t *nonce, size_t nonce_length) {
+CTP_OUT_OF_LINE void finish(ctp_umac *context, uint8_t *tag, const uint8_t *nonce,
+                            size_t nonce_length) {
     const ctp_umac_key *const key = context->key;
     const uint8_t choices = key->tag_bytes == 4 ? 3 : key->tag_bytes == 8 ? 1 : 0;
     const size_t choice = nonce[nonce_length - 1] & choices;

@@ -7,7 +7,7 @@ enum { NARROW = 2, WIDE = 4 };
 #define OFFSET(limbs) ((limbs) == NARROW ? 59U : 159U)
 
 /* y += x modulo 2^(32 limbs). Returns the carry. */
-CTP_STEP uint32_t add_small(uint32_t *y, uint32_t x, int limbs) {
+CTP_INLINE uint32_t add_small(uint32_t *y, uint32_t x, int limbs) {
     CTP_UNROLL(4)
     for (int i = 0; i < limbs; i++) {
         y[i] = ctp_addc32(&x, y[i], x, 0);
@@ -16,7 +16,7 @@ CTP_STEP uint32_t add_small(uint32_t *y, uint32_t x, int limbs) {
 }
 
 /* y = k y + m modulo the prime, but perhaps not below it. Requires: each limb of k < 2^25. */
-CTP_STEP void multiply_add(uint32_t *y, const uint32_t *k, const uint32_t *m, int limbs) {
+CTP_INLINE void multiply_add(uint32_t *y, const uint32_t *k, const uint32_t *m, int limbs) {
     uint32_t product[2 * WIDE];
     uint64_t sum = 0; /* of at most four products, so below 2^60 */
     CTP_UNROLL(8)
@@ -42,7 +42,7 @@ CTP_STEP void multiply_add(uint32_t *y, const uint32_t *k, const uint32_t *m, in
     y[0] += ctp_mask32(carry) & OFFSET(limbs);
 }
 
-CTP_STEP void take_if(uint32_t *y, const uint32_t *other, uint32_t mask, int limbs) {
+CTP_INLINE void take_if(uint32_t *y, const uint32_t *other, uint32_t mask, int limbs) {
     CTP_UNROLL(4)
     for (int i = 0; i < limbs; i++) {
         y[i] ^= mask & (y[i] ^ other[i]);
@@ -51,7 +51,7 @@ CTP_STEP void take_if(uint32_t *y, const uint32_t *other, uint32_t mask, int lim
 
 /* A step of Horner's rule. A word whose top limb is all ones might not be below the prime, so it
  * goes in as two: the marker p - 1, and itself less the offset. Every word pays for both. */
-CTP_STEP void absorb_word(uint32_t *y, const uint32_t *k, const uint32_t *word, int limbs) {
+CTP_INLINE void absorb_word(uint32_t *y, const uint32_t *k, const uint32_t *word, int limbs) {
     const uint32_t large = ctp_mask32((uint32_t)(((uint64_t)word[limbs - 1] + 1) >> 32));
     uint32_t marker[WIDE], marked[WIDE], rest[WIDE];
     uint32_t borrow = 0;
@@ -67,7 +67,7 @@ CTP_STEP void absorb_word(uint32_t *y, const uint32_t *k, const uint32_t *word, 
 }
 
 /* Bring y below the prime. */
-CTP_STEP void finish_polynomial(uint32_t *y, int limbs) {
+CTP_INLINE void finish_polynomial(uint32_t *y, int limbs) {
     uint32_t less_prime[WIDE];
     for (int i = 0; i < limbs; i++) {
         less_prime[i] = y[i];

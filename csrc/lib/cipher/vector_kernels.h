@@ -15,8 +15,8 @@ typedef vector salsa20_word;
 #define ITSELF(lane) (lane)
 #define FROM_BOTH(lane) (lane), (lane) + LANES
 
-/* From a block in each lane to the order of the key stream. Riffling the words like a deck of cards
- * rotates the bits of their positions, and four bits must pass from the top to the bottom. */
+/* Transposes from one block in each lane to the order of the key stream. A perfect shuffle of the
+ * words rotates the bits of their positions by one, so four shuffles are needed. */
 CTP_INLINE TARGET void transpose(vector x[16]) {
     CTP_UNROLL(4)
     for (int riffle = 0; riffle < 4; riffle++) {

@@ -1,10 +1,11 @@
+/* XOR of two buffers: the portable implementation, and the choice of a vector one. */
 #include "cipher/kernels.h"
 #include "common/endian.h"
 #include "common/stack.h"
 
 #include <ctperf/xor.h>
 
-CTP_APART void portable(uint8_t *out, const uint8_t *a, const uint8_t *b, size_t length) {
+CTP_OUT_OF_LINE void portable(uint8_t *out, const uint8_t *a, const uint8_t *b, size_t length) {
     for (; length >= 16; length -= 16, out += 16, a += 16, b += 16) {
         const uint64_t low = load_le64(a) ^ load_le64(b);
         store_le64(out + 8, load_le64(a + 8) ^ load_le64(b + 8));

@@ -1,3 +1,5 @@
+/* Chooses the back end at run time, and remembers the choice. <ctperf/backend.h> has the contracts.
+ */
 #include "common/cpu.h"
 #include "common/implementations.h"
 

@@ -1,3 +1,4 @@
+/* Detects CPU features, once: by CPUID on x86-64, and from the auxiliary vector on ARM Linux. */
 #include "common/cpu.h"
 
 #include "common/dispatch.h"

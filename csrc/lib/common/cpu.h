@@ -1,4 +1,4 @@
-/* What the CPU can do beyond its architecture's base. */
+/* Run-time detection of optional CPU features. */
 #ifndef CTPERF_CPU_H
 #define CTPERF_CPU_H
 

@@ -1,3 +1,4 @@
+/* Strict DER encoding and decoding of (r, s). <ctperf/der_signature.h> has the contracts. */
 #include <ctperf/der_signature.h>
 #include <string.h>
 

@@ -1,10 +1,31 @@
-/* Bernstein and Yang's divsteps on single words: the core of constant-time inversion.
+/* The core of safegcd, Bernstein and Yang's constant-time GCD and modular inversion ("Fast
+ * constant-time gcd computation and modular inversion", ePrint 2019/266). invert.h uses it for
+ * moduli of a fixed size, and bignum/inverse.h for those of RSA and DSA.
  *
- * A divstep maps (delta, f, g) to (1 - delta, g, (g - f) / 2) if delta > 0 and g is odd, and
- * otherwise to (1 + delta, f, (g + (g mod 2) f) / 2). From (1/2, modulus, x), a known number of
- * them reaches g = 0 and f = +-gcd. The same linear maps, applied modulo the modulus to (0, 1),
- * give +-1/x. A run of steps depends only on the low bits of f and g, so it is worked out in one
- * word and applied to the whole integers as a matrix.
+ * Idea. Like the binary GCD, a divstep makes g even by adding or subtracting the odd f, and halves
+ * it. But it never compares f with g: a small counter, delta, decides when they swap.
+ *
+ *     (delta, f, g) -> (1 - delta, g, (g - f) / 2)              if delta > 0 and g is odd
+ *                      (1 + delta, f, (g + (g mod 2) f) / 2)    otherwise
+ *
+ * From (1/2, modulus, x), DIVSTEPS_FOR(bits) steps always reach g = 0 and f = +-gcd, and more steps
+ * leave f alone. So every input can take the same number. The same operations on (d, e) = (0, 1),
+ * modulo the modulus, keep f = d x and g = e x. When f = +-1, the inverse is +-d.
+ *
+ * Example: 1/3 modulo 7.
+ *
+ *     delta  1/2  1/2  3/2  -1/2  1/2  1/2
+ *     f        7    3    3    -1   -1   -1
+ *     g        3   -2   -1    -2   -1    0
+ *     d        0    1    1     2    2    2     f = -1, so 1/3 = -2 = 5
+ *     e        1    4    2     4    2    0
+ *
+ * Speed. The next n steps depend only on the low n bits of f and g. So they are run on single
+ * words, recorded as a 2x2 transition matrix, and applied to the long integers all at once.
+ * Starting from delta = 1/2 rather than 1 is the "half-delta" variant of libsecp256k1, whose
+ * doc/safegcd_implementation.md derives all this at length.
+ *
+ * Secret: every integer, matrix and delta. Counts are public.
  */
 #ifndef CTPERF_DIVSTEPS_H
 #define CTPERF_DIVSTEPS_H
@@ -28,7 +49,8 @@ typedef struct {
     signed_word ff, fg, gf, gg;
 } transition;
 
-/* Read a row's two entries, which lie in (-2^RUN_STEPS, 2^RUN_STEPS], above the remains of f. */
+/* Unpacks the two entries of a matrix row. They lie in (-2^RUN_STEPS, 2^RUN_STEPS], in the bits
+ * above what is left of f or g. */
 CTP_INLINE void unpack_row(signed_word *of_f, signed_word *of_g, signed_word packed) {
     const signed_word half = (signed_word)1 << RUN_STEPS;
     const signed_word both = (packed + half) >> (RUN_STEPS + 1);
@@ -87,8 +109,8 @@ CTP_INLINE void packed_steps(word *zeta, word *f, word *g) {
 
 #endif
 
-/* RUN_STEPS steps. Each row of the matrix rides in the same word as its f or g, so that one
- * addition and one shift serve all three. zeta is -(delta + 1/2). */
+/* Runs RUN_STEPS divsteps, and returns their matrix. Each row is packed into the same word as its f
+ * or g, so that one addition and one shift update all three. zeta is -(delta + 1/2). */
 CTP_INLINE transition run_of_divsteps(signed_word *zeta, word f_low, word g_low) {
     const word low = ((word)1 << RUN_STEPS) - 1;
     word f = (f_low & low) | (word)1 << (2 * RUN_STEPS + 1);
@@ -119,7 +141,7 @@ static transition batch_of_divsteps(signed_word *zeta, word f, word g) {
     return total;
 }
 
-/* Hiding where a factor came from keeps each product a single signed multiplication. */
+/* A widening product. The barriers keep the compiler from using more than one multiplication. */
 CTP_INLINE signed_wide signed_product(signed_word a, signed_word b) {
     CTP_BARRIER(signed_word, a);
     CTP_BARRIER(signed_word, b);
@@ -132,9 +154,9 @@ CTP_INLINE signed_word sign_of(const signed_word *x, size_t count) {
     return (signed_word)mask_of(top_bit((word)x[count - 1]));
 }
 
-/* The multiple of m that makes a f + b g divisible by 2^DIGIT_BITS. It first counts one m into each
- * of f and g that is negative, and then only subtracts, which keeps the quotient in (-2m, m).
- * `inverse` is 1/m in one word. */
+/* Returns the multiple of m to add to a f + b g, to make it divisible by 2^DIGIT_BITS. It first
+ * adds m to each of f and g that is negative, and then only subtracts, which keeps the quotient in
+ * (-2m, m). `inverse` is 1/m modulo 2^WORD_BITS. */
 CTP_INLINE signed_word exact_multiple(signed_word a, const signed_word *f, signed_word b,
                                       const signed_word *g, size_t count, word inverse) {
     const word lift = (word)((a & sign_of(f, count)) + (b & sign_of(g, count)));

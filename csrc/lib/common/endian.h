@@ -1,4 +1,4 @@
-/* Words in either byte order, at any alignment. */
+/* Loads and stores of 32-bit and 64-bit words, in either byte order and at any alignment. */
 #ifndef CTPERF_ENDIAN_H
 #define CTPERF_ENDIAN_H
 

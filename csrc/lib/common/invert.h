@@ -1,5 +1,5 @@
-/* Constant-time inversion by divsteps, for moduli of a size fixed at compile time.
- * The includer defines INVERSION_BITS. */
+/* Constant-time modular inversion by safegcd, which divsteps.h explains, for moduli whose size is
+ * known at compile time. The includer defines INVERSION_BITS. */
 #ifndef CTPERF_INVERT_H
 #define CTPERF_INVERT_H
 
@@ -48,9 +48,9 @@ CTP_INLINE void from_digits(word words[INVERSION_WORDS], const signed_integer *x
 /* Each defines run_batches, which takes (f, g, d, e) from (modulus, x, 0, 1) to g = 0. Throughout,
  * f = d x and g = e x modulo the modulus. It gives d, and returns the low bits of f. */
 #if defined(__AVX2__) && WORD_BITS == 64 && INVERSION_BITS > 120 && !CTP_SMALL
-#include "common/invert_in_lanes.h"
+#include "common/invert_avx2.h"
 #else
-#include "common/invert_in_words.h"
+#include "common/invert_portable.h"
 #endif
 
 CTP_INLINE void invert_by_divsteps(word x[INVERSION_WORDS],

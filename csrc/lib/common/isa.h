@@ -1,6 +1,6 @@
-/* Which tuned implementations of the hashes and ciphers a build holds, and what each may ask of the
- * compiler. An implementation's functions carry its attribute, so no file needs flags of its own.
- */
+/* Says which instruction-set extensions the hashes and ciphers are built for, and defines each
+ * one's target attribute. Functions carry those attributes, so no file needs compiler flags of its
+ * own. */
 #ifndef CTPERF_ISA_H
 #define CTPERF_ISA_H
 

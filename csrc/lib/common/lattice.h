@@ -1,9 +1,25 @@
-/* Splitting a scalar along an endomorphism (Gallant, Lambert and Vanstone), in constant time.
+/* GLV and GLS scalar decomposition: splits a scalar into two or four short ones, in constant time.
+ * See Gallant, Lambert and Vanstone, "Faster point multiplication on elliptic curves with efficient
+ * endomorphisms" (CRYPTO 2001); and for four dimensions Galbraith and Scott, "Exponentiation in
+ * pairing-friendly groups using homomorphisms" (ePrint 2008/117).
  *
- * If the endomorphism multiplies by lambda, the vectors v with sum v[j] lambda^j = 0 (mod r) form
- * a lattice. Taking a near lattice vector from (k, 0, ...) leaves short mini-scalars that stand
- * for the same multiple (Babai's rounding). ctperf/codegen/lattices.py writes the constants and
- * their bounds. Include this after words.h.
+ * Idea. Some curves have a cheap endomorphism phi, with phi(P) = lambda P in the group of order r.
+ * If k = k0 + k1 lambda (mod r), then k P = k0 P + k1 phi(P). When the "mini-scalars" k0 and k1
+ * have half the bits of k, the two terms share half as many doublings.
+ *
+ * The vectors v with v0 + v1 lambda = 0 (mod r) form a lattice, and subtracting one from (k, 0)
+ * does not change the multiple that it stands for. To find one that is near, write (k, 0) in a
+ * short basis of the lattice, and round its coordinates to integers (Babai's rounding).
+ *
+ * Example: r = 103 and lambda = 46, with the basis (11, 2) and (-2, 9). For k = 70:
+ *
+ *     (70, 0) = 6.12 (11, 2) - 1.36 (-2, 9)
+ *     (70, 0) - 6 (11, 2) + (-2, 9) = (2, -3),    and 2 - 3 * 46 = 70 (mod 103).
+ *
+ * There is no division here: the coordinates of (1, 0) are fixed-point constants, which are
+ * multiplied by k. ctperf/codegen/lattices.py writes them, and bounds the mini-scalars. The users
+ * are ec/pairing_groups/multiply.h, ec/edwards/multiply.h and the two msm.h. Include this after
+ * words.h.
  *
  * Secret: the scalar and all that comes from it.
  */
@@ -23,7 +39,7 @@ typedef struct {
     int dual_limbs;        /* of each dual coordinate */
     const uint32_t *basis; /* row by row, in two's complement */
     const uint32_t *dual;  /* (1, 0, ...) in that basis, with scalar_limbs + 1 fractional limbs */
-    uint32_t parities[2]; /* bit i: that of row i's multiple which makes an even or odd k all odd */
+    uint32_t parities[2];  /* [k & 1], bit i: the parity of row i that makes every part odd */
 } lattice;
 
 typedef struct {
@@ -37,11 +53,11 @@ typedef struct {
     uint32_t negative;
 } odd_digit;
 
-/* The limbs must be zero beforehand. */
+/* Reads a big-endian integer into limbs, which must be zero beforehand. */
 CTP_INLINE void read_limbs(uint32_t *limbs, const uint8_t *big_endian, size_t bytes) {
 #pragma GCC unroll 4
     for (size_t i = 0; i < bytes; i++) {
-        limbs[i >> 2] |= (uint32_t)big_endian[bytes - 1 - i] << 8 * (i & 3);
+        limbs[i >> 2] |= (uint32_t)big_endian[bytes - 1 - i] << (8 * (i & 3));
     }
 }
 
@@ -81,6 +97,7 @@ CTP_INLINE void lattice_flip_add(uint32_t *a, int limbs, uint32_t flip, uint32_t
     }
 }
 
+/* Babai's rounding. With `odd`, it rounds up or down so that every mini-scalar is odd. */
 CTP_INLINE void lattice_round(mini_scalar *out, const lattice *l, const uint8_t *scalar,
                               size_t bytes, int odd) {
     uint32_t k[LATTICE_SCALAR_LIMBS] = {0};

@@ -1,4 +1,4 @@
-/* Reading a table at a secret index, by reading all of it. */
+/* Constant-time table lookup: reads every row, and keeps the wanted one with a mask. */
 #ifndef CTPERF_LOOKUP_H
 #define CTPERF_LOOKUP_H
 
@@ -22,6 +22,8 @@ CTP_INLINE size_t part_at(size_t part, size_t row_bytes) {
  * should be a constant, so that the row stays in registers.
  * Secret: the index and the rows. */
 CTP_INLINE void lookup(void *out, const void *table, size_t row_bytes, word count, word index) {
+    CTP_ASSERT(index < count);
+    CTP_ASSERT(row_bytes <= LOOKUP_MAX_BYTES && row_bytes % sizeof(word) == 0);
     const uint8_t *row = table;
 #ifdef __AVX2__
     if (row_bytes >= sizeof(__m256i)) {

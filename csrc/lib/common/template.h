@@ -1,4 +1,5 @@
-/* Names in templates: headers that are included once for each field or group.
+/* Naming macros for templates. A template is a header that is included once for each field or
+ * group, and defines functions under its prefix.
  *
  * The includer defines the prefixes that a template asks for. A field's prefix is also the type of
  * its elements. So with FIELD as fp, F(mul) is fp_mul.
@@ -12,6 +13,8 @@
 #define F(name) NAMED(FIELD, name)  /* of coordinates */
 #define S(name) NAMED(SCALAR, name) /* of scalars */
 #define P(name) NAMED(GROUP, name)  /* of points */
+
+#define P_METHOD(name) P(method_##name)
 
 #define AFFINE P(affine)
 #define JACOBIAN P(jacobian)

@@ -1,3 +1,4 @@
+/* Erases secrets from buffers and from the stack. See <ctperf/wipe.h> and stack.h. */
 #include "common/stack.h"
 
 #include <ctperf/built.h>

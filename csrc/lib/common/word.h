@@ -1,10 +1,9 @@
-/* The machine word of one back end, for code that is written once for both sizes.
- * Include it after a generated field, which defines FE_WORD_BITS. */
+/* The type `word` and constant-time helpers on it, for code that is written once for 32 and 64
+ * bits. Include it after a generated field, which defines FE_WORD_BITS. */
 #ifndef CTPERF_WORD_H
 #define CTPERF_WORD_H
 
-#include <stddef.h>
-#include <stdint.h>
+#include "common/checks.h"
 
 #define WORD_BITS FE_WORD_BITS
 
@@ -13,16 +12,21 @@ typedef uint64_t word;
 typedef int64_t signed_word;
 typedef ctp_int128 signed_wide;
 #define WORD_SHIFT 6
-#define mask_of ctp_mask64
+#define WORD_MASK ctp_mask64
 #else
 typedef uint32_t word;
 typedef int32_t signed_word;
 typedef int64_t signed_wide;
 #define WORD_SHIFT 5
-#define mask_of ctp_mask32
+#define WORD_MASK ctp_mask32
 #endif
 
-/* Secret conditions are words that hold 0 or 1. mask_of widens one behind an optimiser barrier. */
+/* A secret condition is a word that holds 0 or 1. This turns 1 into all ones, behind an optimiser
+ * barrier. */
+CTP_INLINE word mask_of(word condition) {
+    CTP_ASSERT(condition <= 1);
+    return WORD_MASK(condition);
+}
 
 CTP_INLINE word top_bit(word x) {
     return x >> (WORD_BITS - 1);

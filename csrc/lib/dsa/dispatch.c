@@ -1,4 +1,5 @@
-/* The public DSA functions. */
+/* Defines the public functions of <ctperf/dsa.h>, which call the implementation for the current
+ * word size. */
 #include "bignum/dispatch.h"
 
 #define OPERATION CTP_DISPATCH_BY_WORD

@@ -1,4 +1,4 @@
-/* <ctperf/dsa.h> on one size of word. */
+/* DSA key derivation, signing and verification. This file is compiled once for each word size. */
 #include "bignum/dispatch.h"
 
 #if CTP_HAS_THIS_WORD
@@ -34,7 +34,7 @@ static int load_group(group *g, const ctp_dsa_domain *domain, ctp_bignum_scratch
 /* Whether it lies in [1, q) becomes public. */
 static word load_scalar(number k, const uint8_t *bytes, const group *g) {
     load(k, bytes, g->domain->q_bytes);
-    return reveal(is_below(k, g->q.m, g->q.count) & (is_word(k, 0, g->q.count) ^ 1));
+    return declassify(is_below(k, g->q.m, g->q.count) & (is_word(k, 0, g->q.count) ^ 1));
 }
 
 /* The exponent always counts as long as q: a short nonce must not show. */
@@ -63,7 +63,7 @@ static int sign_with(uint8_t *signature, const number x, const uint8_t *nonce, c
     add_modulo(s, s, z, q);
     const word invertible = invert(k, k, q);
     multiply_modulo(s, s, k, q);
-    if (reveal((invertible ^ 1) | is_word(r, 0, q->count) | is_word(s, 0, q->count))) {
+    if (declassify((invertible ^ 1) | is_word(r, 0, q->count) | is_word(s, 0, q->count))) {
         return 0;
     }
     store(signature, size, r);

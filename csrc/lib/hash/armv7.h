@@ -14,7 +14,7 @@ typedef uint8x8_t doubleword;
         rotated;                                                                                   \
     })
 
-CTP_STEP CTP_FOR_NEON doubleword add_doublewords(doubleword a, doubleword b) {
+CTP_INLINE CTP_FOR_NEON doubleword add_doublewords(doubleword a, doubleword b) {
     doubleword sum;
     __asm__("vadd.i64 %P0, %P1, %P2" : "=w"(sum) : "w"(a), "w"(b));
     return sum;

@@ -1,8 +1,10 @@
+/* The generic hash interface, which calls the functions of a ctp_hash. <ctperf/hash.h> has the
+ * contracts. */
 #include <ctperf/hash.h>
 #include <ctperf/wipe.h>
 #include <string.h>
 
-/* A sponge starts from zeros, and so has zeros for its start. */
+/* The `start` of a sponge is all zeros, so this suits both kinds of hash. */
 void ctp_hash_init(ctp_hash_context *context, const ctp_hash *hash) {
     const size_t started = sizeof hash->start;
     context->hash = hash;

@@ -1,3 +1,4 @@
+/* HMAC and HKDF-Expand. <ctperf/hmac.h> has the contracts. */
 #include "common/endian.h"
 
 #include <ctperf/hmac.h>

@@ -1,4 +1,4 @@
-/* The portable Keccak again, for the compiler to use ANDN and RORX. */
+/* The portable Keccak, compiled again so that the compiler may use ANDN and RORX. */
 #include "hash/kernels.h"
 
 #if CTP_X86_IMPLS

@@ -1,4 +1,5 @@
-/* What the hashes' files share. common/isa.h says which of the tuned kernels exist. */
+/* Declares the implementations of each compression function and of Keccak, and what the hashes'
+ * files share. common/isa.h says which exist in this build. */
 #ifndef CTPERF_HASH_KERNELS_H
 #define CTPERF_HASH_KERNELS_H
 
@@ -6,12 +7,12 @@
 
 #include <ctperf/hash.h>
 
-void ctp_chain_update(ctp_hash_context *context, const uint8_t *data, size_t length);
-void ctp_chain_finish(ctp_hash_context *context, uint8_t *digest);
+void ctp_merkle_damgard_update(ctp_hash_context *context, const uint8_t *data, size_t length);
+void ctp_merkle_damgard_finish(ctp_hash_context *context, uint8_t *digest);
 
 /* The last fields of the ctp_hash of SHA-1 or SHA-2. */
-#define CHAIN_OF(function)                                                                         \
-    .update = ctp_chain_update, .finish = ctp_chain_finish, .compress = (function)
+#define MERKLE_DAMGARD(function)                                                                   \
+    .update = ctp_merkle_damgard_update, .finish = ctp_merkle_damgard_finish, .compress = (function)
 
 /* The identifier 2.16.840.1.101.3.4.2.number. */
 #define NIST_HASH(number) .oid_bytes = 9, .oid = {0x60, 0x86, 0x48, 1, 101, 3, 4, 2, (number)}

@@ -1,3 +1,4 @@
+/* SHA-1: its portable compression function, and the choice of a faster one. */
 #define WORD_BITS 32
 #include "hash/words.h"
 
@@ -53,5 +54,5 @@ const ctp_hash ctp_hash_sha1 = {
     .oid_bytes = 5,
     .oid = {0x2b, 14, 3, 2, 26},
     .start.words32 = {0x67452301, 0xefcdab89, 0x98badcfe, 0x10325476, 0xc3d2e1f0},
-    CHAIN_OF(compress),
+    MERKLE_DAMGARD(compress),
 };

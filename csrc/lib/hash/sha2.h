@@ -2,14 +2,14 @@
  * Define WORD_BITS, ROUNDS, CONSTANTS and the four sigma functions before including this. */
 
 /* The schedule is a ring of the last 16 words: word i is replaced by word i + 16. */
-CTP_STEP word next_word(word ring[16], int i) {
+CTP_INLINE word next_word(word ring[16], int i) {
     const word x = ring[(i + 1) & 15];
     const word y = ring[(i + 14) & 15];
     return ring[i & 15] += SMALL_SIGMA_0(x) + ring[(i + 9) & 15] + SMALL_SIGMA_1(y);
 }
 
-/* The eight variables stay where they are, and their names move instead. */
-CTP_STEP void mix(word v[8], int i, word input) {
+/* One round. Rather than move the eight variables, it rotates their indices by i. */
+CTP_INLINE void mix(word v[8], int i, word input) {
     const word a = v[-i & 7];
     const word e = v[(4 - i) & 7];
     const word sum =
@@ -18,7 +18,8 @@ CTP_STEP void mix(word v[8], int i, word input) {
     v[(7 - i) & 7] = sum + majority(a, v[(1 - i) & 7], v[(2 - i) & 7]) + BIG_SIGMA_0(a);
 }
 
-CTP_APART void compress_portable(ctp_hash_state *state, const uint8_t *blocks, size_t length) {
+CTP_OUT_OF_LINE void compress_portable(ctp_hash_state *state, const uint8_t *blocks,
+                                       size_t length) {
     for (; length > 0; length -= BLOCK_BYTES, blocks += BLOCK_BYTES) {
         word ring[16];
         word v[8];
@@ -54,4 +55,4 @@ CTP_APART void compress_portable(ctp_hash_state *state, const uint8_t *blocks, s
 
 /* The fields of a ctp_hash but its start. */
 #define SHA2(bytes, number)                                                                        \
-    .digest_bytes = (bytes), .block_bytes = BLOCK_BYTES, NIST_HASH(number), CHAIN_OF(compress)
+    .digest_bytes = (bytes), .block_bytes = BLOCK_BYTES, NIST_HASH(number), MERKLE_DAMGARD(compress)

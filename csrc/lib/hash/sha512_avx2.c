@@ -1,3 +1,4 @@
+/* SHA-512 with its message schedule in AVX2: see sha512_x86.h. */
 #include "hash/kernels.h"
 
 #if CTP_X86_IMPLS

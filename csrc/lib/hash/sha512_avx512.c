@@ -1,3 +1,4 @@
+/* SHA-512 with its message schedule in AVX-512, which can rotate: see sha512_x86.h. */
 #include "hash/kernels.h"
 
 #if CTP_X86_IMPLS

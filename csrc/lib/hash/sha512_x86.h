@@ -8,7 +8,7 @@
 typedef uint64_t pairs __attribute__((vector_size(32)));
 
 /* Keeps a sum in the order written, in which the late operands come last. */
-CTP_INLINE word settled(word x) {
+CTP_INLINE word barrier(word x) {
     __asm__("" : "+r"(x));
     return x;
 }
@@ -16,12 +16,12 @@ CTP_INLINE word settled(word x) {
 /* One round. The variables stay put, and their names move. The ninth is b ^ c, for the majority. */
 CTP_INLINE TARGET void mix(word v[9], int i, word input) {
     const word a = v[-i & 7], b = v[(1 - i) & 7], e = v[(4 - i) & 7];
-    word sum = settled(v[(7 - i) & 7] + input);
-    sum = settled(sum + choose(e, v[(5 - i) & 7], v[(6 - i) & 7]));
-    sum = settled(sum + BIG_SIGMA_1(e));
+    word sum = barrier(v[(7 - i) & 7] + input);
+    sum = barrier(sum + choose(e, v[(5 - i) & 7], v[(6 - i) & 7]));
+    sum = barrier(sum + BIG_SIGMA_1(e));
     v[(3 - i) & 7] += sum;
-    const word differences = settled(a ^ b);
-    v[(7 - i) & 7] = settled(sum + (b ^ (differences & v[8]))) + BIG_SIGMA_0(a);
+    const word differences = barrier(a ^ b);
+    v[(7 - i) & 7] = barrier(sum + (b ^ (differences & v[8]))) + BIG_SIGMA_0(a);
     v[8] = differences;
 }
 
@@ -64,7 +64,7 @@ CTP_INLINE TARGET void sixteen_rounds(word v[9], const word *inputs) {
 CTP_INLINE TARGET void feed_forward(word v[9], word state[8]) {
     CTP_UNROLL(8)
     for (int i = 0; i < 8; i++) {
-        state[i] = v[i] = settled(v[i] + state[i]);
+        state[i] = v[i] = barrier(v[i] + state[i]);
     }
     v[8] = v[1] ^ v[2];
 }

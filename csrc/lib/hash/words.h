@@ -1,4 +1,5 @@
-/* What a hash needs of its word. Define WORD_BITS, as 32 or 64, before including this. */
+/* The word type and bitwise functions of SHA-1 and SHA-2. Define WORD_BITS, as 32 or 64, before
+ * including this. */
 #include "common/endian.h"
 #include "hash/kernels.h"
 
@@ -17,10 +18,10 @@ typedef uint32_t word;
 /* To the right, for a word or a vector of them. */
 #define ROTATE(x, bits) ((x) >> (bits) | (x) << (WORD_BITS - (bits)))
 
-CTP_STEP word choose(word condition, word x, word y) {
+CTP_INLINE word choose(word condition, word x, word y) {
     return y ^ (condition & (x ^ y));
 }
 
-CTP_STEP word majority(word x, word y, word z) {
+CTP_INLINE word majority(word x, word y, word z) {
     return y ^ ((x ^ y) & (y ^ z));
 }

@@ -1,4 +1,5 @@
-/* What needs only the public key: the public operation, blinding and unblinding. */
+/* The RSA operations that need only the public key: exponentiation by e, blinding and unblinding.
+ */
 #ifndef CTPERF_RSA_CLIENT_H
 #define CTPERF_RSA_CLIENT_H
 
@@ -30,14 +31,14 @@ ctp_rsa_status CTP_WORD_IMPL(ctp_rsa_blind)(uint8_t *blinded, uint8_t *inverse,
     RETURN_ON_FAILURE(load_exponent(&exponent, e, e_length));
     RETURN_ON_FAILURE(load_public_ring(&n, key));
     RETURN_ON_FAILURE(load_input(m, message, key->bytes, n.m));
-    if (load_input(x, r, key->bytes, n.m) != CTP_RSA_OK || reveal(is_word(x, 0, n.count))) {
+    if (load_input(x, r, key->bytes, n.m) != CTP_RSA_OK || declassify(is_word(x, 0, n.count))) {
         return CTP_RSA_BLIND_OUT_OF_RANGE;
     }
     /* One inversion, of m r, tests both for a factor of n and gives 1/r. */
     multiply_modulo(undo, m, x, &n);
-    if (!reveal(invert(undo, undo, &n))) {
-        return reveal(invert(undo, m, &n)) ? CTP_RSA_BLIND_NOT_COPRIME
-                                           : CTP_RSA_MESSAGE_NOT_COPRIME;
+    if (!declassify(invert(undo, undo, &n))) {
+        return declassify(invert(undo, m, &n)) ? CTP_RSA_BLIND_NOT_COPRIME
+                                               : CTP_RSA_MESSAGE_NOT_COPRIME;
     }
     multiply_modulo(undo, undo, m, &n);
     power(&(power_job){x, exponent.value, &n}, 1, exponent.bits, PUBLIC_EXPONENT, scratch);

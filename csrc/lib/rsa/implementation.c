@@ -1,4 +1,4 @@
-/* All of RSA on one size of word, as one translation unit. */
+/* All of RSA as one translation unit, which is compiled once for each word size. */
 #include "bignum/dispatch.h"
 
 #if CTP_HAS_THIS_WORD

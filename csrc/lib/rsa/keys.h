@@ -1,5 +1,8 @@
-/* Keys hold plain bytes. Each operation works out its Montgomery constants anew: that is cheap, and
- * leaves nothing in a key that a fault could spoil for a signature and its check alike. */
+/* Builds and validates RSA keys, and derives their CRT exponents.
+ *
+ * A key holds only plain bytes, and each operation computes its Montgomery constants anew. That is
+ * cheap, and a fault in a stored constant could otherwise corrupt both a signature and its check.
+ */
 #ifndef CTPERF_RSA_KEYS_H
 #define CTPERF_RSA_KEYS_H
 
@@ -26,7 +29,7 @@ static ctp_rsa_status load_exponent(public_exponent *e, const uint8_t *bytes, si
     if (!load(e->value, bytes, length)) {
         return CTP_RSA_TOO_LONG;
     }
-    e->bits = reveal_bit_length(e->value);
+    e->bits = declassify_bit_length(e->value);
     return e->bits > 1 && e->value[0] & 1 ? CTP_RSA_OK : CTP_RSA_EXPONENT_INVALID;
 }
 
@@ -47,7 +50,7 @@ static ctp_rsa_status check_modulus(const number n, size_t bits) {
 static ctp_rsa_status load_public_ring(ring *r, const ctp_rsa_public_key *key) {
     number n;
     load(n, key->n, key->bytes);
-    const size_t bits = reveal_bit_length(n);
+    const size_t bits = declassify_bit_length(n);
     RETURN_ON_FAILURE(check_modulus(n, bits));
     set_ring(r, n, bits, words_for(8 * key->bytes));
     return CTP_RSA_OK;
@@ -56,13 +59,13 @@ static ctp_rsa_status load_public_ring(ring *r, const ctp_rsa_public_key *key) {
 /* Load an input, and make public whether it is below n. */
 static ctp_rsa_status load_input(number x, const uint8_t *bytes, size_t length, const number n) {
     load(x, bytes, length);
-    return reveal(is_below(x, n, MAX_WORDS)) ? CTP_RSA_OK : CTP_RSA_OUT_OF_RANGE;
+    return declassify(is_below(x, n, MAX_WORDS)) ? CTP_RSA_OK : CTP_RSA_OUT_OF_RANGE;
 }
 
 /* Both rings get the count of the larger prime, so that they can share lanes. */
 static ctp_rsa_status set_halves(ring half[HALVES], const number p, const number q) {
-    const size_t p_bits = reveal_bit_length(p);
-    const size_t q_bits = reveal_bit_length(q);
+    const size_t p_bits = declassify_bit_length(p);
+    const size_t q_bits = declassify_bit_length(q);
     if (p_bits < 2 || q_bits < 2) {
         return CTP_RSA_PRIME_SIZE;
     }
@@ -73,15 +76,16 @@ static ctp_rsa_status set_halves(ring half[HALVES], const number p, const number
 }
 
 static ctp_rsa_status set_public_key(ctp_rsa_public_key *key, const number n) {
-    const size_t bits = reveal_bit_length(n);
+    const size_t bits = declassify_bit_length(n);
     RETURN_ON_FAILURE(check_modulus(n, bits));
     *key = (ctp_rsa_public_key){.bits = bits, .bytes = (bits + 7) / 8};
     store(key->n, key->bytes, n);
     return CTP_RSA_OK;
 }
 
-/* Elliptic curves find a short prime, and Fermat's method finds close ones. The bound on sizes
- * admits the keys of python-rsa, which are uneven on purpose. That on distance is FIPS 186-5's. */
+/* Refuses primes that make n easy to factor: the elliptic curve method (ECM) finds a short one, and
+ * Fermat's method finds close ones. The bound on sizes admits the keys of python-rsa, which are
+ * uneven on purpose. The bound on distance is that of FIPS 186-5. */
 CTP_OUT_OF_LINE ctp_rsa_status check_spacing(const ring half[HALVES], size_t modulus_bits) {
     const size_t sum = half[P].bits + half[Q].bits, count = half[P].count;
     if (2 * larger(half[P].bits, half[Q].bits) - sum > sum / 16) {
@@ -91,7 +95,7 @@ CTP_OUT_OF_LINE ctp_rsa_status check_spacing(const ring half[HALVES], size_t mod
     subtract(opposite, half[Q].m, half[P].m, count);
     copy_if(subtract(distance, half[P].m, half[Q].m, count), distance, opposite, count);
     shift_right_if(1, distance, count, modulus_bits / 2 - 100);
-    return reveal(is_word(distance, 0, count)) ? CTP_RSA_PRIMES_CLOSE : CTP_RSA_OK;
+    return declassify(is_word(distance, 0, count)) ? CTP_RSA_PRIMES_CLOSE : CTP_RSA_OK;
 }
 
 CTP_OUT_OF_LINE ctp_rsa_status set_key(ctp_rsa_key *key, const number p, const number q) {
@@ -108,7 +112,7 @@ CTP_OUT_OF_LINE ctp_rsa_status set_key(ctp_rsa_key *key, const number p, const n
 
     number q_inverse = {0};
     residue(q_inverse, q, half[Q].count, &half[P]);
-    if (!reveal(invert(q_inverse, q_inverse, &half[P]))) {
+    if (!declassify(invert(q_inverse, q_inverse, &half[P]))) {
         return CTP_RSA_PRIMES_NOT_COPRIME;
     }
     RETURN_ON_FAILURE(check_spacing(half, public_key.bits));
@@ -125,7 +129,7 @@ CTP_OUT_OF_LINE ctp_rsa_status set_key(ctp_rsa_key *key, const number p, const n
 static size_t load_group_order(number order, const ctp_rsa_key *key, int which) {
     load(order, which == P ? key->p : key->q, sizeof key->p);
     order[0] &= ~(word)1;
-    return words_for(larger(reveal_bit_length(order), 1));
+    return words_for(larger(declassify_bit_length(order), 1));
 }
 
 ctp_rsa_status CTP_WORD_IMPL(ctp_rsa_key_from_primes)(ctp_rsa_key *key, const uint8_t *p,
@@ -148,7 +152,7 @@ ctp_rsa_status CTP_WORD_IMPL(ctp_rsa_derive)(ctp_rsa_exponents *exponents, const
         const size_t count = load_group_order(order, key, i);
         exist &= invert_modulo_even(d[i], &modulo_e, order, count);
     }
-    if (!reveal(exist)) {
+    if (!declassify(exist)) {
         return CTP_RSA_EXPONENT_NO_INVERSE;
     }
     store(exponents->dp, sizeof exponents->dp, d[P]);
@@ -173,7 +177,7 @@ ctp_rsa_status CTP_WORD_IMPL(ctp_rsa_check_exponent)(const ctp_rsa_key *key,
         load(expected, i == P ? exponents->dp : exponents->dq, sizeof exponents->dp);
         agree &= is_equal(remainder, expected, MAX_WORDS);
     }
-    return reveal(agree) ? CTP_RSA_OK : CTP_RSA_EXPONENT_MISMATCH;
+    return declassify(agree) ? CTP_RSA_OK : CTP_RSA_EXPONENT_MISMATCH;
 }
 
 #endif

@@ -1,4 +1,5 @@
-/* Loading a public key, with the tests of its modulus in NIST SP 800-89. All here is public. */
+/* Loads a public key, and validates its modulus as in NIST SP 800-89: no small factor, no perfect
+ * power, and not prime. Everything here is public. */
 #ifndef CTPERF_RSA_MODULUS_H
 #define CTPERF_RSA_MODULUS_H
 
@@ -17,7 +18,7 @@ CTP_INLINE word scaled_residue(const word *x, size_t count, word divisor) {
     const word factor = negated_inverse(divisor);
     word carry = 0;
     for (size_t i = 0; i < count; i++) {
-        carry = absorb(carry, x[i], divisor, factor);
+        carry = redc_step(carry, x[i], divisor, factor);
     }
     return carry;
 }
@@ -50,7 +51,7 @@ CTP_OUT_OF_LINE int is_root_of_unity(const word *x, size_t count, word j, word q
     word powers[] = {1, 1};
     while (j-- > 0) {
         for (int i = 0; i < 2; i++) {
-            powers[i] = absorb(0, powers[i] * bases[i], q, factor);
+            powers[i] = redc_step(0, powers[i] * bases[i], q, factor);
         }
     }
     return powers[0] == powers[1];
@@ -93,7 +94,7 @@ CTP_OUT_OF_LINE int passes_fermat(const ring *n) {
     from_montgomery(x, n->r_squared, n);
     for (size_t bit = n->bits; bit-- > 0;) {
         montgomery_multiply(x, x, x, n);
-        if (n->m[bit / WORD_BITS] >> bit % WORD_BITS & 1) {
+        if (n->m[bit / WORD_BITS] >> (bit % WORD_BITS) & 1) {
             shift_in_modulo(x, 0, n->m, n->count);
         }
     }
@@ -107,7 +108,7 @@ ctp_rsa_status CTP_WORD_IMPL(ctp_rsa_public_key_from_bytes)(ctp_rsa_public_key *
     if (!load(value, n, length)) {
         return CTP_RSA_TOO_LONG;
     }
-    const size_t bits = reveal_bit_length(value);
+    const size_t bits = declassify_bit_length(value);
     RETURN_ON_FAILURE(check_modulus(value, bits));
     ring r;
     set_ring(&r, value, bits, words_for(bits));

@@ -1,4 +1,4 @@
-/* The operations that exist once for each size of word. The includer defines OPERATION. */
+/* Lists the functions of <ctperf/rsa.h>, as an X-macro: the includer defines OPERATION. */
 #include <ctperf/rsa.h>
 
 /* clang-format off */

@@ -1,5 +1,6 @@
-/* Testing and finding primes. Only a verdict of "composite" ends anything early, and candidates are
- * independent, so the time spent on those that fail says nothing of the one that is kept. */
+/* The Miller-Rabin test, and the search for primes and safe primes. Only a verdict of "composite"
+ * ends anything early. Candidates are independent, so the time spent on those that fail says
+ * nothing of the one that is kept. */
 #ifndef CTPERF_RSA_PRIMES_H
 #define CTPERF_RSA_PRIMES_H
 
@@ -35,18 +36,18 @@ CTP_OUT_OF_LINE int passes_miller_rabin(const number m, unsigned rounds, random_
                                         ctp_bignum_scratch *scratch) {
     ring r;
     if (!set_ring_if_odd(&r, m)) {
-        return (int)reveal(is_word(m, 2, MAX_WORDS));
+        return (int)declassify(is_word(m, 2, MAX_WORDS));
     }
     number odd, minus_one, x;
     copy(odd, m, r.count);
     odd[0] ^= 1;
     const size_t squarings =
-        reveal(is_word(odd, 0, SQUARING_RUN / WORD_BITS)) ? r.bits : SQUARING_RUN;
+        declassify(is_word(odd, 0, SQUARING_RUN / WORD_BITS)) ? r.bits : SQUARING_RUN;
     to_montgomery(minus_one, odd, &r);
     make_odd(odd, r.count);
     for (unsigned round = 0; round < larger(rounds, 1); round++) {
         draw_residue(x, &r, stream);
-        x[0] |= is_word(x, 0, r.count) << 1; /* 0 would condemn a prime */
+        x[0] |= is_word(x, 0, r.count) << 1; /* the base 0 would reject a prime */
         power(&(power_job){x, odd, &r}, 1, r.bits, SECRET_EXPONENT, scratch);
         word passes = is_word(x, 1, r.count);
         to_montgomery(x, x, &r);
@@ -54,7 +55,7 @@ CTP_OUT_OF_LINE int passes_miller_rabin(const number m, unsigned rounds, random_
             passes |= is_equal(x, minus_one, r.count);
             montgomery_multiply(x, x, x, &r);
         }
-        if (!reveal(passes)) {
+        if (!declassify(passes)) {
             return 0;
         }
     }
@@ -75,7 +76,7 @@ static ctp_rsa_status test_prime(const number p, int safe, unsigned rounds, rand
 
 /* Whether the sieve has struck out an odd number. */
 CTP_INLINE int is_marked(const uint8_t *composite, word odd) {
-    return composite[odd / 16] >> odd / 2 % 8 & 1;
+    return composite[odd / 16] >> (odd / 2 % 8) & 1;
 }
 
 /* Eratosthenes, in limit / 16 bytes: bit i is set if 2i + 1 is composite. */
@@ -87,14 +88,14 @@ CTP_OUT_OF_LINE void mark_composites(uint8_t *composite, unsigned limit) {
         }
         for (unsigned i = factor * factor / 2; i < limit / 2; i += factor) {
             CTP_BARRIER(unsigned, i); /* or a compiler may divide to count the turns */
-            composite[i / 8] |= (uint8_t)(1 << i % 8);
+            composite[i / 8] |= (uint8_t)(1 << (i % 8));
         }
     }
 }
 
 /* One word of a Montgomery reduction by a small odd divisor. The carry stays at most the divisor,
  * and at the end is a multiple of it exactly if the whole integer is. */
-CTP_INLINE word absorb(word carry, word next, word divisor, word factor) {
+CTP_INLINE word redc_step(word carry, word next, word divisor, word factor) {
     const wide sum = (wide)carry + next;
     const word multiple = (word)sum * factor;
     return (word)((sum + (wide)multiple * divisor) >> WORD_BITS);
@@ -108,14 +109,14 @@ CTP_OUT_OF_LINE int survives_sieve(const word *p, size_t count, int safe,
             continue;
         }
         const word factor = negated_inverse(divisor);
-        word own = absorb(0, p[0], divisor, factor);
-        word other = absorb(0, p[0] ^ (word)safe, divisor, factor);
+        word own = redc_step(0, p[0], divisor, factor);
+        word other = redc_step(0, p[0] ^ (word)safe, divisor, factor);
         for (size_t i = 1; i < count; i++) {
-            own = absorb(own, p[i], divisor, factor);
-            other = absorb(other, p[i], divisor, factor);
+            own = redc_step(own, p[i], divisor, factor);
+            other = redc_step(other, p[i], divisor, factor);
         }
         /* Neither integer is 0, so neither is its carry. */
-        if (reveal(is_zero(own ^ divisor) | is_zero(other ^ divisor))) {
+        if (declassify(is_zero(own ^ divisor) | is_zero(other ^ divisor))) {
             return 0;
         }
     }
@@ -128,7 +129,7 @@ static void draw_candidate(number p, size_t bits, int safe, random_stream *strea
     draw(p, count, stream);
     shift_right_if(1, p, count, count * WORD_BITS - bits);
     for (size_t bit = bits - 2; bit < bits; bit++) {
-        p[bit / WORD_BITS] |= (word)1 << bit % WORD_BITS;
+        p[bit / WORD_BITS] |= (word)1 << (bit % WORD_BITS);
     }
     p[0] |= safe ? 3 : 1;
 }
@@ -169,7 +170,7 @@ ctp_rsa_status CTP_WORD_IMPL(ctp_rsa_search_prime)(uint8_t *prime, size_t bits, 
     copy(order, p, MAX_WORDS);
     order[0] ^= 1;
     residue(order, order, words_for(bits), &modulo_e);
-    if (!reveal(invert(order, order, &modulo_e))) {
+    if (!declassify(invert(order, order, &modulo_e))) {
         return CTP_RSA_TRY_AGAIN;
     }
     store(prime, (bits + 7) / 8, p);

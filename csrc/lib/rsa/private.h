@@ -1,5 +1,6 @@
-/* The private operation, and the check that stands between it and the caller.
- * docs/rsa-core.md argues that no single fault gets past the check. */
+/* RSA's private operation by the CRT, with optional base blinding. The result is checked with the
+ * public exponent before it is released, against fault (Bellcore) attacks. docs/rsa-core.md argues
+ * that no single fault gets past the check. */
 #ifndef CTPERF_RSA_PRIVATE_H
 #define CTPERF_RSA_PRIVATE_H
 
@@ -138,7 +139,7 @@ CTP_OUT_OF_LINE ctp_rsa_status check_root(const uint8_t *root, const uint8_t *in
     for (int i = 0; i < HALVES; i++) {
         right &= is_equal(x[i], expected[i], half[i].count);
     }
-    return reveal(right) ? CTP_RSA_OK : CTP_RSA_FAULT;
+    return declassify(right) ? CTP_RSA_OK : CTP_RSA_FAULT;
 }
 
 CTP_OUT_OF_LINE ctp_rsa_status check_range(const uint8_t *in, const ctp_rsa_public_key *key) {

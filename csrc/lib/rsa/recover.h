@@ -1,6 +1,9 @@
-/* Factoring n with e and d. Since ed - 1 = 2^s odd is a multiple of every order, squaring g^odd
- * leads to 1. For at least half of all g, the value before is a root of 1 other than -1, and its
- * two neighbours share one prime each with n. */
+/* Recovers p and q from n, e and d, by the probabilistic method of NIST SP 800-56B, appendix C.
+ *
+ * Write ed - 1 = 2^s odd. That is a multiple of the order of every g, so repeated squaring takes
+ * g^odd to 1. For at least half of all g, the last value x before 1 is not -1. Then gcd(x - 1, n)
+ * and gcd(x + 1, n) are the two primes.
+ */
 #ifndef CTPERF_RSA_RECOVER_H
 #define CTPERF_RSA_RECOVER_H
 
@@ -19,7 +22,7 @@ CTP_OUT_OF_LINE int find_root_of_one(word *x, const word *one, const ring *n) {
             found = is_equal(next, one, n->count);
             copy_if(found ^ 1, x, next, n->count);
         }
-        if (reveal(found)) {
+        if (declassify(found)) {
             return 1;
         }
     }
@@ -41,7 +44,7 @@ CTP_OUT_OF_LINE ctp_rsa_status factor_modulus(number p, number q, const ring *n,
         }
         subtract_modulo(p, x, one, n);
         add_modulo(q, x, one, n);
-        if (!reveal(is_word(p, 0, n->count) | is_word(q, 0, n->count))) {
+        if (!declassify(is_word(p, 0, n->count) | is_word(q, 0, n->count))) {
             extended_gcd(p, x, p, n);
             extended_gcd(q, x, q, n);
             const word swap = is_below(p, q, n->count);

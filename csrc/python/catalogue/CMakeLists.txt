@@ -13,7 +13,7 @@ endif()
 # A plain shared library, so that Valgrind and the tracer can load it without Python.
 add_library(ctperf_catalogue MODULE ${entries})
 target_link_libraries(ctperf_catalogue PRIVATE ctperf)
-target_include_directories(ctperf_catalogue PRIVATE ${PROJECT_SOURCE_DIR}/csrc/lib)
+target_include_directories(ctperf_catalogue PRIVATE ${PROJECT_SOURCE_DIR}/csrc/lib ${CTPERF_GENERATED})
 set_target_properties(ctperf_catalogue PROPERTIES C_VISIBILITY_PRESET hidden SUFFIX .so)
 if(NOT APPLE)
     # Calls stay inside this copy of the library, and none is resolved during an audit.

@@ -1,3 +1,4 @@
+/* Catalogue entries for <ctperf/bignum.h>. entry.h explains what an entry is. */
 #include "entry.h"
 
 #include <ctperf/bignum.h>

@@ -1,3 +1,4 @@
+/* Catalogue entries for AES, Salsa20, UMAC and XOR. entry.h explains what an entry is. */
 /* The lengths are chosen to reach every loop and tail of every implementation. */
 #include "entry.h"
 

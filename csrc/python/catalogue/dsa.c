@@ -1,3 +1,4 @@
+/* Catalogue entries for DSA. entry.h explains what an entry is. */
 #include "entry.h"
 
 #include <ctperf/dsa.h>

@@ -1,3 +1,4 @@
+/* Catalogue entries for Ed25519 and X25519. entry.h explains what an entry is. */
 #include "entry.h"
 
 #include <ctperf/ed25519.h>

@@ -1,4 +1,4 @@
-/* The one signature that audits and benchmarks call.
+/* An entry wraps one operation of the library in the signature that all audits and benchmarks call.
  *
  * Any bytes are a valid secret. An entry never looks at what it computes: even a returned bit goes
  * to out. ctperf/catalogue/ gives each entry's sizes and a valid public input.
@@ -17,7 +17,7 @@
 
 typedef void catalogue_entry(BUFFERS, int backend);
 
-/* Traps if the build lacks the back end: a verdict on another one would be a lie. */
+/* Selects the back end. Traps if the build lacks it, rather than let an audit test another. */
 void catalogue_use_backend(int backend);
 
 /* Defines entry_<name>, which runs the block that follows on the given back end. */

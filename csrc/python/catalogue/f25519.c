@@ -1,3 +1,4 @@
+/* Catalogue entries for Curve25519's field and scalars. entry.h explains what an entry is. */
 /* Field elements and scalars come and go as 32 little-endian bytes each. */
 #include "ec/curve25519/chain.h"
 #include "entry.h"

@@ -1,3 +1,5 @@
+/* Catalogue entries for hashing to Curve25519, and the message expanders. entry.h explains what an
+ * entry is. */
 #include "entry.h"
 
 #include <ctperf/expand.h>

@@ -1,3 +1,4 @@
+/* Catalogue entries for the hashes, HMAC and HKDF. entry.h explains what an entry is. */
 #include "entry.h"
 
 #include <ctperf/hmac.h>

@@ -1,4 +1,5 @@
-/* The loop that benchmarks time, the same for the library and for its peers. */
+/* The loop that benchmarks time. The library and the implementations compared with it all use this
+ * one. */
 #include "entry.h"
 
 /* Call the entry on count inputs in turn. The sizes are those of one call's buffers. */

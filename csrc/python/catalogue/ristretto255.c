@@ -1,3 +1,4 @@
+/* Catalogue entries for ristretto255. entry.h explains what an entry is. */
 /* A secret element is derived from 64 bytes, since most 32-byte strings encode none. */
 #include "entry.h"
 

@@ -1,3 +1,4 @@
+/* Catalogue entries for RSA's message encodings. entry.h explains what an entry is. */
 #include "entry.h"
 
 #include <ctperf/rsa_encoding.h>

@@ -1,3 +1,4 @@
+/* Catalogue entries for SHA-512. entry.h explains what an entry is. */
 #include "entry.h"
 
 #include <ctperf/sha512.h>

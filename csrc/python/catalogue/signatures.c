@@ -1,3 +1,4 @@
+/* Catalogue entries for ECDSA on whole messages. entry.h explains what an entry is. */
 #include "entry.h"
 
 #include <ctperf/built_curves.h>

@@ -17,13 +17,14 @@ from ctperf import InvalidInput
 from ctperf.crypto import backends
 from ctperf.reference import embedded
 from support import published
+from support.cpu import or_skipped
 from support.curve_objects import built
 from support.implementations import IMPLEMENTATIONS
 
 both = pytest.mark.parametrize("name", embedded.GROUPS)
 
 
-@pytest.fixture(params=IMPLEMENTATIONS, autouse=True, scope="module")
+@pytest.fixture(params=or_skipped(IMPLEMENTATIONS, also=["adx"]), autouse=True, scope="module")
 def implementation(request):
     with backends.using(request.param):
         yield

@@ -19,10 +19,11 @@ from ctperf import Error, InvalidInput, InvalidSignature
 from ctperf._core import ffi
 from ctperf.crypto import _memory, backends, ciphers
 from support.arguments import Liar, strange_arguments
+from support.cpu import or_skipped
 
 KEY, NONCE, BLOCK = bytes(range(16)), bytes(8), bytes(16)
 
-each_backend = pytest.mark.parametrize("name", backends.available())
+each_backend = pytest.mark.parametrize("name", or_skipped(backends.available()))
 some = settings(max_examples=40)
 
 

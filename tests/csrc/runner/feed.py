@@ -30,7 +30,7 @@ def _subject_of(name):
 def cases(sources, backend):
     for subject in SUBJECTS:
         if hasattr(subject, "standalone"):
-            yield from subject.standalone(backend)
+            yield from subject.standalone(backend.removesuffix("-ifma"))
     for source in sources:
         for name, suite in suites.load(source).items():
             if not name.startswith(("f25519_", "worst_")):
@@ -77,7 +77,9 @@ def main(runner, *, label="", most=None):
         sys.exit("the runner lists no back end")
     curves = subprocess.check_output([*runner, "curves"], text=True).split()
     # The curves' cases run once on each implementation, which several back ends may share.
-    distinct = one_per_implementation(backends)
+    distinct = one_per_implementation(name for name in backends if name != "adx-ifma")
+    if "adx" in backends and "adx-ifma" not in backends:
+        print(f"{label}adx-ifma: skipped, as this CPU lacks AVX-512 IFMA")
 
     def check(backend, rows):
         rows = _sample(rows, most) if most else rows

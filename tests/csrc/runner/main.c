@@ -4,6 +4,8 @@
  *   ctperf_check curves       lists the curves of this build
  *   ctperf_check BACKEND      checks the cases on standard input
  *
+ * "adx" keeps to MULX here, and "adx-ifma" is the same back end with AVX-512 IFMA allowed.
+ *
  * A case is one line, "operation input... expected", in hex, with "-" for no bytes.
  * Exit status: 0 if every case passes, 1 if one fails, 2 if the input is malformed or empty.
  */
@@ -140,6 +142,14 @@ int main(int argc, char **argv) {
             puts(ctp_curve_at(i)->name);
         return 0;
     }
+    const int has_ifma = ctp_backend_available(CTP_BACKEND_ADX) && ctp_backend_allow_ifma(1);
+    if (argc == 1 && has_ifma)
+        puts("adx-ifma");
+    if (argc == 2 && has_ifma && strcmp(argv[1], "adx-ifma") == 0) {
+        ctp_backend_select(CTP_BACKEND_ADX);
+        return check_input();
+    }
+    ctp_backend_allow_ifma(0);
     for (int number = 0; number < CTP_BACKEND_COUNT; number++) {
         ctp_backend backend = (ctp_backend)number;
         if (argc == 1 && ctp_backend_available(backend))

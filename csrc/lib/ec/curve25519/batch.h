@@ -1,4 +1,5 @@
-/* Ed25519 batch verification: one sum of all the claims, each with a random 128-bit weight. */
+/* Ed25519 batch verification. It multiplies the equation of each signature by a random 128-bit
+ * weight, and checks their sum with one multi-scalar multiplication. Variable time. */
 #ifndef CURVE25519_BATCH_H
 #define CURVE25519_BATCH_H
 
@@ -39,8 +40,8 @@ static int verify_chunk_vartime(const ctp_ed25519_signed_message *chunk, size_t 
                                 term *terms) {
     sc s_sum = SC_ZERO;
     for (size_t i = 0; i < count; i++) {
-        claim c;
-        if (!read_claim_vartime(&c, &chunk[i], domain)) {
+        decoded_signature c;
+        if (!decode_signature_vartime(&c, &chunk[i], domain)) {
             return 0;
         }
         sc weight;

@@ -1,4 +1,4 @@
-/* For benchmarks: products as the library's own loops make them, with one choice of back end. */
+/* A chain of field multiplications for benchmarks, which pays for dispatch only once. */
 #ifndef CURVE25519_CHAIN_H
 #define CURVE25519_CHAIN_H
 

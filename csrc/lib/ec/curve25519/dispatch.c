@@ -1,4 +1,5 @@
-/* The public Curve25519 functions. */
+/* Defines the public Curve25519 functions, which call the implementation for the current back end.
+ */
 #include "common/dispatch.h"
 
 #define PROCEDURE CTP_DISPATCH_PROCEDURE

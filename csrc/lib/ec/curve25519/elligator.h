@@ -1,4 +1,5 @@
-/* Hashing to edwards25519 and curve25519 (RFC 9380, section 8.5). All of it is constant time. */
+/* Hashing to edwards25519 and curve25519 with Elligator 2 (RFC 9380, section 8.5), in constant
+ * time. */
 #ifndef CURVE25519_ELLIGATOR_H
 #define CURVE25519_ELLIGATOR_H
 

@@ -1,4 +1,5 @@
-/* What the field of p = 2^255 - 19 needs beyond its generated code. All of it is constant time. */
+/* Comparisons, signs, inversion and square roots modulo p = 2^255 - 19, on top of the generated
+ * arithmetic. All of it is constant time. */
 #ifndef CURVE25519_FIELD_H
 #define CURVE25519_FIELD_H
 

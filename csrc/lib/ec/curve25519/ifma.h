@@ -1,5 +1,5 @@
-/* "adx" has a second implementation of verification and the ladder, with its points in IFMA's
- * lanes. */
+/* On a CPU with AVX-512 IFMA, the back end "adx" forwards X25519 and Ed25519 verification to a
+ * second implementation, which keeps each point in four vector lanes. */
 #ifndef CURVE25519_IFMA_H
 #define CURVE25519_IFMA_H
 

@@ -1,4 +1,4 @@
-/* All of Curve25519 on one back end, as one translation unit of static functions. */
+/* All of Curve25519 as one translation unit, which is compiled once for each implementation. */
 #include "common/dispatch.h"
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): these arguments are types and parameter lists. */

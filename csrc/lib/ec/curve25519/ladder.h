@@ -1,4 +1,4 @@
-/* X25519 (RFC 7748, section 5). */
+/* X25519 by the Montgomery ladder (RFC 7748, section 5), in constant time. */
 #ifndef CURVE25519_LADDER_H
 #define CURVE25519_LADDER_H
 
@@ -24,8 +24,9 @@ typedef ladder ladder_points;
 typedef fe ladder_base;
 #endif
 
-/* A step leaves the doubled point first, whichever it was: only a change of bit swaps. */
-CTP_INLINE void climb(ladder_points *r, const ladder_base *base, const uint8_t k[32]) {
+/* The ladder. Each step leaves the doubled point first, so the points swap only when the bit
+ * changes. */
+CTP_INLINE void run_ladder(ladder_points *r, const ladder_base *base, const uint8_t k[32]) {
     word previous = 0;
     for (int i = 254; i >= 0; i--) {
         const word bit = k[i >> 3] >> (i & 7) & 1;
@@ -42,11 +43,11 @@ static void ladder_mul(fe *x, fe *z, const fe *u, const uint8_t k[32]) {
     fe unused;
     fe4_pack(&r, (const fe *[]){&FE_ZERO, &FE_ONE, &FE_ONE, u});
     fe4_pack(&base, (const fe *[]){&FE_ONE, &FE_ONE, u, &FE_ONE});
-    climb(&r, &base, k);
+    run_ladder(&r, &base, k);
     fe4_unpack((fe *[]){z, x, &unused, &unused}, &r);
 #else
     ladder r = {.doubled_x = FE_ONE, .doubled_z = FE_ZERO, .sum_x = *u, .sum_z = FE_ONE};
-    climb(&r, u, k);
+    run_ladder(&r, u, k);
     *x = r.doubled_x;
     *z = r.doubled_z;
 #endif

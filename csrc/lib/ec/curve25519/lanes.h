@@ -1,5 +1,6 @@
-/* Some implementations keep a point in four lanes, and everything else in words. These are the ways
- * between the two, through canonical words. All of it is constant time. */
+/* The AVX2 and IFMA implementations keep the four coordinates of a point in four vector lanes. This
+ * converts between that form and ordinary field elements, through canonical words. All of it is
+ * constant time. */
 #ifndef CURVE25519_LANES_H
 #define CURVE25519_LANES_H
 

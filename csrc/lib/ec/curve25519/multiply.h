@@ -1,7 +1,10 @@
-/* Multiplying by a secret scalar, in constant time.
+/* Constant-time scalar multiplication on edwards25519, by fixed windows of signed odd digits.
  *
  * The scalar is rewritten modulo l in digits that are all odd, of either sign. So no digit is zero,
- * a window of w bits needs only 2^(w - 1) table rows, and no carry passes between digits.
+ * a window of w bits needs only 2^(w - 1) table rows, and no carry passes between digits. For two
+ * windows of 3 bits, k = 45 gives (45 + 63) / 2 = 54, whose windows 6 and 6 both stand for 2 * 6 -
+ * 7 = 5; and 5 * 8 + 5 = 45. This is the recoding of Hamburg's signed comb (ePrint 2012/309), which
+ * weierstrass/comb.h explains.
  */
 #ifndef CURVE25519_MULTIPLY_H
 #define CURVE25519_MULTIPLY_H

@@ -1,8 +1,9 @@
-/* Sums of multiples of public points, by Straus's method on non-adjacent forms. */
+/* Variable-time multi-scalar multiplication on edwards25519, for verification: Straus's method, in
+ * which all terms share their doublings, on wNAF digits. */
 #ifndef CURVE25519_MULTIPLY_VARTIME_H
 #define CURVE25519_MULTIPLY_VARTIME_H
 
-#include "common/naf.h"
+#include "common/wnaf.h"
 #include "points.h"
 #include "scalar.h"
 
@@ -21,9 +22,9 @@ typedef struct {
 
 /* Recode an integer below 2^253, or its negative. */
 static void naf_vartime(naf *out, const word *integer, int words, int width, word negate) {
-    naf_walk walk = {.integer = integer, .bits = words * WORD_BITS, .width = width};
+    wnaf_iterator walk = {.integer = integer, .bits = words * WORD_BITS, .width = width};
     memset(out, 0, sizeof *out);
-    while (naf_step_vartime(&walk)) {
+    while (wnaf_next_vartime(&walk)) {
         out->digit[walk.position] = (int8_t)(negate ? -walk.digit : walk.digit);
         out->length = walk.position + 1;
     }

@@ -1,4 +1,5 @@
-/* The operations that exist once for each back end. The includer defines PROCEDURE and FUNCTION. */
+/* Lists the Curve25519 functions that every back end implements, and whether the stack is wiped
+ * after each. It is an X-macro: the includer defines PROCEDURE and FUNCTION. */
 #include "chain.h"
 
 #include <ctperf/ed25519.h>
@@ -9,21 +10,21 @@
 #include <ctperf/x25519.h>
 
 /* clang-format off */
-PROCEDURE(CTP_KEEP, ctp_f25519_from_bytes, (ctp_f25519 *out, const uint8_t in[32]), (out, in))
-PROCEDURE(CTP_KEEP, ctp_f25519_to_bytes, (uint8_t out[32], const ctp_f25519 *a), (out, a))
-PROCEDURE(CTP_KEEP, ctp_f25519_add,
+PROCEDURE(CTP_NO_WIPE, ctp_f25519_from_bytes, (ctp_f25519 *out, const uint8_t in[32]), (out, in))
+PROCEDURE(CTP_NO_WIPE, ctp_f25519_to_bytes, (uint8_t out[32], const ctp_f25519 *a), (out, a))
+PROCEDURE(CTP_NO_WIPE, ctp_f25519_add,
           (ctp_f25519 *out, const ctp_f25519 *a, const ctp_f25519 *b), (out, a, b))
-PROCEDURE(CTP_KEEP, ctp_f25519_sub,
+PROCEDURE(CTP_NO_WIPE, ctp_f25519_sub,
           (ctp_f25519 *out, const ctp_f25519 *a, const ctp_f25519 *b), (out, a, b))
-PROCEDURE(CTP_KEEP, ctp_f25519_mul,
+PROCEDURE(CTP_NO_WIPE, ctp_f25519_mul,
           (ctp_f25519 *out, const ctp_f25519 *a, const ctp_f25519 *b), (out, a, b))
-PROCEDURE(CTP_KEEP, ctp_f25519_mul_chain,
+PROCEDURE(CTP_NO_WIPE, ctp_f25519_mul_chain,
           (ctp_f25519 *out, const ctp_f25519 *b, size_t count), (out, b, count))
-PROCEDURE(CTP_KEEP, ctp_f25519_neg, (ctp_f25519 *out, const ctp_f25519 *a), (out, a))
-PROCEDURE(CTP_KEEP, ctp_f25519_sqr, (ctp_f25519 *out, const ctp_f25519 *a), (out, a))
-PROCEDURE(CTP_KEEP, ctp_f25519_reduce, (ctp_f25519 *out, const ctp_f25519 *a), (out, a))
-PROCEDURE(CTP_KEEP, ctp_f25519_inv, (ctp_f25519 *out, const ctp_f25519 *a), (out, a))
-FUNCTION(CTP_KEEP, int, ctp_f25519_sqrt_ratio,
+PROCEDURE(CTP_NO_WIPE, ctp_f25519_neg, (ctp_f25519 *out, const ctp_f25519 *a), (out, a))
+PROCEDURE(CTP_NO_WIPE, ctp_f25519_sqr, (ctp_f25519 *out, const ctp_f25519 *a), (out, a))
+PROCEDURE(CTP_NO_WIPE, ctp_f25519_reduce, (ctp_f25519 *out, const ctp_f25519 *a), (out, a))
+PROCEDURE(CTP_NO_WIPE, ctp_f25519_inv, (ctp_f25519 *out, const ctp_f25519 *a), (out, a))
+FUNCTION(CTP_NO_WIPE, int, ctp_f25519_sqrt_ratio,
          (ctp_f25519 *out, const ctp_f25519 *u, const ctp_f25519 *v), (out, u, v))
 
 PROCEDURE(CTP_WIPE, ctp_scalar25519_reduce, (uint8_t out[32], const uint8_t wide[64]), (out, wide))
@@ -31,7 +32,7 @@ PROCEDURE(CTP_WIPE, ctp_scalar25519_muladd,
           (uint8_t out[32], const uint8_t a[32], const uint8_t b[32], const uint8_t c[32]),
           (out, a, b, c))
 PROCEDURE(CTP_WIPE, ctp_scalar25519_inv, (uint8_t out[32], const uint8_t a[32]), (out, a))
-FUNCTION(CTP_KEEP, int, ctp_scalar25519_split_vartime,
+FUNCTION(CTP_NO_WIPE, int, ctp_scalar25519_split_vartime,
          (uint8_t numerator[32], uint8_t denominator[32], const uint8_t k[32]),
          (numerator, denominator, k))
 
@@ -40,13 +41,13 @@ PROCEDURE(CTP_WIPE, ctp_ed25519_sign,
           (uint8_t signature[64], const ctp_ed25519_key *key, const ctp_ed25519_domain *domain,
            const uint8_t *message, size_t length),
           (signature, key, domain, message, length))
-FUNCTION(CTP_KEEP, int, ctp_ed25519_is_point_vartime, (const uint8_t encoding[32]), (encoding))
-FUNCTION(CTP_KEEP, int, ctp_ed25519_verify_any_order_vartime,
+FUNCTION(CTP_NO_WIPE, int, ctp_ed25519_is_point_vartime, (const uint8_t encoding[32]), (encoding))
+FUNCTION(CTP_NO_WIPE, int, ctp_ed25519_verify_any_order_vartime,
          (const uint8_t signature[64], const uint8_t public_key[32],
           const ctp_ed25519_domain *domain, const uint8_t *message, size_t length),
          (signature, public_key, domain, message, length))
-FUNCTION(CTP_KEEP, size_t, ctp_ed25519_batch_scratch_bytes, (size_t count), (count))
-FUNCTION(CTP_KEEP, int, ctp_ed25519_verify_batch_any_order_vartime,
+FUNCTION(CTP_NO_WIPE, size_t, ctp_ed25519_batch_scratch_bytes, (size_t count), (count))
+FUNCTION(CTP_NO_WIPE, int, ctp_ed25519_verify_batch_any_order_vartime,
          (const ctp_ed25519_signed_message *batch, size_t count, const ctp_ed25519_domain *domain,
           const uint8_t entropy[32], void *scratch),
          (batch, count, domain, entropy, scratch))

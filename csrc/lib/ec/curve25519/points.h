@@ -1,4 +1,5 @@
-/* Points of edwards25519 beyond the generated formulas: encodings and tables of multiples. */
+/* Encoding, decoding and tables of odd multiples for points of edwards25519. Addition and doubling
+ * are generated. */
 #ifndef CURVE25519_POINTS_H
 #define CURVE25519_POINTS_H
 
@@ -52,7 +53,7 @@ static word begin_decoding(partial_point *out, fe *radicand, const uint8_t encod
     return canonical;
 }
 
-/* Returns 0 if there is no such x. Zero has no odd twin. */
+/* Returns 0 if there is no such x, or if x is zero and the sign bit is set. */
 static word finish_decoding(extended *out, const partial_point *partial, const fe *power) {
     fe x;
     const word on_curve = fe_root_from_power(&x, &partial->u, &partial->v, power);
@@ -61,7 +62,8 @@ static word finish_decoding(extended *out, const partial_point *partial, const f
     return on_curve & (1 ^ (fe_is_zero(&x) & partial->odd));
 }
 
-/* Two at once take far less than twice as long, since one root is a single dependent chain. */
+/* Decodes two points. One square root is a single chain of dependent products, so two interleaved
+ * ones take far less than twice as long. */
 static word point_decode_two(extended out[2], const uint8_t first[32], const uint8_t second[32]) {
     partial_point partial[2];
     pair roots;

@@ -1,4 +1,4 @@
-/* <ctperf/f25519.h>: the field on the limbs of this back end. */
+/* Implements <ctperf/f25519.h>, which exposes the generated field arithmetic on raw limbs. */
 #ifndef CURVE25519_RAW_LIMBS_H
 #define CURVE25519_RAW_LIMBS_H
 

@@ -1,4 +1,5 @@
-/* Integers modulo the group order l, beyond their generated code. All of it is constant time. */
+/* Implements <ctperf/scalar25519.h>: integers modulo the group order l, on top of their generated
+ * arithmetic. All of it is constant time. */
 #ifndef CURVE25519_SCALAR_H
 #define CURVE25519_SCALAR_H
 

@@ -1,6 +1,7 @@
 /* Ed25519 verification that refuses public keys of small order.
  *
- * The equation is multiplied by 8, which removes such a key from it, and with the key the message.
+ * Verification multiplies its equation by 8, which turns such a key into the identity. The message
+ * then drops out too, so one signature would be valid for every message.
  */
 #include <ctperf/ed25519.h>
 

@@ -1,8 +1,19 @@
-/* Writing a public scalar as a fraction of two half-size integers, in variable time.
+/* Writes a public scalar k as a fraction r/t modulo l, where r and t have half its bits. verify.h
+ * uses this to halve its doublings. Variable time.
  *
- * The pairs (r, t) with r = +-t k (mod l) form a lattice. Euclid's algorithm on (l, 0) and (k, 1)
- * reduces its basis, and half way there both r and t are near the square root of l. As in Lehmer's
- * method, most quotients are found from the top words alone.
+ * The trick is from Antipa, Brown, Gallant, Lambert, Struik and Vanstone, "Accelerated verification
+ * of ECDSA signatures" (SAC 2005). Pornin applied it to EdDSA in "Optimized lattice basis reduction
+ * in dimension 2, and fast Schnorr and EdDSA signature verification" (ePrint 2020/454). Unlike the
+ * GLV split of common/lattice.h, it needs no endomorphism, but the lattice depends on k.
+ *
+ * Idea. The pairs (r, t) with r = t k (mod l) form a lattice, with the basis (l, 0) and (k, 1). The
+ * extended Euclidean algorithm makes r shrink as t grows, and half way through (a half-GCD) both
+ * are near the square root of l. As in Lehmer's GCD, most quotients are found from the top words
+ * alone.
+ *
+ * Example: l = 101 and k = 37.
+ *
+ *     (101, 0), (37, 1), (27, -2), (10, 3):    3 * 37 = 10 (mod 101), so k = 10/3.
  */
 #ifndef CURVE25519_SPLIT_H
 #define CURVE25519_SPLIT_H

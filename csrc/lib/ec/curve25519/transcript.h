@@ -1,4 +1,4 @@
-/* Ed25519's hashes onto scalars. */
+/* Computes Ed25519's nonce and challenge: SHA-512 of their inputs, reduced to a scalar. */
 #ifndef CURVE25519_TRANSCRIPT_H
 #define CURVE25519_TRANSCRIPT_H
 

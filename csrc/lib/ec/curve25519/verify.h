@@ -1,4 +1,5 @@
-/* Ed25519 verification with half-size scalars (Antipa et al.; Pornin, ePrint 2020/454). */
+/* Ed25519 verification (RFC 8032, section 5.1.7), with the half-size scalars of split.h. Variable
+ * time. */
 #ifndef CURVE25519_VERIFY_H
 #define CURVE25519_VERIFY_H
 
@@ -7,16 +8,17 @@
 #include "split.h"
 #include "transcript.h"
 
-/* What a signature claims: that s B - R - k A has small order. */
+/* A decoded signature. It is valid if s B - R - k A has small order. */
 typedef struct {
     extended points[2]; /* R and A */
     sc s, k;
-} claim;
+} decoded_signature;
 
 /* Returns 0 if S, R or A is not a canonical encoding. Out of line, its frame is gone before the
  * tables of multiples are made. */
-CTP_OUT_OF_LINE int read_claim_vartime(claim *out, const ctp_ed25519_signed_message *in,
-                                       const ctp_ed25519_domain *domain) {
+CTP_OUT_OF_LINE int decode_signature_vartime(decoded_signature *out,
+                                             const ctp_ed25519_signed_message *in,
+                                             const ctp_ed25519_domain *domain) {
     uint8_t canonical[32];
     sc_load(&out->s, in->signature + 32);
     sc_store(canonical, &out->s);
@@ -31,9 +33,12 @@ CTP_OUT_OF_LINE int read_claim_vartime(claim *out, const ctp_ed25519_signed_mess
     return 1;
 }
 
-/* With t k = +-r, the claim times t is (t s) B - t R -+ r A. It is the same claim: t is not a
- * multiple of l, and the cofactor removes what reducing t k modulo l does to a point A of mixed
- * order. But t and r have half the bits, so half the doublings go. */
+/* Splits k so that t k = +-r (mod l), and tests t times the equation: (t s) B - t R -+ r A.
+ *
+ * That is equivalent, because t is not a multiple of l. Reducing t k modulo l changes the sum by a
+ * point of small order if A has mixed order, and the cofactor removes that. But t and r have half
+ * the bits, so this needs half the doublings.
+ */
 int CTP_OF_BACKEND(ctp_ed25519_verify_any_order_vartime)(const uint8_t signature[64],
                                                          const uint8_t public_key[32],
                                                          const ctp_ed25519_domain *domain,
@@ -41,8 +46,8 @@ int CTP_OF_BACKEND(ctp_ed25519_verify_any_order_vartime)(const uint8_t signature
     PREFER_IFMA(ctp_ed25519_verify_any_order_vartime, signature, public_key, domain, message,
                 length)
     const ctp_ed25519_signed_message in = {signature, public_key, message, length};
-    claim c;
-    if (!read_claim_vartime(&c, &in, domain)) {
+    decoded_signature c;
+    if (!decode_signature_vartime(&c, &in, domain)) {
         return 0;
     }
     lattice_vector fraction;

@@ -1,4 +1,4 @@
-/* X25519's public keys. */
+/* Derives an X25519 public key, by fixed-base multiplication on the Edwards curve. */
 #ifndef CURVE25519_X25519_H
 #define CURVE25519_X25519_H
 

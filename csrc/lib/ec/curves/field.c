@@ -1,3 +1,4 @@
+/* Defines the public functions of <ctperf/field.h>, which call the methods of a descriptor. */
 #define KIND field
 #include "forward.h"
 

@@ -1,6 +1,6 @@
 /* The methods of a field. The includer defines PROCEDURE and FUNCTION. */
 /* clang-format off */
-PROCEDURE(KEEP, characteristic, (uint8_t *out), (out))
+PROCEDURE(NO_WIPE, characteristic, (uint8_t *out), (out))
 FUNCTION(WIPE, int, is_canonical, (const uint8_t *a), (a))
 PROCEDURE(WIPE, reduce, (uint8_t *out, const uint8_t *integer, size_t length),
           (out, integer, length))

@@ -1,4 +1,6 @@
-/* Makes a public function of each method in a list. The includer defines KIND, such as field. */
+/* Macros that turn a list of methods into public functions. Each finds the table of the current
+ * implementation, calls the method, and wipes the stack. The includer defines KIND, such as field.
+ */
 #ifndef CTPERF_CURVES_FORWARD_H
 #define CTPERF_CURVES_FORWARD_H
 
@@ -6,7 +8,7 @@
 
 #define LIST(...) __VA_ARGS__
 #define WIPE methods->wipe()
-#define KEEP (void)0
+#define NO_WIPE (void)0
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): these arguments are types and parameter lists. */
 #define PUBLIC(name) CTP_JOIN(CTP_JOIN(ctp, KIND), name)

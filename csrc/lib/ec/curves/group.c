@@ -1,3 +1,4 @@
+/* Defines the public functions of <ctperf/group.h>, which call the methods of a descriptor. */
 #define KIND group
 #include "forward.h"
 

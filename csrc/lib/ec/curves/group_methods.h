@@ -1,9 +1,9 @@
 /* The methods of a group; map and hash may be NULL. The includer defines PROCEDURE and FUNCTION. */
 /* clang-format off */
-PROCEDURE(KEEP, identity, (uint8_t *out), (out))
-PROCEDURE(KEEP, generator, (uint8_t *out), (out))
+PROCEDURE(NO_WIPE, identity, (uint8_t *out), (out))
+PROCEDURE(NO_WIPE, generator, (uint8_t *out), (out))
 FUNCTION(WIPE, ctp_point_status, from_xy, (uint8_t *out, const uint8_t *xy), (out, xy))
-FUNCTION(KEEP, ctp_point_status, decode_vartime,
+FUNCTION(NO_WIPE, ctp_point_status, decode_vartime,
          (uint8_t *out, const uint8_t *encoding, size_t length), (out, encoding, length))
 FUNCTION(WIPE, int, to_xy, (uint8_t *xy, const uint8_t *a), (xy, a))
 FUNCTION(WIPE, size_t, encode, (uint8_t *encoding, const uint8_t *a, int compressed),
@@ -17,11 +17,11 @@ PROCEDURE(WIPE, mul_integer,
           (uint8_t *out, const uint8_t *a, const uint8_t *integer, size_t length),
           (out, a, integer, length))
 PROCEDURE(WIPE, mul, (uint8_t *out, const uint8_t *a, const uint8_t *scalar), (out, a, scalar))
-PROCEDURE(KEEP, mul_vartime, (uint8_t *out, const uint8_t *a, const uint8_t *scalar),
+PROCEDURE(NO_WIPE, mul_vartime, (uint8_t *out, const uint8_t *a, const uint8_t *scalar),
           (out, a, scalar))
 PROCEDURE(WIPE, mul_generator, (uint8_t *out, const uint8_t *scalar), (out, scalar))
-FUNCTION(KEEP, size_t, msm_scratch_bytes, (size_t count, size_t parts), (count, parts))
-PROCEDURE(KEEP, msm_vartime,
+FUNCTION(NO_WIPE, size_t, msm_scratch_bytes, (size_t count, size_t parts), (count, parts))
+PROCEDURE(NO_WIPE, msm_vartime,
           (uint8_t *out, const uint8_t *points, const uint8_t *scalars, size_t count, size_t part,
            size_t parts, void *scratch),
           (out, points, scalars, count, part, parts, scratch))

@@ -1,3 +1,5 @@
+/* Lists the curves of this build. It is a file of its own, so that only a program which calls
+ * ctp_curve_at links them all. */
 #include <ctperf/built_curves.h>
 
 #define ADDRESS(name) &ctp_curve_##name,

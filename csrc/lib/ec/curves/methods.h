@@ -1,4 +1,4 @@
-/* What stands behind the descriptors of <ctperf/curve.h>: a table of methods for each
+/* Defines the descriptors of <ctperf/curve.h>. Each points to one table of methods for each
  * implementation.
  *
  * A method has the public function's name and parameters, without the descriptor. `wipe` clears
@@ -36,6 +36,16 @@ typedef struct {
 
 #undef PROCEDURE
 #undef FUNCTION
+
+/* Initialises the methods that every group defines for itself. METHOD(name) gives each function. */
+#define CTP_GROUP_METHODS(METHOD)                                                                  \
+    .identity = METHOD(identity), .generator = METHOD(generator), .from_xy = METHOD(from_xy),      \
+    .decode_vartime = METHOD(decode_vartime), .to_xy = METHOD(to_xy), .encode = METHOD(encode),    \
+    .in_subgroup = METHOD(in_subgroup), .equal = METHOD(equal), .add = METHOD(add),                \
+    .neg = METHOD(neg), .clear_cofactor = METHOD(clear_cofactor),                                  \
+    .mul_integer = METHOD(mul_integer), .mul = METHOD(mul),                                        \
+    .mul_generator = METHOD(mul_generator), .msm_scratch_bytes = METHOD(msm_scratch_bytes),        \
+    .msm_vartime = METHOD(msm_vartime)
 
 struct ctp_field {
     const ctp_field_methods *impls[CTP_IMPL_COUNT];

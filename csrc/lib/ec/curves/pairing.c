@@ -1,3 +1,4 @@
+/* Defines the public functions of <ctperf/pairing.h>, which call the methods of a descriptor. */
 #define KIND pairing
 #include "forward.h"
 

@@ -1,3 +1,5 @@
+/* Lists the ECDSA curves of this build. It is a file of its own, so that only a program which calls
+ * ctp_ecdsa_at links them all. */
 #include <ctperf/built_ecdsa.h>
 
 #define ADDRESS(name) &ctp_ecdsa_##name,

@@ -1,3 +1,4 @@
+/* ECDSA on whole messages: adds hashing and DER. <ctperf/ecdsa_message.h> has the contracts. */
 #include <ctperf/declassify.h>
 #include <ctperf/ecdsa_message.h>
 #include <ctperf/wipe.h>
@@ -26,7 +27,7 @@ size_t ctp_ecdsa_sign_message(const ctp_ecdsa_scheme *scheme, uint8_t *signature
         ctp_ecdsa_sign(scheme->curve, fixed, private_key, scheme->hash, digest, length, noise,
                        noise ? CTP_ECDSA_NOISE_BYTES : 0);
     ctp_wipe(space, sizeof space);
-    /* The caller learns the one, and publishes the other. */
+    /* The caller learns the status, and publishes the signature. */
     CTPERF_DECLASSIFY(&status, sizeof status);
     CTPERF_DECLASSIFY(fixed, 2 * size);
     if (status != CTP_ECDSA_OK) {

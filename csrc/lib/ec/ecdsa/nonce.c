@@ -1,3 +1,4 @@
+/* Deterministic nonces for ECDSA and DSA: the HMAC-DRBG of RFC 6979. nonce.h has the contracts. */
 #include "nonce.h"
 
 #include "words.h"

@@ -58,7 +58,7 @@ static ctp_point_status decompress_vartime(uint8_t *out, const uint8_t encoding[
     digits[0] &= 0x7f;
     word canonical = fp_from_bytes(&y, digits);
     x_squared(&x, &below, &y);
-    canonical &= (fp_is_zero(&x) & odd) ^ 1; /* zero has no odd twin */
+    canonical &= (fp_is_zero(&x) & odd) ^ 1; /* x = 0 must not have the sign bit */
     fp_inv_vartime(&below, &below);
     fp_mul(&x, &x, &below);
     fp_sqrt(&x, &x); /* Without a root this gives zero, which then fails the equation. */

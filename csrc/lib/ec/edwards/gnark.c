@@ -1,10 +1,11 @@
-/* The encoding of gnark-crypto and arkworks, on the public functions of a group. */
+/* The point encoding of gnark-crypto and arkworks, built on the public functions of
+ * <ctperf/group.h>. <ctperf/edwards.h> has the contracts. */
 #include <ctperf/edwards.h>
 #include <ctperf/wipe.h>
 
 enum { BYTES = 32, LAST = BYTES - 1 };
 
-/* Whether x > (p - 1) / 2: just then 2x wraps around p and becomes odd. This spoils x. */
+/* Whether x > (p - 1) / 2: just then 2x wraps around p and becomes odd. This overwrites x. */
 static uint8_t is_larger(const ctp_group *group, uint8_t x[BYTES]) {
     ctp_field_add(ctp_group_coordinates(group), x, x, x);
     return x[LAST] & 1;

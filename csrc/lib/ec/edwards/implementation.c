@@ -1,4 +1,5 @@
-/* One twisted Edwards curve in one implementation, as one translation unit of static functions. */
+/* All of one twisted Edwards curve as one translation unit, which is compiled once for each curve
+ * and implementation. */
 #include "ec/curves/methods.h"
 
 #include "edwards_field.h"
@@ -20,27 +21,14 @@
 #include "msm.h"
 #include "multiply.h"
 
+#define METHOD(name) method_##name
+
 CTP_DESCRIPTOR(ctp_group, g1) = {
     .coordinates = &CTP_OF_CURVE(fp),
     .scalars = &CTP_OF_CURVE(fr),
     .wipe = ctp_wipe_stack,
-    .identity = method_identity,
-    .generator = method_generator,
-    .from_xy = method_from_xy,
-    .decode_vartime = method_decode_vartime,
-    .to_xy = method_to_xy,
-    .encode = method_encode,
-    .in_subgroup = method_in_subgroup,
-    .equal = method_equal,
-    .add = method_add,
-    .neg = method_neg,
-    .clear_cofactor = method_clear_cofactor,
-    .mul_integer = method_mul_integer,
-    .mul = method_mul,
+    CTP_GROUP_METHODS(METHOD),
     .mul_vartime = method_mul_vartime,
-    .mul_generator = method_mul_generator,
-    .msm_scratch_bytes = method_msm_scratch_bytes,
-    .msm_vartime = method_msm_vartime,
 };
 
 CTP_DEFINE_CURVE(.name = EDWARDS_NAME, .g1 = &CTP_OF_CURVE(g1))

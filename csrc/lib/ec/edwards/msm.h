@@ -1,4 +1,5 @@
-/* Sums of multiples of public points, by Pippenger's buckets with signed digits.
+/* Multi-scalar multiplication (MSM) of public points on a twisted Edwards curve, by Pippenger's
+ * bucket method with signed (Booth) digits.
  *
  * <ctperf/group.h> has the contracts. A part takes every `parts`-th point, a batch at a time, which
  * bounds the scratch space.

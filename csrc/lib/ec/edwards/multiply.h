@@ -1,4 +1,5 @@
-/* Multiples of one point. <ctperf/group.h> has the contracts.
+/* Scalar multiplication on a twisted Edwards curve, with the GLV split of common/lattice.h.
+ * <ctperf/group.h> has the contracts.
  *
  * A scalar is split into one part for each of p and its image under the endomorphism. Without an
  * endomorphism the lattice has one dimension, and only centres the scalar or makes it odd.
@@ -7,7 +8,7 @@
 #define EDWARDS_MULTIPLY_H
 
 #include "common/lookup.h"
-#include "common/naf.h"
+#include "common/wnaf.h"
 #include "points.h"
 
 /* Both an odd digit of WINDOW bits and a NAF digit of one more need this many odd multiples. */
@@ -103,9 +104,9 @@ static void part_digits_vartime(int16_t digits[SPLIT_BITS + 1], const mini_scala
     enum { LIMBS_IN_WORD = WORD_BITS / 32 };
     word integer[MINI_SCALAR_LIMBS / LIMBS_IN_WORD] = {0};
     for (unsigned i = 0; i < MINI_SCALAR_LIMBS; i++) {
-        integer[i / LIMBS_IN_WORD] |= (word)part->magnitude[i] << 32 * (i % LIMBS_IN_WORD);
+        integer[i / LIMBS_IN_WORD] |= (word)part->magnitude[i] << (32 * (i % LIMBS_IN_WORD));
     }
-    naf_digits_vartime(digits, integer, SPLIT_BITS, WINDOW + 1);
+    wnaf_digits_vartime(digits, integer, SPLIT_BITS, WINDOW + 1);
 }
 
 static void point_mul_vartime(point *out, const uint8_t *a, const uint8_t *scalar) {

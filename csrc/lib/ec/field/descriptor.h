@@ -1,5 +1,5 @@
-/* Template on FIELD, which it undefines: the ctp_field CTP_OF_CURVE(FIELD), for a prime field or an
- * extension. <ctperf/field.h> has the contracts. */
+/* Implements <ctperf/field.h> for one prime field or extension: methods on bytes, and the
+ * descriptor CTP_OF_CURVE(FIELD). A template on FIELD, which it undefines. */
 #include "common/template.h"
 #include "ec/curves/methods.h"
 

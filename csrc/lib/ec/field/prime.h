@@ -1,4 +1,5 @@
-/* Template on FIELD, which it undefines: a prime field, beyond its generated code.
+/* Byte conversions, signs and inversion in a prime field, on top of its generated arithmetic. A
+ * template on FIELD, which it undefines.
  *
  * Requires: INVERSION_BITS is at least the size of the prime.
  * Secret:   every element, byte and condition, except in `_vartime` functions.
@@ -15,14 +16,14 @@ CTP_INLINE void F(read_words)(word out[F(words)], const uint8_t in[F(bytes)]) {
     memset(out, 0, F(words) * sizeof(word));
 #pragma GCC unroll 8
     for (size_t i = 0; i < F(bytes); i++) {
-        out[i / sizeof(word)] |= (word)in[F(bytes) - 1 - i] << 8 * (i % sizeof(word));
+        out[i / sizeof(word)] |= (word)in[F(bytes) - 1 - i] << (8 * (i % sizeof(word)));
     }
 }
 
 CTP_INLINE void F(write_words)(uint8_t out[F(bytes)], const word in[F(words)]) {
 #pragma GCC unroll 8
     for (size_t i = 0; i < F(bytes); i++) {
-        out[F(bytes) - 1 - i] = (uint8_t)(in[i / sizeof(word)] >> 8 * (i % sizeof(word)));
+        out[F(bytes) - 1 - i] = (uint8_t)(in[i / sizeof(word)] >> (8 * (i % sizeof(word))));
     }
 }
 

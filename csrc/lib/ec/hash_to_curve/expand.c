@@ -1,11 +1,12 @@
+/* expand_message_xmd and expand_message_xof of RFC 9380. <ctperf/expand.h> has the contracts. */
 #include <ctperf/expand.h>
 #include <ctperf/wipe.h>
 #include <string.h>
 
 enum { LONGEST_TAG = 255, LONGEST_OUTPUT = 65535, MOST_BLOCKS = 255 };
 
-/* Returns the tag, or its stand-in. A SHAKE's digest has the 2k bits that the RFC asks for. */
-static const uint8_t *shorten(uint8_t stand_in[CTP_HASH_MAX_DIGEST_BYTES], const ctp_hash *hash,
+/* Returns the tag, or its hash. A SHAKE's digest has the 2k bits that the RFC asks for. */
+static const uint8_t *shorten(uint8_t hashed_tag[CTP_HASH_MAX_DIGEST_BYTES], const ctp_hash *hash,
                               const uint8_t *tag, size_t *tag_length) {
     static const uint8_t prefix[] = "H2C-OVERSIZE-DST-";
     if (*tag_length <= LONGEST_TAG) {
@@ -15,9 +16,9 @@ static const uint8_t *shorten(uint8_t stand_in[CTP_HASH_MAX_DIGEST_BYTES], const
     ctp_hash_init(&context, hash);
     ctp_hash_update(&context, prefix, sizeof prefix - 1);
     ctp_hash_update(&context, tag, *tag_length);
-    ctp_hash_final(&context, stand_in);
+    ctp_hash_final(&context, hashed_tag);
     *tag_length = hash->digest_bytes;
-    return stand_in;
+    return hashed_tag;
 }
 
 static void absorb_byte(ctp_hash_context *context, size_t value) {
@@ -45,8 +46,8 @@ int ctp_expand_message_xmd(uint8_t *out, size_t length, const ctp_hash *hash,
     if (length > MOST_BLOCKS * size) {
         return 0;
     }
-    uint8_t stand_in[CTP_HASH_MAX_DIGEST_BYTES];
-    tag = shorten(stand_in, hash, tag, &tag_length);
+    uint8_t hashed_tag[CTP_HASH_MAX_DIGEST_BYTES];
+    tag = shorten(hashed_tag, hash, tag, &tag_length);
 
     uint8_t seed[CTP_HASH_MAX_DIGEST_BYTES]; /* b_0 */
     ctp_hash_context context;
@@ -80,8 +81,8 @@ int ctp_expand_message_xof(uint8_t *out, size_t length, const ctp_hash *shake,
     if (length > LONGEST_OUTPUT) {
         return 0;
     }
-    uint8_t stand_in[CTP_HASH_MAX_DIGEST_BYTES];
-    tag = shorten(stand_in, shake, tag, &tag_length);
+    uint8_t hashed_tag[CTP_HASH_MAX_DIGEST_BYTES];
+    tag = shorten(hashed_tag, shake, tag, &tag_length);
 
     ctp_hash_context context;
     ctp_hash_init(&context, shake);

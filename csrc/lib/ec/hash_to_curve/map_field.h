@@ -1,4 +1,5 @@
-/* The start of sswu.h and svdw.h: what RFC 9380 needs of a field, all in constant time.
+/* The field operations of RFC 9380, in constant time: sqrt_ratio, is_square and hash_to_field.
+ * sswu.h and svdw.h include this first. The template's parameters are:
  *
  *   MAP(name)       names this map's functions, and the constants of ctperf/codegen/maps.py
  *   MAP_PRIME       the prefix of the prime field

@@ -1,5 +1,6 @@
-/* The end of sswu.h and svdw.h: map_to_curve and hash_to_curve, short of clearing the cofactor.
- * Results are homogeneous projective, with (0 : 1 : 0) for infinity. All is constant time. */
+/* map_to_curve and hash_to_curve of RFC 9380, except for clearing the cofactor. sswu.h and svdw.h
+ * include this last. Results are homogeneous projective, with (0 : 1 : 0) for infinity. All is
+ * constant time. */
 
 /* out = a1 b2 + b1 a2, given a1 a2 and b1 b2. */
 static void MAP(map_cross)(ELEMENT *out, const ELEMENT *a1, const ELEMENT *b1, const ELEMENT *a2,

@@ -1,4 +1,5 @@
-/* The subgroup of order q^2 - q + 1 of ft6, where ft has q elements. It holds GT.
+/* Fast squaring and exponentiation in the cyclotomic subgroup of ft6, which holds GT. Its order is
+ * q^2 - q + 1, where ft has q elements.
  *
  * There an inverse is a conjugate, and squares are cheap. With s = w^3, write an element as
  * A + B w + C w^2 over ft[s]. Its square has 3 A^2 - 2 A', 3 s C^2 + 2 B' and 3 B^2 - 2 C', where '

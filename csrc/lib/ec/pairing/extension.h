@@ -1,5 +1,5 @@
-/* Template on FIELD and BASE: what an extension does coefficient by coefficient.
- * FIELD is a struct of nothing but elements of BASE, the lowest first. */
+/* The operations of an extension field that work coefficient by coefficient. A template on FIELD
+ * and BASE, where FIELD is a struct of nothing but elements of BASE, the lowest first. */
 #include "common/template.h"
 
 #ifndef B

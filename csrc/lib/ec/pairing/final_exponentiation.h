@@ -1,4 +1,6 @@
-/* The power (p^k - 1) / r, times a small fixed factor that makes it cheaper. x is the seed. */
+/* The pairing's final exponentiation: an easy part by Frobenius maps, and a hard part for each
+ * family of curves. The exponent is (p^k - 1) / r, times a small fixed factor that makes it
+ * cheaper. x is the curve's seed. */
 #ifndef PAIRING_FINAL_EXPONENTIATION_H
 #define PAIRING_FINAL_EXPONENTIATION_H
 

@@ -1,4 +1,5 @@
-/* Fp2 = Fp[u] / (u^2 - beta), beyond its generated code. */
+/* Inverses, square roots and conversions in Fp2 = Fp[u] / (u^2 - beta). Its sums and products are
+ * generated. */
 #ifndef PAIRING_FP2_H
 #define PAIRING_FP2_H
 

@@ -1,4 +1,4 @@
-/* ft3 = ft[v] / (v^3 - xi): Fp6, or Fp3 for BW6. */
+/* The cubic extension ft3 = ft[v] / (v^3 - xi), the middle of the tower: Fp6, or Fp3 for BW6. */
 #ifndef PAIRING_FT3_H
 #define PAIRING_FT3_H
 

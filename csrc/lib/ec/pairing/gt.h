@@ -1,4 +1,5 @@
-/* GT, the subgroup of order r of ft6. */
+/* Membership test and constant-time exponentiation in GT, the pairing's target group: the subgroup
+ * of order r of ft6. */
 #ifndef PAIRING_GT_H
 #define PAIRING_GT_H
 
@@ -6,7 +7,7 @@
 
 #include <ctperf/built.h>
 
-/* A cyclotomic element is in GT just when its p-th power is its power GT_EIGENVALUE: the recipe
+/* A cyclotomic element is in GT just when its p-th power is its power GT_EIGENVALUE: ctperf/codegen
  * checks that no other order allows it (Scott, ePrint 2021/1130). */
 static word gt_contains(const ft6 *a) {
     ft6 left;

@@ -1,4 +1,5 @@
-/* One pairing curve in one implementation: its fields, its groups and its pairing. */
+/* The fields, groups and pairing of one curve as one translation unit, which is compiled once for
+ * each curve and implementation. */
 #include "fields.h"
 #include "methods.h"
 #include "ec/pairing_groups/groups.h"

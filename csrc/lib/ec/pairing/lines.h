@@ -94,7 +94,7 @@ static void ft6_from_line(ft6 *out, const line *l) {
     *ft6_coefficient(out, 3) = l->c2;
 }
 
-/* f *= l, which is spoiled. Each coefficient is a sum of three products. Going down from w^5, a
+/* f *= l, which is overwritten. Each coefficient is a sum of three products. Going down from w^5, a
  * term of the line takes the factor xi once its products have wrapped around. */
 static void ft6_mul_line(ft6 *f, line *l) {
     ft3 rows[6];

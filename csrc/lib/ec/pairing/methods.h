@@ -1,4 +1,5 @@
-/* The ctp_pairing CTP_OF_CURVE(pairing). <ctperf/pairing.h> has the contracts. */
+/* Implements <ctperf/pairing.h> for one curve: methods on bytes, and the descriptor
+ * CTP_OF_CURVE(pairing). */
 #ifndef PAIRING_METHODS_H
 #define PAIRING_METHODS_H
 

@@ -81,7 +81,7 @@ static void miller_function(ft6 *f, miller_pair *pairs, size_t count, const fixe
     }
 }
 
-/* miller_loop(f, pairs, count) spoils the pairs, of which there is at least one. */
+/* miller_loop(f, pairs, count) overwrites the pairs, of which there is at least one. */
 
 #if FAMILY_BLS12
 

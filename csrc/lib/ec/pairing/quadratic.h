@@ -1,4 +1,5 @@
-/* Template on FIELD and BASE: inverses and square roots in BASE[s] / (s^2 - n).
+/* Inverses and square roots in a quadratic extension BASE[s] / (s^2 - n). A template on FIELD and
+ * BASE.
  *
  * The includer defines F(times_nonresidue), which multiplies an element of BASE by n, and
  * F(root_in_base)(out, a), which returns 1 and a root of a, or else 0 and a root of n * a.

@@ -1,4 +1,5 @@
-/* Template on GROUP and FIELD: the methods of formulas.h. */
+/* Loops that repeat one point formula, for the benchmarks that formulas.h declares. A template on
+ * GROUP and FIELD. */
 #include "formulas.h"
 
 static void P(chain_jacobian)(uint8_t *out, const uint8_t *a, const uint8_t *b,

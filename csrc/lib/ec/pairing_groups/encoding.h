@@ -1,5 +1,5 @@
-/* Template on GROUP and FIELD: points on the wire. That is x and, unless it is compressed, y, with
- * the highest coefficient of each first, under the flags of flags.h. */
+/* Encodes and decodes points of G1 and G2: x and, unless compressed, y, each with its highest
+ * coefficient first. flags.h has the flag bits. A template on GROUP and FIELD. */
 #include "flags.h"
 
 #include <string.h>

@@ -1,4 +1,5 @@
-/* Template on GROUP and FIELD: the group's endomorphism, which takes a few field products.
+/* The group's GLV or GLS endomorphism, which multiplies a point by a fixed scalar at the cost of a
+ * few field products. A template on GROUP and FIELD.
  *
  * Over Fp it is phi(x, y) = (omega x, y), and splits a scalar in two. Over Fp2 it is psi, which
  * conjugates and scales each coordinate, and splits a scalar in four; psi^2 is (omega x, -y).
@@ -43,9 +44,9 @@ CTP_INLINE void P(endomorphism)(AFFINE *p, int power) {
     P(endomorphism_xy)(&p->x, &p->y, power);
 }
 
-/* The endomorphism of a Jacobian point, or its inverse, in one product. psi's factors of x and y
- * are the square and the cube of one number, so z can take them both. */
-CTP_OUT_OF_LINE void P(turn)(JACOBIAN *p, int back) {
+/* Applies the endomorphism to a Jacobian point, or its inverse if `back`, in one product. psi's
+ * factors of x and y are the square and the cube of one number, so scaling z applies both. */
+CTP_OUT_OF_LINE void P(apply_endomorphism)(JACOBIAN *p, int back) {
 #if P(lattice_DIMENSION) == 4
     F(conj)(&p->x, &p->x);
     F(conj)(&p->y, &p->y);

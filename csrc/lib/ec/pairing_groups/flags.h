@@ -1,4 +1,5 @@
-/* What the top bits of an encoded point say. They depend on how many bits the prime leaves free.
+/* The flags in the top bits of an encoded point. They depend on how many bits the prime leaves
+ * free.
  *
  *                         smaller y   larger y   infinity   uncompressed   its infinity
  *     three (Zcash)          100         101        110          000            010

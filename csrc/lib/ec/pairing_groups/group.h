@@ -1,13 +1,13 @@
-/* Template on GROUP, FIELD and SCALAR: all of one group, in the order of its layers. */
+/* Includes every template that G1 or G2 needs, in the order of their dependencies. The includer
+ * defines GROUP, FIELD and SCALAR. */
 #include "jacobian.h"
 #include "projective.h"
 
 #include "ec/weierstrass/points.h"
-
-#include "ec/weierstrass/methods.h"
 #include "ec/weierstrass/signed_bits.h"
 
 #include "ec/weierstrass/comb.h"
+#include "ec/weierstrass/methods.h"
 
 #include "endomorphism.h"
 

@@ -1,4 +1,5 @@
-/* G1 and G2 of one pairing curve, on its fields. codegen/pairing_groups.py writes the constants. */
+/* Instantiates group.h for G1 and for G2. ctperf/codegen/pairing_groups.py writes their constants.
+ */
 #ifndef PAIRING_GROUPS_H
 #define PAIRING_GROUPS_H
 

@@ -1,5 +1,5 @@
-/* Template on GROUP and FIELD: the Jacobian formulas that weierstrass/points.h builds on, for a =
- * 0.
+/* Jacobian addition and doubling for a = 0, on which weierstrass/points.h builds. A template on
+ * GROUP and FIELD.
  *
  * They are calls rather than field programs, since Fp2 needs them too and since a formula with
  * its 381-bit products inlined would not fit the instruction cache. Neighbouring products are

@@ -1,5 +1,5 @@
-/* Template on GROUP, FIELD and SCALAR: the group's descriptor. <ctperf/group.h> has the contracts.
- */
+/* Implements <ctperf/group.h> for G1 or G2: methods on bytes, and the descriptor. A template on
+ * GROUP, FIELD and SCALAR. */
 #include "ec/curves/methods.h"
 
 #include <ctperf/hash.h>
@@ -16,7 +16,7 @@ CTP_OUT_OF_LINE void P(store_jacobian)(uint8_t *out, const JACOBIAN *p) {
     P(store)(out, &q);
 }
 
-static void P(method_add_any)(uint8_t *out, const uint8_t *a, const uint8_t *b) {
+static void P(method_add)(uint8_t *out, const uint8_t *a, const uint8_t *b) {
     JACOBIAN p, q;
     P(load_jacobian)(&p, a);
     P(load_jacobian)(&q, b);
@@ -37,27 +37,19 @@ static void P(method_clear_cofactor)(uint8_t *out, const uint8_t *a) {
     P(store)(out, &p);
 }
 
-static void P(method_mul_plain)(uint8_t *out, const uint8_t *a, const uint8_t *integer,
-                                size_t length) {
+static void P(method_mul_integer)(uint8_t *out, const uint8_t *a, const uint8_t *integer,
+                                  size_t length) {
     JACOBIAN p;
     P(load_jacobian)(&p, a);
     P(mul_plain)(&p, &p, integer, length);
     P(store_jacobian)(out, &p);
 }
 
-static void P(method_mul_split)(uint8_t *out, const uint8_t *a, const uint8_t *scalar) {
+static void P(method_mul)(uint8_t *out, const uint8_t *a, const uint8_t *scalar) {
     JACOBIAN p;
     P(load_jacobian)(&p, a);
     P(mul_split)(&p, &p, scalar);
     P(store_jacobian)(out, &p);
-}
-
-static void P(method_mul_generator)(uint8_t *out, const uint8_t *scalar) {
-    SCALAR k;
-    PROJECTIVE p;
-    S(from_bytes)(&k, scalar);
-    P(mul_generator)(&p, &k);
-    P(store)(out, &p);
 }
 
 static void P(method_map)(uint8_t *out, const uint8_t *u) {
@@ -84,23 +76,8 @@ CTP_DESCRIPTOR(ctp_group, GROUP) = {
     .coordinates = &CTP_OF_CURVE(FIELD),
     .scalars = &CTP_OF_CURVE(SCALAR),
     .wipe = P(wipe),
-    .identity = P(method_identity),
-    .generator = P(method_generator),
-    .from_xy = P(method_from_xy),
-    .decode_vartime = P(method_decode_vartime),
-    .to_xy = P(method_to_xy),
-    .encode = P(method_encode),
-    .in_subgroup = P(method_in_subgroup),
-    .equal = P(method_equal),
-    .add = P(method_add_any),
-    .neg = P(method_neg),
-    .clear_cofactor = P(method_clear_cofactor),
-    .mul_integer = P(method_mul_plain),
-    .mul = P(method_mul_split),
-    .mul_vartime = P(method_mul_split),
-    .mul_generator = P(method_mul_generator),
-    .msm_scratch_bytes = P(method_msm_scratch_bytes),
-    .msm_vartime = P(method_msm_vartime),
+    CTP_GROUP_METHODS(P_METHOD),
+    .mul_vartime = P(method_mul),
     .map = P(method_map),
     .hash = P(method_hash),
 };

@@ -1,4 +1,5 @@
-/* Template on GROUP, FIELD and SCALAR: any point times a secret scalar, in constant time.
+/* Variable-base scalar multiplication in G1 or G2 in constant time, with the GLV or GLS split of
+ * common/lattice.h. A template on GROUP, FIELD and SCALAR.
  *
  * The scalar splits into two or four odd mini-scalars, which share their doublings. Their digits
  * are odd too, and of either sign, so one table of odd multiples serves them all.
@@ -56,12 +57,13 @@ CTP_OUT_OF_LINE void P(mul_split)(JACOBIAN *out, const JACOBIAN *p, const uint8_
             F(neg_if)(&term.y, digit.negative);
             P(endomorphism)(&term, power);
             if (step == HALF) {
-                P(turn)(out, turned);
+                P(apply_endomorphism)(out, turned);
             }
             if (i == P(digits) - 1 && step == 0) {
                 P(from_affine)(out, &term);
             } else if (i >= P(exceptional_windows)) {
                 P(add_distinct)(out, out, &term);
+                CTP_ASSERT(F(is_zero)(&z) || !F(is_zero)(&out->z));
             } else {
                 P(add_mixed)(out, out, &term);
             }

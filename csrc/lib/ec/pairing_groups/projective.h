@@ -1,4 +1,5 @@
-/* Template on GROUP and FIELD: the projective formulas of Renes, Costello and Batina, for a = 0.
+/* The complete projective formulas of Renes, Costello and Batina (ePrint 2015/1060), for a = 0. A
+ * template on GROUP and FIELD.
  *
  * An addition is right unless p - q has order 2, so always within the subgroup.
  *
@@ -36,7 +37,7 @@ CTP_OUT_OF_LINE void P(cross)(FIELD *out, const FIELD *a1, const FIELD *b1, cons
     F(sub)(out, out, &first);
 }
 
-/* Spoils the products. */
+/* Overwrites the products. */
 CTP_OUT_OF_LINE void P(sum_of_products)(PROJECTIVE *out, PRODUCTS *t) {
     FIELD below, above;
     F(mul)(&t->zz, &t->zz, &P(3b));

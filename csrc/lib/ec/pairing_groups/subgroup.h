@@ -1,12 +1,13 @@
-/* Template on GROUP and FIELD: the subgroup test and cofactor clearing, in constant time.
+/* The subgroup membership test and cofactor clearing, in constant time. A template on GROUP and
+ * FIELD.
  *
- * Each is a polynomial in the curve's seed and the endomorphism, which the recipe turns into a
+ * Each is a polynomial in the curve's seed and the endomorphism, which ctperf/codegen turns into a
  * chain of steps. The point may have any order, so all additions are complete.
  */
 
 /* A term is 1 + the power of the endomorphism that is applied to the point, or 1 + P(dimension)
  * for the sum that was put aside. A negative term is the opposite point. */
-CTP_OUT_OF_LINE void P(follow)(JACOBIAN *sum, const chain_step *steps, size_t count) {
+CTP_OUT_OF_LINE void P(run_chain)(JACOBIAN *sum, const chain_step *steps, size_t count) {
     JACOBIAN terms[P(dimension) + 1];
     for (int j = 0; j < P(dimension); j++) {
         terms[j] = *sum;
@@ -36,7 +37,7 @@ CTP_OUT_OF_LINE word P(in_subgroup)(const PROJECTIVE *p) {
 #if P(has_cofactor)
     JACOBIAN image;
     P(to_jacobian)(&image, p);
-    P(follow)(&image, P(subgroup_test), sizeof P(subgroup_test) / sizeof(chain_step));
+    P(run_chain)(&image, P(subgroup_test), sizeof P(subgroup_test) / sizeof(chain_step));
     return F(is_zero)(&image.z);
 #else
     (void)p;
@@ -48,7 +49,7 @@ CTP_OUT_OF_LINE void P(clear_cofactor)(PROJECTIVE *p) {
 #if P(has_cofactor)
     JACOBIAN image;
     P(to_jacobian)(&image, p);
-    P(follow)(&image, P(clearing), sizeof P(clearing) / sizeof(chain_step));
+    P(run_chain)(&image, P(clearing), sizeof P(clearing) / sizeof(chain_step));
     P(to_projective)(p, &image);
 #else
     (void)p;

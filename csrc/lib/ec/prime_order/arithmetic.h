@@ -1,4 +1,5 @@
-/* The templates, on the generated code of one curve: the fields fp and fr, and the points ec. */
+/* Instantiates the field and point templates for one prime-order curve: coordinates fp, scalars fr,
+ * and points ec. */
 #ifndef PRIME_ORDER_ARITHMETIC_H
 #define PRIME_ORDER_ARITHMETIC_H
 

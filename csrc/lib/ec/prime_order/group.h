@@ -1,4 +1,5 @@
-/* The curve as a ctp_group. Every point of it is in the subgroup. */
+/* Implements <ctperf/group.h> for a curve of prime order, on which every point is in the subgroup.
+ */
 #ifndef PRIME_ORDER_GROUP_H
 #define PRIME_ORDER_GROUP_H
 
@@ -6,7 +7,8 @@
 #include "hashing.h"
 #include "sec1.h"
 
-static ctp_point_status group_decode_vartime(uint8_t *out, const uint8_t *encoding, size_t length) {
+static ctp_point_status ec_method_decode_vartime(uint8_t *out, const uint8_t *encoding,
+                                                 size_t length) {
     ec_affine p;
     ctp_point_status status = CTP_POINT_VALID;
     if (!sec1_is_infinity(encoding, length)) {
@@ -21,7 +23,7 @@ static ctp_point_status group_decode_vartime(uint8_t *out, const uint8_t *encodi
 }
 
 /* Infinity is one zero byte, and the length tells it. */
-static size_t group_encode(uint8_t *encoding, const uint8_t *a, int compressed) {
+static size_t ec_method_encode(uint8_t *encoding, const uint8_t *a, int compressed) {
     uint8_t xy[2 * fp_bytes];
     const word finite = mask_of((word)ec_method_to_xy(xy, a));
     const word length = compressed ? fp_bytes : 2 * fp_bytes;
@@ -31,49 +33,51 @@ static size_t group_encode(uint8_t *encoding, const uint8_t *a, int compressed) 
     return 1 + (finite & length);
 }
 
-static int group_in_subgroup(const uint8_t *a) {
+static int ec_method_in_subgroup(const uint8_t *a) {
     (void)a;
     return 1;
 }
 
-static void group_clear_cofactor(uint8_t *out, const uint8_t *a) {
+static void ec_method_clear_cofactor(uint8_t *out, const uint8_t *a) {
     ec_projective p;
     ec_load(&p, a);
     ec_store(out, &p);
 }
 
-static void group_mul_by(uint8_t *out, const uint8_t *a, const fr *k,
-                         void (*multiply)(ec_projective *, const ec_projective *, const fr *)) {
+static void mul_bytes(uint8_t *out, const uint8_t *a, const fr *k,
+                      void (*multiply)(ec_projective *, const ec_projective *, const fr *)) {
     ec_projective p;
     ec_load(&p, a);
     multiply(&p, &p, k);
     ec_store(out, &p);
 }
 
-static void group_mul_integer(uint8_t *out, const uint8_t *a, const uint8_t *integer,
-                              size_t length) {
+static void ec_method_mul_integer(uint8_t *out, const uint8_t *a, const uint8_t *integer,
+                                  size_t length) {
     fr k;
     fr_from_integer(&k, integer, length);
-    group_mul_by(out, a, &k, ec_mul);
+    mul_bytes(out, a, &k, ec_mul);
 }
 
-static void group_mul(uint8_t *out, const uint8_t *a, const uint8_t *scalar) {
+static void ec_method_mul(uint8_t *out, const uint8_t *a, const uint8_t *scalar) {
     fr k;
     fr_from_bytes(&k, scalar);
-    group_mul_by(out, a, &k, ec_mul);
+    mul_bytes(out, a, &k, ec_mul);
 }
 
-static void group_mul_vartime(uint8_t *out, const uint8_t *a, const uint8_t *scalar) {
+static void ec_method_mul_vartime(uint8_t *out, const uint8_t *a, const uint8_t *scalar) {
     fr k;
     fr_from_bytes(&k, scalar);
-    group_mul_by(out, a, &k, ec_mul_vartime);
+    mul_bytes(out, a, &k, ec_mul_vartime);
 }
 
-static void group_mul_generator(uint8_t *out, const uint8_t *scalar) {
-    fr k;
+/* The complete formula suffices, because no point has order 2. */
+static void ec_method_add(uint8_t *out, const uint8_t *a, const uint8_t *b) {
     ec_projective p;
-    fr_from_bytes(&k, scalar);
-    ec_mul_generator(&p, &k);
+    ec_projective q;
+    ec_load(&p, a);
+    ec_load(&q, b);
+    ec_add_complete(&p, &p, &q);
     ec_store(out, &p);
 }
 
@@ -83,26 +87,11 @@ CTP_DESCRIPTOR(ctp_group, g1) = {
     .coordinates = &CTP_OF_CURVE(fp),
     .scalars = &CTP_OF_CURVE(fr),
     .wipe = wipe,
-    .identity = ec_method_identity,
-    .generator = ec_method_generator,
-    .from_xy = ec_method_from_xy,
-    .decode_vartime = group_decode_vartime,
-    .to_xy = ec_method_to_xy,
-    .encode = group_encode,
-    .in_subgroup = group_in_subgroup,
-    .equal = ec_method_equal,
-    .add = ec_method_add,
-    .neg = ec_method_neg,
-    .clear_cofactor = group_clear_cofactor,
-    .mul_integer = group_mul_integer,
-    .mul = group_mul,
-    .mul_vartime = group_mul_vartime,
-    .mul_generator = group_mul_generator,
-    .msm_scratch_bytes = ec_method_msm_scratch_bytes,
-    .msm_vartime = ec_method_msm_vartime,
+    CTP_GROUP_METHODS(P_METHOD),
+    .mul_vartime = ec_method_mul_vartime,
 #ifdef SUITE_HASH
-    .map = group_map,
-    .hash = group_hash,
+    .map = ec_method_map,
+    .hash = ec_method_hash,
 #endif
 };
 

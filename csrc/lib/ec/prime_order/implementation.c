@@ -1,4 +1,5 @@
-/* One curve of prime order in one implementation, as one translation unit of static functions. */
+/* All of one prime-order curve as one translation unit, which is compiled once for each curve and
+ * implementation. */
 #include "arithmetic.h"
 
 #include "ec/weierstrass/msm.h"

@@ -1,4 +1,4 @@
-/* Points as SEC 1 writes them. */
+/* Decodes points in the format of SEC 1 (section 2.3.4), compressed or not. Variable time. */
 #ifndef PRIME_ORDER_SEC1_H
 #define PRIME_ORDER_SEC1_H
 

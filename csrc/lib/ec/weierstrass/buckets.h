@@ -1,5 +1,6 @@
-/* Template on GROUP and FIELD, after points.h: buckets that sum public points in affine
- * coordinates, with one inversion for a whole batch of additions: 5M + 1S each.
+/* The buckets of Pippenger's method, with batch-affine addition: a whole batch of additions shares
+ * one inversion, and each then costs 5M + 1S. Variable time. A template on GROUP and FIELD, after
+ * points.h.
  *
  * A point that finds its bucket occupied takes the occupant out, and the two wait in the batch.
  * Their sum then arrives like any other point. So no addition waits for another, and a thousand
@@ -48,21 +49,18 @@ CTP_OUT_OF_LINE int P(invert_denominators)(BUCKETS *b, size_t count) {
 
 /* The buckets of a long sum outgrow the cache, so it pays to ask for several before using any. */
 CTP_INLINE void P(prefetch)(const BUCKETS *b, size_t bucket) {
-#ifdef __GNUC__
     const char *sum = (const char *)&b->sums[bucket];
     for (size_t at = 0; at < sizeof(AFFINE); at += 64) {
         __builtin_prefetch(sum + at);
     }
     __builtin_prefetch(sum + sizeof(AFFINE) - 1);
-#else
-    (void)b;
-    (void)bucket;
-#endif
 }
 
-/* The batch must have room. */
-CTP_INLINE void P(arrive)(BUCKETS *b, size_t bucket, const AFFINE *point) {
+/* Puts a point in an empty bucket, or else queues its sum with the occupant. The batch must have
+ * room. */
+CTP_INLINE void P(enqueue)(BUCKETS *b, size_t bucket, const AFFINE *point) {
     if (b->occupied[bucket]) {
+        CTP_ASSERT(b->waiting < BUCKET_BATCH);
         PAIR *pair = &b->pairs[b->waiting++];
         pair->q = *point;
         pair->p = b->sums[bucket];
@@ -73,9 +71,9 @@ CTP_INLINE void P(arrive)(BUCKETS *b, size_t bucket, const AFFINE *point) {
     b->occupied[bucket] ^= 1;
 }
 
-/* Mends the slopes of pairs with one x: a point and itself take the tangent's, and those that sum
- * to infinity leave the batch. */
-CTP_OUT_OF_LINE void P(mend_slopes)(BUCKETS *b) {
+/* Handles the pairs whose points have the same x. A doubling gets the tangent's slope, and a pair
+ * that sums to infinity leaves the batch. */
+CTP_OUT_OF_LINE void P(handle_equal_x)(BUCKETS *b) {
     size_t kept = 0;
     for (size_t i = 0; i < b->waiting; i++) {
         PAIR pair = b->pairs[i];
@@ -107,7 +105,7 @@ CTP_OUT_OF_LINE void P(add_pairs)(BUCKETS *b) {
         F(sub)(&pair->q.y, &pair->q.y, &pair->p.y); /* from here on, the slope's numerator */
     }
     while (b->waiting > 0 && !P(invert_denominators)(b, b->waiting)) {
-        P(mend_slopes)(b);
+        P(handle_equal_x)(b);
     }
     const size_t count = b->waiting;
     FIELD *slopes = b->denominators;
@@ -129,19 +127,19 @@ CTP_OUT_OF_LINE void P(add_pairs)(BUCKETS *b) {
     }
     b->waiting = 0;
     for (size_t i = 0; i < count; i++) {
-        P(arrive)(b, b->pairs[i].bucket, &b->pairs[i].q);
+        P(enqueue)(b, b->pairs[i].bucket, &b->pairs[i].q);
     }
 }
 
 CTP_INLINE void P(deposit)(BUCKETS *b, size_t bucket, const AFFINE *point) {
-    P(arrive)(b, bucket, point);
+    P(enqueue)(b, bucket, point);
     while (b->waiting == BUCKET_BATCH) {
         P(add_pairs)(b);
     }
 }
 
 /* Afterwards each bucket holds its whole sum, or is empty if that is infinity. */
-CTP_INLINE void P(settle)(BUCKETS *b) {
+CTP_INLINE void P(flush)(BUCKETS *b) {
     while (b->waiting > 0) {
         P(add_pairs)(b);
     }

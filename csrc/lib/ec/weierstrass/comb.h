@@ -1,9 +1,29 @@
-/* Template on GROUP, FIELD and SCALAR, after signed_bits.h: the generator times a secret scalar. */
+/* Fixed-base scalar multiplication in constant time, by the signed-digit multi-comb of Hamburg,
+ * "Fast and compact elliptic-curve cryptography" (ePrint 2012/309, section 3.3). It refines the
+ * comb of Lim and Lee (CRYPTO 1994).
+ *
+ * Idea. signed_bits.h writes the scalar as a sum of +-2^i. A comb reads `teeth` of those signs at
+ * once, `spacing` positions apart, and one table lookup gives the sum of their multiples of G. The
+ * comb then slides down by one position, which costs one doubling, so `spacing` - 1 doublings are
+ * enough. Flipping every sign only negates the point, so a table needs just the 2^(teeth - 1) rows
+ * whose top sign is +. With several `blocks`, each has its own stretch of the scalar and its own
+ * table, and all share the doublings.
+ *
+ * Example: one block, 3 teeth and a spacing of 2. The table holds (16 +- 4 +- 1) G.
+ *
+ *     45 = +32 +16 -8 +4 +2 -1
+ *     column 1:  +32 -8 +2 = 2 (16 - 4 + 1) = 2 * 13
+ *     column 0:  +16 +4 -1 = 19                        so 45 G = 2 (13 G) + 19 G.
+ *
+ * ctperf/codegen chooses the comb's shape, and writes the tables. This is a
+ * template on GROUP, FIELD and SCALAR; include it after signed_bits.h.
+ */
 
 /* out = k G.
  *
- * The recipe shows, for the order and this comb, that no scalar makes an addition exceptional in
- * the first P(comb_distinct_steps) steps. The rest, usually one, use the complete formula.
+ * The code generator proves, for this order and comb, that no scalar makes an addition exceptional
+ * (a doubling, or a sum with infinity) in the first P(comb_distinct_steps) steps. Those use the
+ * faster Jacobian formula. The rest, usually one, use the complete formula.
  */
 CTP_OUT_OF_LINE void P(mul_generator)(PROJECTIVE *out, const SCALAR *k) {
     enum {
@@ -36,6 +56,7 @@ CTP_OUT_OF_LINE void P(mul_generator)(PROJECTIVE *out, const SCALAR *k) {
                 P(accumulate)(out, &term);
             }
             if (++step == P(comb_distinct_steps)) {
+                CTP_ASSERT(!F(is_zero)(&sum.z));
                 P(to_projective)(out, &sum);
             }
         }

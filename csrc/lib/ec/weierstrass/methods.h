@@ -1,5 +1,5 @@
-/* Template on GROUP and FIELD, after points.h: points as bytes, and those methods of a ctp_group
- * that are the same on every curve. <ctperf/group.h> has the contracts. */
+/* Converts points to and from bytes, and implements the methods of <ctperf/group.h> that are the
+ * same on every short Weierstrass curve. A template on GROUP, FIELD and SCALAR, after comb.h. */
 #include "common/template.h"
 
 #include <ctperf/group.h>
@@ -65,19 +65,17 @@ CTP_OUT_OF_LINE int P(method_equal)(const uint8_t *a, const uint8_t *b) {
     return (int)P(equal)(&p, &q);
 }
 
-/* Only for a curve with no point of order 2. */
-CTP_OUT_OF_LINE void P(method_add)(uint8_t *out, const uint8_t *a, const uint8_t *b) {
-    PROJECTIVE p;
-    PROJECTIVE q;
-    P(load)(&p, a);
-    P(load)(&q, b);
-    P(add_complete)(&p, &p, &q);
-    P(store)(out, &p);
-}
-
 CTP_OUT_OF_LINE void P(method_neg)(uint8_t *out, const uint8_t *a) {
     PROJECTIVE p;
     P(load)(&p, a);
     F(neg)(&p.y, &p.y);
+    P(store)(out, &p);
+}
+
+CTP_OUT_OF_LINE void P(method_mul_generator)(uint8_t *out, const uint8_t *scalar) {
+    SCALAR k;
+    PROJECTIVE p;
+    S(from_bytes)(&k, scalar);
+    P(mul_generator)(&p, &k);
     P(store)(out, &p);
 }

@@ -1,5 +1,5 @@
-/* Template on GROUP, FIELD and SCALAR, after methods.h: multi-scalar multiplication of public
- * points, by Pippenger's method with signed digits.
+/* Multi-scalar multiplication (MSM) of public points, by Pippenger's bucket method with signed
+ * digits. A template on GROUP, FIELD and SCALAR, after methods.h.
  *
  * All windows fill their buckets at once, so the input is read once, and never stored: the scratch
  * space stops growing where the windows stop widening.
@@ -57,6 +57,7 @@ static int P(msm_width)(size_t count) {
 
 /* `magnitude` is from 1 to 2^(width - 1). */
 CTP_INLINE size_t P(msm_bucket)(const MSM *m, int window, uint32_t magnitude) {
+    CTP_ASSERT(window < m->windows && magnitude - 1 < UINT32_C(1) << (m->width - 1));
     return ((size_t)window << (m->width - 1)) + magnitude - 1;
 }
 
@@ -78,6 +79,7 @@ CTP_OUT_OF_LINE void P(msm_term)(MSM *m, const AFFINE *point, const uint32_t *sc
             targets[count++] = 2 * (uint32_t)bucket + carry;
         }
     }
+    CTP_ASSERT(carry == 0);
     for (int i = 0; i < count; i++) {
         P(deposit)(&m->buckets, targets[i] >> 1, &signs[targets[i] & 1]);
     }
@@ -144,7 +146,7 @@ CTP_OUT_OF_LINE void P(msm_block)(MSM *m, const uint8_t *points, const uint8_t *
  * left. That is as many additions as the usual running sums take, but these can be batched. */
 CTP_OUT_OF_LINE void P(msm_fold)(MSM *m) {
     BUCKETS *b = &m->buckets;
-    P(settle)(b);
+    P(flush)(b);
     for (uint32_t power = UINT32_C(1) << (m->width - 2); power > 1; power >>= 1) {
         for (int window = 0; window < m->windows; window++) {
             for (uint32_t i = 1; i < power; i++) {
@@ -155,7 +157,7 @@ CTP_OUT_OF_LINE void P(msm_fold)(MSM *m) {
                 }
             }
         }
-        P(settle)(b);
+        P(flush)(b);
     }
 }
 

@@ -1,5 +1,5 @@
-/* Template on GROUP, FIELD and SCALAR, after signed_bits.h: any point times a secret scalar, in
- * windows of P(window) bits. */
+/* Variable-base scalar multiplication in constant time, by fixed windows of P(window) signed bits.
+ * A template on GROUP, FIELD and SCALAR, after signed_bits.h. */
 
 /* out = k p, for a p of the subgroup.
  *
@@ -36,6 +36,7 @@ CTP_OUT_OF_LINE void P(mul)(PROJECTIVE *out, const PROJECTIVE *p, const SCALAR *
             P(add_distinct)(&sum, &sum, &term);
         }
     }
+    CTP_ASSERT(at_infinity || !F(is_zero)(&sum.z));
     P(to_projective)(out, &sum);
     P(accumulate)(out, &term);
 

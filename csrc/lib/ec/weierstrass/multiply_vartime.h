@@ -1,5 +1,7 @@
-/* Template on GROUP, FIELD and SCALAR: sums of multiples of public points, by Straus's method. */
-#include "common/naf.h"
+/* Variable-time sums of a few multiples of public points, as in ECDSA verification: Straus's method
+ * (Shamir's trick), in which all terms share their doublings, on wNAF digits. A template on GROUP,
+ * FIELD and SCALAR. */
+#include "common/wnaf.h"
 #include "common/template.h"
 
 enum { P(naf_width) = 5, P(naf_rows) = 1 << (P(naf_width) - 2) };
@@ -51,7 +53,7 @@ CTP_OUT_OF_LINE void P(sum_vartime)(JACOBIAN *out, const P(term) terms[], int co
 CTP_OUT_OF_LINE void P(digits_vartime)(int16_t digits[S(bits) + 1], const SCALAR *k, int width) {
     word integer[S(words)];
     S(to_words)(integer, k);
-    naf_digits_vartime(digits, integer, S(bits), width);
+    wnaf_digits_vartime(digits, integer, S(bits), width);
 }
 
 /* out = k p, for a p of the subgroup. */

@@ -1,4 +1,5 @@
-/* Template on GROUP and FIELD: points in three kinds of coordinates, beyond the generated formulas.
+/* Conversions between affine, Jacobian and projective points, comparisons, and tables of odd
+ * multiples. A template on GROUP and FIELD, after the addition formulas.
  *
  * Infinity is any Jacobian point with z = 0, and the projective (0, y, 0) for any y but 0.
  *
@@ -117,7 +118,7 @@ CTP_OUT_OF_LINE void P(co_z_multiples)(AFFINE table[], FIELD ratios[], int count
     }
 }
 
-/* Brings every row to the last one's z, times `factor`, which is spoiled. */
+/* Brings every row to the last one's z, times `factor`, which is overwritten. */
 CTP_OUT_OF_LINE void P(share_z)(AFFINE table[], const FIELD ratios[], int count, FIELD *factor) {
     P(rescale)(&table[count - 1], factor);
     for (int i = count - 2; i >= 0; i--) {

@@ -1,8 +1,11 @@
-/* Template on GROUP, FIELD and SCALAR: what windows and combs share. All of it is constant time.
+/* Recodes a secret scalar into digits that are all +1 or -1, for the fixed windows of multiply.h
+ * and the comb of comb.h. A template on GROUP, FIELD and SCALAR. All of it is constant time.
  *
- * An odd integer m below 2^length is a sum of +-2^i over all i < length: the sign is bit i + 1 of
- * m, and the top one is +. So no group of signs sums to zero, half of a table serves for all of
- * it, and nothing carries. An even scalar k is replaced by n - k, and the product negated.
+ * An odd integer m below 2^length is a sum of +-2^i over all i < length. The sign of 2^i is + if
+ * bit i + 1 of m is set, and the top sign is always +. So 45, or 101101 in binary, is +32 +16 -8 +4
+ * +2 -1. No group of signs sums to zero, so no table holds infinity; negation supplies half of each
+ * table; and no carry passes between digits. An even scalar k is replaced by the odd n - k, and the
+ * product negated.
  */
 #include "common/lookup.h"
 #include "common/template.h"

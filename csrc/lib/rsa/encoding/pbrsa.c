@@ -1,4 +1,5 @@
-/* How metadata enters a partially blind signature: in the exponent, and in front of the message. */
+/* Binds public metadata into a partially blind RSA signature: derives the public exponent from it,
+ * and puts it in front of the message. */
 #include "common/endian.h"
 
 #include <ctperf/hmac.h>

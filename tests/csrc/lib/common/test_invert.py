@@ -8,18 +8,18 @@ from random import Random
 import pytest
 
 from ctperf import toolchain
-from ctperf.crypto import backends
+from support.cpu import needs_cpu
 from support.headers import include_folders
 
-PATHS = {"32": (32, []), "64": (64, []), "lanes": (64, ["-mavx2", "-mbmi2"])}
+IMPLEMENTATIONS = {"32": (32, []), "64": (64, []), "avx2": (64, ["-mavx2", "-mbmi2"])}
 
 
 @pytest.mark.parametrize("bits", [147, 148, 237, 238, 256, 521])
-@pytest.mark.parametrize("path", PATHS)
-def test_inverses(path, bits):
-    if path == "lanes" and "adx" not in backends.available():
-        pytest.skip("this CPU has no AVX2")
-    word, flags = PATHS[path]
+@pytest.mark.parametrize(
+    "implementation", ["32", "64", pytest.param("avx2", marks=needs_cpu("avx2", "bmi2"))]
+)
+def test_inverses(implementation, bits):
+    word, flags = IMPLEMENTATIONS[implementation]
     library = toolchain.build(
         [Path(__file__).with_name("invert.c")],
         include=include_folders(),

@@ -1,6 +1,7 @@
-/* The part of power.h that moves integers into IFMA lanes and back. */
-#ifndef CTPERF_BIGNUM_POWER_IN_LANES_H
-#define CTPERF_BIGNUM_POWER_IN_LANES_H
+/* The AVX-512 IFMA part of power.h: converts integers to 52-bit digits and back. Two
+ * exponentiations, such as the halves of RSA's CRT, can run at once in alternate lanes. */
+#ifndef CTPERF_BIGNUM_POWER_IFMA_H
+#define CTPERF_BIGNUM_POWER_IFMA_H
 
 /* Enough digits for two spare bits, by the number of blocks. */
 CTP_INLINE size_t lane_digits(const ring *r) {
@@ -27,15 +28,15 @@ CTP_OUT_OF_LINE void from_lanes(word *x, const word *lanes, size_t ways, const r
     }
 }
 
-static void multiply_lanes(word *out, const word *a, const word *b, const powering *p) {
+static void multiply_lanes(word *out, const word *a, const word *b, const exponentiation *p) {
     ctp_ifma_multiply(out, a, b, p->modulus);
 }
 
-static void lookup_lanes(word *out, size_t rows, const word index[2], const powering *p) {
+static void lookup_lanes(word *out, size_t rows, const word index[2], const exponentiation *p) {
     ctp_ifma_lookup(out, p->table, p->row_words, rows, index);
 }
 
-CTP_OUT_OF_LINE void power_in_lanes(const power_job *jobs, size_t ways, powering p) {
+CTP_OUT_OF_LINE void power_ifma(const power_job *jobs, size_t ways, exponentiation p) {
     ctp_ifma_moduli moduli = {.ways = ways, .digits = lane_digits(jobs->ring)};
     const size_t used = ways * moduli.digits;
     moduli.lanes = used <= 40 ? 40 : (used <= 64 ? 64 : IFMA_MAX_LANES);
@@ -50,6 +51,7 @@ CTP_OUT_OF_LINE void power_in_lanes(const power_job *jobs, size_t ways, powering
     set_word(p.table, 0, 2 * moduli.lanes);
     for (size_t way = 0; way < ways; way++) {
         const ring *r = jobs[way].ring;
+        CTP_ASSERT(is_below(jobs[way].x, r->m, r->count));
         to_lanes(moduli.m + way, ways, r->m, r);
         moduli.factor[way] = r->factor;
         /* The lanes' R is that of the words, times a small power of two. */
@@ -68,7 +70,7 @@ CTP_OUT_OF_LINE void power_in_lanes(const power_job *jobs, size_t ways, powering
     for (size_t way = 0; way < ways; way++) {
         const ring *r = jobs[way].ring;
         from_lanes(jobs[way].x, x + way, ways, r);
-        settle(jobs[way].x, 0, r->m, r->count);
+        reduce_once(jobs[way].x, 0, r->m, r->count);
     }
 }
 

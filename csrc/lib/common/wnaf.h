@@ -1,22 +1,28 @@
-/* The non-adjacent form of a public integer. */
-#ifndef CTPERF_NAF_H
-#define CTPERF_NAF_H
+/* Recodes a public integer into its width-w non-adjacent form (wNAF), for variable-time scalar
+ * multiplication. See Hankerson, Menezes and Vanstone, "Guide to Elliptic Curve Cryptography",
+ * section 3.3.
+ *
+ * The nonzero digits are odd, below 2^(w - 1) in magnitude, and at least w positions apart. So on
+ * average only one position in w + 1 costs an addition. With w = 3, 157 is 2^8 - 3 * 2^5 - 3.
+ */
+#ifndef CTPERF_WNAF_H
+#define CTPERF_WNAF_H
 
 #include "common/word.h"
 
 #include <string.h>
 
-/* The digits that are not zero, from the lowest. They are odd, below 2^(width - 1) in magnitude,
- * and at least `width` apart. The width is 2 to 15. */
+/* Yields the nonzero digits, from the lowest. The width is 2 to 15. */
 typedef struct {
     const word *integer;
     int bits, width; /* The integer is below 2^bits, so the last position is at most `bits`. */
     int position, digit, next;
     word carry;
-} naf_walk;
+} wnaf_iterator;
 
-/* Moves to the next digit, or returns 0. */
-CTP_INLINE int naf_step_vartime(naf_walk *w) {
+/* Sets `position` and `digit` to the next nonzero digit. Returns 0 if there is none. */
+CTP_INLINE int wnaf_next_vartime(wnaf_iterator *w) {
+    CTP_ASSERT(w->width >= 2 && w->width <= 15);
     const int words = (w->bits + WORD_BITS - 1) >> WORD_SHIFT;
     for (; w->next < w->bits || w->carry; w->next += WORD_BITS) {
         /* A digit is zero wherever the bit equals the carry. */
@@ -25,6 +31,7 @@ CTP_INLINE int naf_step_vartime(naf_walk *w) {
             const int zeros =
                 WORD_BITS == 64 ? __builtin_ctzll(differing) : __builtin_ctzl(differing);
             w->position = w->next + zeros;
+            CTP_ASSERT(w->position <= w->bits);
             w->next = w->position + w->width;
             const word window =
                 (word_at(w->integer, words, w->position) & ((1U << w->width) - 1)) + w->carry;
@@ -37,10 +44,11 @@ CTP_INLINE int naf_step_vartime(naf_walk *w) {
 }
 
 /* Writes all bits + 1 digits. */
-CTP_OUT_OF_LINE void naf_digits_vartime(int16_t *digits, const word *integer, int bits, int width) {
-    naf_walk walk = {.integer = integer, .bits = bits, .width = width};
+CTP_OUT_OF_LINE void wnaf_digits_vartime(int16_t *digits, const word *integer, int bits,
+                                         int width) {
+    wnaf_iterator walk = {.integer = integer, .bits = bits, .width = width};
     memset(digits, 0, (size_t)(bits + 1) * sizeof *digits);
-    while (naf_step_vartime(&walk)) {
+    while (wnaf_next_vartime(&walk)) {
         digits[walk.position] = (int16_t)walk.digit;
     }
 }

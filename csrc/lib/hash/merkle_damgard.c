@@ -1,4 +1,5 @@
-/* The buffering and padding that SHA-1 and SHA-2 share. A block is 16 words: a power of two. */
+/* The Merkle-Damgard construction, which SHA-1 and SHA-2 share: buffering and padding. A block is
+ * 16 words, so its size is a power of two. */
 #include "common/endian.h"
 #include "common/stack.h"
 #include "hash/kernels.h"
@@ -10,7 +11,7 @@ static void compress(ctp_hash_context *context, const uint8_t *blocks, size_t le
     ctp_wipe_frame();
 }
 
-void ctp_chain_update(ctp_hash_context *context, const uint8_t *data, size_t length) {
+void ctp_merkle_damgard_update(ctp_hash_context *context, const uint8_t *data, size_t length) {
     const size_t size = context->hash->block_bytes;
     while (length > 0) {
         const size_t waiting = context->chain.length & (size - 1);
@@ -30,7 +31,7 @@ void ctp_chain_update(ctp_hash_context *context, const uint8_t *data, size_t len
     }
 }
 
-void ctp_chain_finish(ctp_hash_context *context, uint8_t *digest) {
+void ctp_merkle_damgard_finish(ctp_hash_context *context, uint8_t *digest) {
     const size_t size = context->hash->block_bytes;
     const size_t length_bytes = size >> 3; /* two words */
     const uint64_t length = context->chain.length;

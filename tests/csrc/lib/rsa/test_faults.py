@@ -1,4 +1,4 @@
-"""A signature that a fault has spoiled would factor n, so none may come out."""
+"""Inject faults into RSA signing. A faulty signature would factor n, so none may be released."""
 
 import ctypes
 import re
@@ -30,7 +30,7 @@ def sign_with_fault():
     parts = ("common/*.c", "hash/*.c", "bignum/mulx.c", "bignum/ifma.c", "bignum/scan.c")
     built = toolchain.build(
         [
-            ROOT / "tests/csrc/bignum/faults.c",
+            ROOT / "tests/csrc/lib/rsa/faults.c",
             *(path for part in parts for path in sorted(SOURCE.glob(part))),
         ],
         include=include_folders(),

@@ -1,7 +1,8 @@
-/* The batches of invert.h with AVX2: f, g, d and e lie in four lanes, in digits of 30 bits.
- * The vector units apply one batch's matrix while the scalar ones work out the next. */
-#ifndef CTPERF_INVERT_IN_LANES_H
-#define CTPERF_INVERT_IN_LANES_H
+/* The main loop of invert.h with AVX2: f, g, d and e lie in four lanes, in digits of 30 bits. The
+ * vector units apply the matrix of one batch of divsteps while the scalar units work out the next.
+ */
+#ifndef CTPERF_INVERT_AVX2_H
+#define CTPERF_INVERT_AVX2_H
 
 #include <immintrin.h>
 
@@ -69,7 +70,7 @@ CTP_INLINE void apply_in_lanes(lanes x[HALVES], const transition *t, const lanes
 }
 
 CTP_INLINE signed_word half_digit(const signed_integer *x, int i) {
-    return x->digit[i >> 1] >> HALF_BITS * (i & 1) & HALF_MASK;
+    return x->digit[i >> 1] >> (HALF_BITS * (i & 1)) & HALF_MASK;
 }
 
 CTP_INLINE signed_word whole_digit(const lanes x[HALVES], int lane, size_t i) {
@@ -86,7 +87,7 @@ CTP_INLINE word lowest_digit(signed_word a, signed_word b, const lanes x[HALVES]
            (word)b * (word)whole_digit(x, 1, 1);
 }
 
-CTP_INLINE int g_is_nothing_vartime(const lanes x[HALVES]) {
+CTP_INLINE int g_is_zero_vartime(const lanes x[HALVES]) {
     lanes any = {0};
     for (int i = 0; i < HALVES; i++) {
         any |= x[i];
@@ -109,7 +110,7 @@ CTP_INLINE word run_batches(signed_integer *d, const signed_integer *g,
         f_low = lowest_digit(t.ff, t.fg, x);
         g_low = lowest_digit(t.gf, t.gg, x);
         apply_in_lanes(x, &t, moduli, (lanes){0} + (signed_word)inverse);
-        if (is_public && g_low == 0 && g_is_nothing_vartime(x)) {
+        if (is_public && g_low == 0 && g_is_zero_vartime(x)) {
             break;
         }
     }
@@ -117,6 +118,7 @@ CTP_INLINE word run_batches(signed_integer *d, const signed_integer *g,
     for (size_t i = 0; i < DIGITS; i++) {
         d->digit[i] = whole_digit(x, 2, i);
     }
+    CTP_ASSERT(g_is_zero_vartime(x));
     return f_low;
 }
 

@@ -1,0 +1,40 @@
+"""No operation leaves a secret on the stack."""
+
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from ctperf import toolchain
+from ctperf.catalogue import OPERATIONS
+from ctperf.catalogue.builds import RELEASE, Build, curves_of
+from ctperf.crypto import backends
+from support import ROOT
+
+pytestmark = pytest.mark.deep
+
+
+def installed_archive():
+    return str(next(ROOT.glob("build/cp311-abi3-*/libctperf.a")))
+
+
+def clang_archive():
+    """The gate's build, which has the flags that ship."""
+    clang = toolchain.find_compiler("clang")
+    return Build(ROOT, clang, RELEASE, curves=curves_of(OPERATIONS)).archives()[1]
+
+
+@pytest.mark.parametrize(
+    "archive", [installed_archive, pytest.param(clang_archive, marks=pytest.mark.needs("clang-19"))]
+)
+def test_no_secret_stays_on_the_stack(archive):
+    program = toolchain.build(
+        [Path(__file__).with_name("stack.c")],
+        kind="executable",
+        include=[ROOT / "csrc/include"],
+        link=[archive(), "-pthread"],
+    )
+    # The raw-limb functions do not wipe, which shows that the check can see a secret.
+    assert subprocess.check_output([program], text=True).splitlines() == [
+        f"{name} control" for name in backends.available()
+    ]
