@@ -19,6 +19,10 @@ from .snapshot import Snapshot
 
 _NOT_THE_USERS = (Path(__file__).parents[2], Path(get_path("stdlib")))
 
+Caught = type[Exception] | tuple[type[BaseException], ...]
+USER_ERRORS = (Exception, SystemExit)
+"""What a user's strategy may raise without ending a study. Ctrl-C still ends it."""
+
 
 @dataclass(frozen=True)
 class Rejected:
@@ -60,7 +64,7 @@ class Strategy:
 
 
 def attempts(
-    family: type[Field], prime: int, word: int, caught: type[Exception] = OutOfBounds
+    family: type[Field], prime: int, word: int, caught: Caught = OutOfBounds
 ) -> Iterator[Snapshot | Rejected]:
     """Yield a snapshot of each layout of a family, or a Rejected if it raises `caught`."""
     name = family.__name__
@@ -68,6 +72,8 @@ def attempts(
         name = instance("strategy", family.strategy, str)
         choices = instance("the result of choices", family.choices(prime, word), dict)
         listed = [(str(label), options) for label, options in choices.items()]
+        if not listed:
+            raise OutOfBounds("its choices offer no layout for this prime")
     except caught as error:
         yield Rejected(name, "any", explained(error))
         return
@@ -83,7 +89,7 @@ def attempts(
             yield field
 
 
-def explained(error: Exception) -> str:
+def explained(error: BaseException) -> str:
     """Return why a layout is rejected, with the line to look at if a user's strategy failed."""
     if isinstance(error, OutOfBounds):
         return str(error)

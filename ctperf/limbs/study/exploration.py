@@ -20,7 +20,7 @@ from ..strategies import STRATEGIES, Rejected, Strategy
 from ..strategies.avx2 import Avx2
 from ..strategies.field import Field, snapshot
 from ..strategies.snapshot import Snapshot
-from ..strategies.strategy import as_strategy, attempts, explained
+from ..strategies.strategy import USER_ERRORS, Caught, as_strategy, attempts, explained
 from . import proofs
 from .candidate import Candidate
 from .results import Study
@@ -65,7 +65,7 @@ def explore(
     with reporting(progress) as report, Survey() as survey:
         report("finding layouts", 0)
         layouts = [
-            found for each in families for found in attempts(each.family, p, word, Exception)
+            found for each in families for found in attempts(each.family, p, word, USER_ERRORS)
         ]
         if set(STRATEGIES) <= set(families) and word == 64 and "avx2" in target.features:
             layouts.append(_vector_layout(p))
@@ -209,7 +209,7 @@ class _Exploration:
     @contextmanager
     def _rejecting(self, field: Snapshot) -> Iterator[None]:
         """Turn an error in one layout into its rejection, so that the study goes on."""
-        caught = InvalidInput if type(field.source) in _BUILT_IN else Exception
+        caught: Caught = InvalidInput if type(field.source) in _BUILT_IN else USER_ERRORS
         try:
             yield
         except caught as error:

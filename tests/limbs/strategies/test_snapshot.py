@@ -377,7 +377,19 @@ def test_an_exception_costs_only_its_layout(name):
     study = explore(liar(**{name: failing}), Honest)
     assert [candidate.strategy for candidate in study] == ["honest"]
     (rejected,) = study.rejected
-    assert re.fullmatch(r"in failing, test_contract.py line \d+: KeyError: 'mine'", rejected.reason)
+    assert re.fullmatch(r"in failing, test_snapshot.py line \d+: KeyError: 'mine'", rejected.reason)
+
+
+@pytest.mark.parametrize(
+    ("overrides", "reason"),
+    [
+        ({"mul": lambda *_: sys.exit("todo")}, "SystemExit: todo"),
+        ({"choices": classmethod(lambda *_: {})}, "no layout"),
+    ],
+)
+def test_a_strategy_that_exits_or_offers_nothing_is_rejected(overrides, reason):
+    (rejected,) = explore(liar(**overrides), Honest).rejected
+    assert reason in rejected.reason
 
 
 def test_an_exception_while_a_formula_is_planned_costs_only_its_layout():

@@ -13,6 +13,7 @@ from ....errors import InvalidInput
 from ....toolchain import host
 from ...emit.narrowing import narrowed
 from ...emit.schedules import Schedule, Schedules, digest
+from ...emit.target import X86_64
 from ...ir.program import Program
 from ..cpus import native
 from .moves import mutated
@@ -38,7 +39,7 @@ def autotune(
     Raises:
         InvalidInput: this machine cannot run the assembly.
     """
-    if not {"adx", "bmi2"} <= set(native().features):
+    if not X86_64.features <= set(native().features):
         raise InvalidInput("a search times x86-64 assembly, so it needs a CPU with BMI2 and ADX")
     program = narrowed(program)
     key, steps, timer, rng = digest(program), program.live_steps(), Timer(program), Random()
@@ -47,8 +48,8 @@ def autotune(
     start = monotonic()
     while (spent := monotonic() - start) < seconds:
         tick(spent / seconds)
-        mutants = (Schedule(mutated(best.positions, steps, rng)) for _ in range(_POPULATION))
-        best = _fastest(timer, list(dict.fromkeys([Schedule(best.positions), *mutants])))
+        neighbours = (Schedule(mutated(best.positions, steps, rng)) for _ in range(_POPULATION))
+        best = _fastest(timer, list(dict.fromkeys([Schedule(best.positions), *neighbours])))
 
     # The winner of many noisy comparisons looks better than it is, so it runs one more, afresh.
     with timer.loaded([written, first, best]) as functions:
