@@ -92,7 +92,7 @@ def _read(text: str) -> int:
     if re.fullmatch("[0-9a-fA-F]{8,}", text):
         raise InvalidInput("a hexadecimal number must start with 0x")
     longer = [key for key, name in known.items() if key.startswith(plain(text)) and "." not in name]
-    near = [known[key] for key in longer or get_close_matches(plain(text), known, 2, 0.7)]
+    near = [known[key] for key in sorted(longer) or get_close_matches(plain(text), known, 2, 0.7)]
     hint = f"did you mean {' or '.join(near)}?" if near else f"the curves are {', '.join(_CURVES)}"
     raise InvalidInput(f"{text[:40]!r} is neither a curve's name nor an expression: {hint}")
 
