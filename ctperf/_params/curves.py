@@ -106,7 +106,7 @@ def identifier(name: str) -> str:
 
 def primes() -> dict[str, tuple[int, int]]:
     """Return the prime of the coordinates and the order of the group, for each curve by name."""
-    others = [*PRIME_ORDER.values(), *map(constants.load, constants.names())]
+    others: list[Any] = [*PRIME_ORDER.values(), *map(constants.load, constants.names())]
     return {"Curve25519": (P25519, ORDER25519)} | {c.name: (c.p, c.order) for c in others}
 
 
