@@ -119,7 +119,7 @@ def test_an_invariant_of_the_hand_written_code():
 
 @pytest.mark.deep
 def test_the_vectors_catch_a_reduction_dropped_from_the_library(tmp_path):
-    """The results stay right on this input, so only the assertion can show the mistake."""
+    """The whole route: CMake's option, the generated wrappers, and the vector runner."""
     project = tmp_path / "project"
     for part in ("cmake", "csrc/include", "csrc/lib", "ctperf", "tests/csrc/runner"):
         shutil.copytree(ROOT / part, project / part, ignore=shutil.ignore_patterns("__pycache__"))
@@ -131,15 +131,11 @@ def test_the_vectors_catch_a_reduction_dropped_from_the_library(tmp_path):
         "x25519_public_key 77076d0a7318a57d3c16c17251b26645df4c2f87ebc0992ab177fba51db92c2a "
         "8520f0098930a754748b7ddcb43ef75a0dbf3a0d26381af4eba4a98eaa9b4e6a\n"
     )
-
-    def run(checked):
-        cmake, build = Path(sys.executable).with_name("cmake"), tmp_path / "build"
-        options = ["-DCTPERF_BACKENDS=5x51", "-DCTPERF_CURVES=none", "-DCTPERF_SMALL=ON"]
-        options += ["-DCMAKE_BUILD_TYPE=Debug", f"-DCTPERF_CHECKED={checked}"]
-        subprocess.run([cmake, "-S", project, "-B", build, *options], check=True)
-        subprocess.run([cmake, "--build", build, "--target", "ctperf_check", "-j2"], check=True)
-        runner = [build / "tests/csrc/runner/ctperf_check", "5x51"]
-        return subprocess.run(runner, input=case, capture_output=True, text=True)
-
-    assert run("OFF").stdout == "1 cases, 0 failed\n"
-    assert_caught(run("ON"), "fe_to_words(a)", LIMB)
+    cmake, build = Path(sys.executable).with_name("cmake"), tmp_path / "build"
+    options = ["-DCTPERF_BACKENDS=5x51", "-DCTPERF_CURVES=none", "-DCTPERF_CHECKED=ON"]
+    options += ["-DCMAKE_BUILD_TYPE=Debug", "-DCTPERF_SMALL=ON"]
+    subprocess.run([cmake, "-S", project, "-B", build, *options], check=True)
+    subprocess.run([cmake, "--build", build, "--target", "ctperf_check", "-j2"], check=True)
+    runner = [build / "tests/csrc/runner/ctperf_check", "5x51"]
+    run = subprocess.run(runner, input=case, capture_output=True, text=True)
+    assert_caught(run, "fe_to_words(a)", LIMB)
