@@ -16,9 +16,10 @@ from ..errors import InvalidInput
 from ..toolchain import host
 from . import request
 from .case import Audit, Case
-from .examination import Examination, attempt, examine, refusal
+from .examination import Examination, examine
 from .execution.runs import POLL_SECONDS
 from .execution.session import Sessions
+from .methods.attempts import attempt, refusal
 from .methods.registry import METHODS
 from .result import Progress, Reporter, Result, interrupted
 from .settings import Settings
