@@ -137,6 +137,7 @@ class Case:
         """Return how often to repeat the call in one process, for about that many instructions."""
         if self.audit.is_vetted or self.facts.instructions is None:
             return 1
-        cost = self.facts.instructions + with_setup * self.facts.setup_instructions
+        longest = max(self.facts.instructions, *self.paths.values(), 0)
+        cost = longest + with_setup * self.facts.setup_instructions
         copied = sum(buffer.size for buffer in self.native.plan().buffers)
         return max(min(instructions // (cost + copied), _MOST_ROUNDS), 1)

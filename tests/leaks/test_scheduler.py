@@ -219,3 +219,9 @@ def test_the_command_reports_the_work_and_idle_suppressions(tmp_path):
     assert (row["secret_bytes_read"], row["unmatched_suppressions"]) == (2, [2])
     assert row["returned"] in (-1, -2)
     assert row["suppressed"][0]["confirmed"]
+
+
+def test_repeats_leave_room_for_the_longest_secret():
+    """The random secret is short, so a series sized by it would outgrow the recording on zeros."""
+    code = "void f(const uint32_t *s) { for (int i = *s ? 1 : 30000; i; i--) sink = 1; }"
+    assert untimed(built(code), {"function": "f"}, method="trace").verdict == "clean"

@@ -20,6 +20,7 @@ from .secret_use import secret_use
 _SECONDS = 20.0
 _LAST_CHECKS = 8
 _OTHER_SECRETS = 4
+_CHAIN_INSTRUCTIONS, _FEWEST_FLIPS = 5_000_000, 16  # for forcing one chain of checks
 _QUICK_EXIT = 256  # events; a forced run that gains more has not failed a check of the same chain
 _LEAST_WORK = 64  # events
 
@@ -57,13 +58,16 @@ class _Forcing:
         case, tracer, rng = self._case, self._tracer, self._case.rng("steering")
         if not case.suppressions.entries or len(set(case.paths.values())) < 2 or base.options.skip:
             return None
+        known = base.recording.instructions_seen()
         options = Options(limit_after(base.instructions), replay=base.recording.declassified)
         for _ in range(_OTHER_SECRETS):
             other = tracer.record(case.run(case.random_secret(rng)), 1, options)
+            if known <= other.recording.instructions_seen():
+                break  # Trace has had two runs of this code to compare.
             while (index := base.recording.first_turn(other.recording)) is not None:
                 address, flips = int(base.recording.events()[0][index]), other.options.flips
                 is_check = self._is_system(address) or self._is_suppressed(address, True)
-                if not is_check or len(flips) == MAX_FLIPS or index in flips:
+                if not is_check or len(flips) >= self._most_flips(base) or index in flips:
                     break
                 other = tracer.record(other.run, 1, options._replace(flips=(*flips, index)))
             if other.options.flips and (found := self._unsuppressed(base, other)):
@@ -80,7 +84,7 @@ class _Forcing:
             is_sure = index in self._checks(base, is_sure=True)
             options = base.options._replace(limit=limit_after(base.instructions))
             count = base.recording.header.count
-            while len(options.flips) < MAX_FLIPS:
+            while len(options.flips) < self._most_flips(base):
                 options = options._replace(flips=(*options.flips, options.skip + index))
                 forced = self._tracer.record(base.run, 1, options)
                 later = [each for each in self._checks(forced) if each > index]
@@ -104,6 +108,11 @@ class _Forcing:
         if (skip := trace.recording.header.count - trace.recording.capacity // 2) > 0:
             trace = tracer.record(run, 0, Options(skip=skip, notes_lines=True))
         return trace if trace.returned else None
+
+    def _most_flips(self, base: Trace) -> int:
+        """Each costs a run, so a long call gets few."""
+        affordable = _CHAIN_INSTRUCTIONS // (base.instructions * self._tracer.recorder.slowdown)
+        return min(max(affordable, _FEWEST_FLIPS), MAX_FLIPS)
 
     def _checks(self, trace: Trace, *, is_sure: bool = False) -> list[int]:
         """Return the positions among the recorded events of branches that may be public checks.

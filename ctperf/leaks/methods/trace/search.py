@@ -86,7 +86,8 @@ class TraceSearch:
         recording = single.recording
         most = DECLASSIFIED_BYTES // (2 * len(recording.declassified) + 1)
         if self._sites:  # Traces that are equal can be of any length.
-            most = min(most, recording.capacity // (2 * recording.header.count))
+            growth = max(self._case.paths.values()) / single.instructions
+            most = min(most, int(recording.capacity / (2 * growth * recording.header.count)))
         return most
 
     def _compare_series(self, runs_of: Callable[[int], list[Run]], length: int) -> int:
