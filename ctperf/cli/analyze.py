@@ -43,6 +43,14 @@ def command(
             show_default=False,
         ),
     ] = None,
+    comments: Annotated[
+        bool | None,
+        Option(
+            "--comments/--no-comments",
+            help="Are rows that start with # comments, although they look like data?",
+            show_default=False,
+        ),
+    ] = None,
     alpha: Annotated[float, Option(help="The chance of a false leak in the whole file.")] = 1e-6,
     tolerance_ns: Annotated[
         float | None, Option(metavar="NS", help="A difference that is too small to matter.")
@@ -68,6 +76,7 @@ def command(
         group_by=group_by or None,
         decimal=decimal,
         paired=paired,
+        comments=comments,
         alpha=alpha,
         tolerance_ns=tolerance_ns,
     )

@@ -1,11 +1,11 @@
-"""Analysing timings that were taken elsewhere.
+"""Analysing files of timings that were recorded elsewhere.
 
-The reader takes a reading of a file only if it is the only sensible one. Otherwise it stops, and
-names the candidates and the option that settles it.
+A file is accepted only if there is one sensible way to interpret it. Otherwise the error names the
+possibilities, and the option that chooses between them.
 
-`sheet` splits text into columns, `column` and `numbers` read their cells, `layout` decides what
-each column means, and `reader` loads a file with them. `analysis` then forms the comparisons, with
-`grouping` to keep different tests apart and `matching` to make pairs for the timing tests.
+`sheet` splits text into columns, `column` and `cells` read their contents, `layout` decides what
+each column means, and `reader` loads the times. `analysis` then forms the comparisons,
+with `grouping` to keep different tests apart and `matching` to make pairs for the timing test.
 """
 
 from .analysis import analyze

@@ -1,16 +1,16 @@
-"""What was read from a file and what was left out, for every result to show."""
+"""The record of what was read from a file and what was left out, which each result shows."""
 
 from dataclasses import dataclass
 from typing import Any
 
 from ..._checks import shown
-from . import units
+from .cells import CYCLES, split_heading
 from .column import Table
 from .layout import Layout
-from .scale import Times
+from .reader import Times
 
 _MOST_SHOWN = 8
-_ASSUMED = {"s": "seconds", "ns": "nanoseconds", units.CYCLES: "cycles"}
+_ASSUMED = {"s": "seconds", "ns": "nanoseconds", CYCLES: "cycles"}
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ class Account:
             "classes": [layout.label] if layout.label else [],
             "tests": layout.groups,
             "blocks": [layout.block] if layout.block else [],
-            "units": list(dict.fromkeys(times.unit_columns)),
+            "units": [c for c in table.columns if c.holds_units],
         }
         used = {*layout.times, *(column for columns in roles.values() for column in columns)}
         roles["unused"] = [c for c in table.columns if c not in used and (c.name or c.sample)]
@@ -45,13 +45,14 @@ class Account:
         if times.assumed:
             name = _ASSUMED[times.assumed]
             remarks.append(f"The file names no unit, so {name} were assumed; --unit changes that.")
-        if unit and {units.split(column.name)[1] for column in times.columns} - {None, unit}:
+        if unit and {split_heading(column.name)[1] for column in times.columns} - {None, unit}:
             remarks.append(f"--unit {unit} overrides the header.")
-        if units.CYCLES in times.units and not hertz:
+        if CYCLES in times.units and not hertz:
             remarks.append("Each ns here stands for one cycle. For real times, give --clock.")
         columns = {role: [c.name or c.number for c in found] for role, found in roles.items()}
         rows = len(times.values[0])
-        return cls(rows, columns, sorted(times.units), times.assumed, table.left_out, remarks)
+        left_out = {reason: lines for reason, lines in table.left_out.items() if lines}
+        return cls(rows, columns, sorted(times.units), times.assumed, left_out, remarks)
 
     def notes(self, classes: tuple[str, str], available: int, used: int) -> list[str]:
         roles = [

@@ -1,4 +1,4 @@
-"""From a file of timings to verdicts."""
+"""`analyze`: read a file of timings, form its comparisons, and test each one."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -11,14 +11,15 @@ from numpy.typing import NDArray
 
 from ... import _checks as checks
 from ...errors import InvalidInput
-from ..methods.timing import analyze_pairs
-from ..methods.timing.settings import DEFAULT_ALPHA, Settings
+from ..methods.timing.pairs import analyze_pairs
 from ..result import Result
-from . import grouping, matching, reader, units
+from ..settings import DEFAULT_ALPHA, Settings
+from . import grouping, matching, reader
 from .account import Account
+from .cells import CYCLES, unit_named
 from .column import Labels, Table
 from .layout import Layout, infer
-from .scale import Scale, Times, parse_clock, parse_unit
+from .reader import Times, parse_clock
 
 _SEED = 0  # of the matching, so that a file always gives the same result
 _SIDES = ("left", "right")
@@ -45,6 +46,7 @@ def analyze(
     group_by: str | Sequence[str] | None = None,
     decimal: str | None = None,
     paired: bool | None = None,
+    comments: bool | None = None,
     alpha: float = DEFAULT_ALPHA,
     tolerance_ns: float | None = None,
 ) -> list[Result]:
@@ -54,6 +56,7 @@ def analyze(
     `alpha`, and each effect is the baseline's time less the other's. `unit` overrides the header,
     and `clock` turns cycles into time. `paired` says whether the rows of columns are pairs.
     `time_column` and `group_by` take one column or several; each group gets its own results.
+    `comments` says whether rows that start with "#" and look like data are comments.
 
     Raises:
         InvalidInput: an option or the file is malformed, or the file can be read in several ways.
@@ -65,22 +68,25 @@ def analyze(
         if value is not None:
             checks.text(option, value)
     time_columns, groups = _columns("time_column", time_column), _columns("group_by", group_by)
-    if paired is not None:
-        checks.flag("paired", paired)
-    unit = None if unit is None else parse_unit(unit)
+    for option, flag in {"paired": paired, "comments": comments}.items():
+        if flag is not None:
+            checks.flag(option, flag)
+    if unit is not None:
+        unit = checks.choice("unit", unit_named(unit) or unit, [*reader.NANOSECONDS, CYCLES])
     hertz = None if clock is None else parse_clock(clock)
     if decimal not in (None, ".", ","):
         raise InvalidInput(f"decimal must be '.' or ',', not {decimal!r}")
     settings = Settings(alpha=alpha, tolerance_ns=tolerance_ns)
     try:
-        table = reader.read(Path(path))
+        table = reader.read(Path(path), comments)
         if not (class_column or time_columns or groups) and _is_raw_array(table):
             time_columns = "1", "2"
         layout = infer(table.columns, class_column, time_columns or (), groups)
         source = _source(table, layout)
-        decimal, notes = (decimal, []) if decimal else reader.decimal_mark(table, layout.times)
+        mark, notes = (decimal, []) if decimal else reader.decimal_mark(table, layout.times)
+        table.decimal = mark
         unit = unit or ("ns" if source == "dudect-bencher" and not hertz else None)
-        loaded = _load(Scale(table, layout.units, decimal, unit, hertz), layout)
+        loaded = _load(table, layout, unit, hertz)
         layout.groups = grouping.choose(table, layout, [v for each in loaded for v in each.values])
         plan = []
         for times in loaded:
@@ -104,16 +110,17 @@ def _columns(option: str, given: str | Sequence[str] | None) -> Sequence[str] | 
 
 
 def _is_raw_array(table: Table) -> bool:
-    """True for the pairs that an audit saves, where a coarse timer may leave few different times.
+    """Whether the table is an array of pairs that an audit saved, and not classes and times.
 
-    They have no headings to go by. Unlike numbered classes, times have rare values or only one.
+    Such an array has no headings, and a coarse timer may leave few distinct times. Unlike class
+    numbers, times either include rare values or are all equal.
     """
     if len(table.columns) != 2 or any(c.name or isinstance(c.parts, list) for c in table.columns):
         return False
     for column in table.columns:
         if not column.levels or column.is_flag:
             return False
-        if column.has_few_levels and column.labels and column.is_label:
+        if not column.is_varied and column.labels and column.is_label:
             counts = np.bincount(column.labels.codes)
             if 100 * counts.min() > counts.max():
                 return False
@@ -121,7 +128,7 @@ def _is_raw_array(table: Table) -> bool:
 
 
 def _source(table: Table, layout: Layout) -> str | None:
-    """The program that wrote the file, where that says how it was measured."""
+    """Name the program that wrote the file, if it is one whose way of measuring is known."""
     if own := _OWN_FORMAT.search(table.preamble):
         if own[1] != "1":
             raise InvalidInput(f"it has format {own[1][:20]}, which needs a newer ctperf")
@@ -132,17 +139,17 @@ def _source(table: Table, layout: Layout) -> str | None:
     return "tlsfuzzer" if all(map(_TLSFUZZER_TIME.fullmatch, cells)) else None
 
 
-def _load(scale: Scale, layout: Layout) -> list[Times]:
-    """Beside a column of classes, each column of times stands alone."""
+def _load(table: Table, layout: Layout, unit: str | None, hertz: float | None) -> list[Times]:
+    """Load the times: one set for each column if a column holds the classes, else one in all."""
     sets = [[column] for column in layout.times] if layout.label else [layout.times]
-    loaded = list(map(scale.load, sets))
+    loaded = [Times(table, each, unit, hertz) for each in sets]
     found = sorted({unit for times in loaded for unit in times.units})
-    if scale.hertz and found and units.CYCLES not in found:
+    if hertz and found and CYCLES not in found:
         raise InvalidInput(f"the times are in {found[0]}, so a clock has no use; drop --clock")
     for times in loaded if layout.label else ():
         # Dropping the row could hide the slowest calls, such as those that timed out.
         if (missing := np.isnan(times.values[0])).any():
-            raise InvalidInput(f"{scale.table.place(int(missing.argmax()))}: the time is missing")
+            raise InvalidInput(f"{table.place(int(missing.argmax()))}: the time is missing")
     return loaded
 
 
@@ -168,7 +175,7 @@ def _tests(
     if paired is not None:
         raise InvalidInput("--paired and --unpaired are for files with a column for each class")
     names, codes = labels = grouping.labels(table, layout.label, "class")
-    blocks = reader.load_times(table, layout.block, ".", lambda _: 1.0) if layout.block else None
+    blocks = Times(table, [layout.block], "ns", None).values[0] if layout.block else None
     if blocks is None:
         _reject_strays(table, labels, "class")
     for test, rows in tests:
@@ -231,7 +238,7 @@ def _pair_rows(
 
 
 def _reject_strays(table: Table, labels: Labels, role: str) -> None:
-    """A class or test of a row or two among many is a typing slip, or a total under the table."""
+    """Reject a class or test with only a row or two: it is likely a typo or a row of totals."""
     counts = np.bincount(labels.codes)
     if len(counts) > 2 and counts.min() <= 2 and counts.max() >= 20:
         stray = int(counts.argmin())
@@ -270,7 +277,7 @@ def _allow_for_unit(result: Result) -> Result:
     """Withhold a clean verdict that rests on the guess that small numbers are nanoseconds."""
     if result.verdict != "clean" or result.timing is None:
         return result
-    call_ns, bound_ns = result.timing.call_ns, result.timing.last.effect.bound
+    call_ns, bound_ns = result.timing.call_ns, result.timing.bound_ns
     if bound_ns <= Settings().tolerance_for(1000 * call_ns) / 1000:
         return result
     summary = "the classes are close enough only if the times are in ns; give their --unit"
@@ -278,7 +285,7 @@ def _allow_for_unit(result: Result) -> Result:
 
 
 def _too_few(target: str, notes: tuple[str, ...], pairs: int) -> Result:
-    """One rare class must not cost the verdicts on the others."""
+    """Return an inconclusive result for a rare class, so that the others still get verdicts."""
     return Result(
         target=target,
         method="timing",
@@ -290,7 +297,7 @@ def _too_few(target: str, notes: tuple[str, ...], pairs: int) -> Result:
 
 
 def _allow_for_drift(result: Result, drift: float) -> Result:
-    """Withhold a verdict that the machine's own wandering could have made."""
+    """Make the verdict inconclusive if drift of the machine could explain the effect."""
     if not drift or result.effect_ns is None or abs(result.effect_ns) > _DRIFT_MARGIN * drift:
         return result
     summary = (
@@ -311,5 +318,5 @@ def _baseline(names: list[str], wanted: str | None, default: int) -> int:
 
 
 def _order(name: str) -> str:
-    """Sort "probe 9" before "probe 10"."""
+    """Return a sort key that puts "probe 9" before "probe 10"."""
     return re.sub(r"\d+", lambda digits: digits[0].zfill(20), name.casefold())

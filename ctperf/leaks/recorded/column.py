@@ -2,7 +2,8 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator, Set
+from collections.abc import Iterator, Sequence, Set
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain, islice
@@ -12,12 +13,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..._checks import shown
-from . import numbers, units
+from .cells import MISSING, split_heading, split_number, unit_named, value, words
 
 MOST_LABELS = 1000
 TIME = {"time", "times", "timing", "runtime", "duration", "latency", "elapsed", "rtt"}
 _SAMPLE = 500
-_FILLER = {"id", "name", "no", "number", "in", "of", "cpu", "wall", "execution", "response", "key"}
+_UNIT_IN_CELL = re.compile(r"(?i)\d\s?([pnu\xb5\u03bcm]?s(ec\w*)?|cyc\w*|ticks?)\b|:\d\d[.,]\d")
+_FILLER = {"id", "name", "no", "number", "in", "of", "wall", "execution", "response", "key"}
 
 
 class Labels(NamedTuple):
@@ -27,12 +29,29 @@ class Labels(NamedTuple):
     codes: NDArray[np.int16]
 
 
-@dataclass(eq=False)
 class Column:
-    number: int  # from 1
-    name: str
-    parts: list[str] | NDArray[Any]
-    """An array, or runs of cells joined by NUL, which take far less memory than single cells."""
+    """One column, numbered from 1. Most of what is known of it comes from its first cells."""
+
+    def __init__(self, number: int, name: str, parts: list[str] | NDArray[Any]) -> None:
+        self.number, self.name, self.parts = number, name, parts  # a part is cells joined by NUL
+        own = {word for word in words(name) if not unit_named(word)}
+        self.words = own - _FILLER or own
+        filled = (cell for cell in self.cells() if cell.lower() not in MISSING)
+        self.sample = list(islice(filled, _SAMPLE))
+        cells = [digits for digits, _ in map(split_number, self.sample) if digits]
+        cells = cells if 3 * len(cells) >= 2 * len(self.sample) else []  # Text has no values.
+        found = [value(d, ".") or value(d, ",") or 0.0 for d in cells]
+        self.values = np.clip(found, -1e30, 1e30)
+        self.levels = len(set(found))
+        self.is_varied = self.levels > min(20, len(found) / 2)
+        self.is_flag = min(found, default=2) <= 1 and set(found) <= set(range(-1, 17))
+        self.eighths = np.quantile(self.values if found else 0, np.linspace(0, 1, 9))
+        self.median, gaps = float(self.eighths[4]), np.diff(self.eighths)
+        self.is_flat = self.is_varied and gaps.max() <= 3 * gaps.min()  # whereas durations bunch
+        self.is_called_time = bool(unit_named(name)) or self.is_called(TIME | {"t"})
+        has_unit = split_heading(name)[1] or _UNIT_IN_CELL.search("".join(self.sample[:1]))
+        self.is_marked_as_time = bool(has_unit or self.words & TIME) or self.is_called_time
+        self.holds_units = False  # `layout` decides that, since "ms" may name a class.
 
     def __str__(self) -> str:
         return shown(self.name) if self.name else f"column {self.number}"
@@ -46,75 +65,33 @@ class Column:
     def cells(self) -> Iterator[str]:
         return map(str.strip, chain.from_iterable(self.chunks()))
 
-    @cached_property
-    def words(self) -> set[str]:
-        """What the heading says, but for a unit."""
-        own = {word for word in units.words(self.name) if not units.named(word)}
-        return own - _FILLER or own
-
     def is_called(self, vocabulary: Set[str]) -> bool:
-        """True for "Time (ns)" or "class_id", and not for "class A" or "time of bad MAC"."""
+        """Whether the heading has only these words: "Time (ns)" is called time, "MAC time" not."""
         return bool(self.words) and self.words <= vocabulary
 
-    @property
-    def is_called_time(self) -> bool:
-        return bool(units.named(self.name)) or self.is_called(TIME | {"t"})
-
-    @property
-    def is_marked_as_time(self) -> bool:
-        unit = units.split(self.name)[1] or numbers.split(self.sample[0])[1]
-        return bool(unit or self.words & TIME) or self.is_called_time
-
-    @property
-    def holds_units(self) -> bool:
-        is_text = bool(self.sample) and not self.levels
-        return is_text and (self.is_called({"unit", "units"}) or all(map(units.named, self.sample)))
-
-    @cached_property
-    def sample(self) -> list[str]:
-        """The first cells that are not missing."""
-        return list(islice((c for c in self.cells() if c.lower() not in numbers.MISSING), _SAMPLE))
-
-    @cached_property
-    def values(self) -> NDArray[np.float64]:
-        """The sample's numbers, under whichever decimal mark fits. Empty if it is mostly text."""
-        mark = numbers.decimal_mark(self.sample, ",")[0] or "."
-        found = [numbers.value(d, mark) or 0.0 for d, _ in map(numbers.split, self.sample) if d]
-        return np.array(found if 3 * len(found) >= 2 * len(self.sample) else []).clip(-1e30, 1e30)
-
-    @cached_property
-    def levels(self) -> int:
-        """How many different numbers the sample has."""
-        return len(np.unique(self.values))
-
-    @property
-    def has_few_levels(self) -> bool:
-        return self.levels <= min(20, len(self.values) / 2)
-
-    @property
-    def is_flag(self) -> bool:
-        return self.values.min() <= 1 and set(self.values) <= set(range(-1, 17))
-
-    def is_near(self, other: "Column", factor: float) -> bool:
-        low, high = np.quantile(self.values, (0.1, 0.9) if self.has_few_levels else (0.5, 0.5))
-        return bool(high / factor <= np.median(other.values) <= low * factor)
+    def is_near(self, other: "Column", factor: float = 2) -> bool:
+        return self.median / factor <= other.median <= self.median * factor
 
     @property
     def is_ordered(self) -> bool:
-        """Whether the numbers move one way, but for restarts and rows that threads swapped."""
-        signs = np.sign(np.diff(self.values))
-        return bool(abs(signs.sum()) >= max(0.7 * np.count_nonzero(signs), min(len(signs), 7), 3))
+        """Whether the numbers mostly rise or mostly fall, allowing for restarts and swaps."""
+        steps, strides = (np.sign(self.values[lag:] - self.values[:-lag]) for lag in (1, 16))
+        enough = max(0.7 * np.count_nonzero(steps), min(len(steps), 7), 3)
+        return bool(abs(steps.sum()) >= enough or abs(strides.sum()) > max(0.95 * len(strides), 30))
 
-    @property
+    @cached_property
     def is_clock(self) -> bool:
-        """True for timestamps and counters. Sorted durations differ: they bunch in the middle."""
-        eighths = np.quantile(self.values if self.levels else 0, np.linspace(0, 1, 9))
-        gaps, middle = np.diff(eighths), eighths[4]
-        if any(1e9 < middle / scale < 2.2e9 for scale in (1, 1e3, 1e6, 1e9)):  # since 1970
-            is_narrow = bool(gaps.sum() < middle / 1000)
-            return self.is_ordered or (is_narrow and not units.split(self.name)[1])
-        is_steady = bool(gaps.max() <= 3 * gaps.min() or 4 * eighths[1] < eighths[7])
-        return self.is_ordered and is_steady and not self.has_few_levels
+        """Whether it holds timestamps or a counter. Sorted durations bunch up; these do not."""
+        is_epoch = any(1e9 < self.median / scale < 2.2e9 for scale in (1, 1e3, 1e6, 1e9))
+        if self.is_varied and self.is_ordered:
+            return is_epoch or self.is_flat or bool(4 * self.eighths[1] < self.eighths[7])
+        if is_epoch and np.ptp(self.values) < self.median / 1e3 and not split_heading(self.name)[1]:
+            return self.is_flat or not self.is_varied
+        if self.is_flat and self.levels == len(self.values) >= 100:
+            with suppress(ValueError):  # Some durations nearly tie. The steps of a clock do not.
+                gaps = np.diff(np.sort(np.fromiter(map(float, self.cells()), float)))
+                return bool(4 * gaps.min() > np.median(gaps))
+        return False
 
     @cached_property
     def labels(self) -> Labels | None:
@@ -139,6 +116,12 @@ class Column:
         names, codes = self.labels or ([], [])
         return 2 <= len(set(names) - {""}) <= len(codes) / 2 + 1
 
+    @property
+    def comes_in_runs(self) -> bool:
+        """Whether the rows of each label stand together."""
+        names, codes = self.labels or ([], [])
+        return int(np.count_nonzero(np.diff(codes))) < 2 * len(names)
+
 
 @dataclass
 class Table:
@@ -146,6 +129,8 @@ class Table:
     delimiter: str = ","
     preamble: str = ""  # the text above the data
     left_out: dict[str, list[int]] = field(default_factory=dict)  # the lines, by reason
+    lines: Sequence[int] = ()  # the line of each row, if the file is text
+    decimal: str = "."
 
     def place(self, row: int) -> str:
-        return f"row {row}"
+        return f"line {self.lines[row]}" if self.lines else f"row {row}"

@@ -8,7 +8,7 @@ from scipy.special import chdtrc
 
 from ...errors import InvalidInput
 from .column import MOST_LABELS, Column, Labels, Table
-from .layout import Layout, option
+from .layout import Layout, option, unclear
 
 _CHANCE = 1e-4  # of taking a column that has no bearing for one that has
 _MOST_UNASKED = 20  # groups that a column may make if neither its heading nor an option says so
@@ -29,7 +29,7 @@ def labels(table: Table, column: Column, role: str) -> Labels:
 
 
 def choose(table: Table, layout: Layout, times: Sequence[NDArray[np.float64]]) -> list[Column]:
-    """Return the columns to group by: those called so, and further labels that move the times."""
+    """Return the columns to group by: those named as tests, and labels that affect the times."""
     groups = list(layout.groups)
     if not layout.factors:
         return groups
@@ -41,11 +41,13 @@ def choose(table: Table, layout: Layout, times: Sequence[NDArray[np.float64]]) -
         cells = _combined([tests, *classes])
         if not any(_depends(_sides(each, cells), codes, cells) for each in times):
             continue
+        if layout.label and layout.is_tentative:  # As a test, the real class would hide its leak.
+            raise unclear([], [layout.label, *layout.factors])
         if classes:  # Grouping by a label that follows the class would explain a leak away.
             kinds = [_combined([each, codes]).max() + 1 for each in (cells, tests)]
             is_test = kinds[0] >= 2 * kinds[1] and not _depends(classes[0], codes, tests)
         else:  # Grouping by which class went first would turn the cost of that into a leak.
-            is_test = np.count_nonzero(np.diff(codes)) < 2 * len(names)
+            is_test = column.comes_in_runs
         if not is_test or len(names) > _MOST_UNASKED:
             pooled = option("group-by", groups) or "--group-by none"
             raise InvalidInput(

@@ -1,4 +1,4 @@
-"""Making pairs that the timing tests may judge, from whatever order the classes came in.
+"""Matching recorded times into pairs for the timing test, according to their recording order.
 
 The tests need one thing: if the classes are alike, swapping any pair's two times must leave the
 data as likely as before. Where the experimenter drew each class at random, matching the classes at
@@ -48,7 +48,7 @@ class Pairs:
     """ "paired", "interleaved", "alternating", "sequential" or "unordered"."""
     notes: tuple[str, ...] = ()
     drift: float = 0.0
-    """How far a class wandered on its own, where that could pass for a leak."""
+    """How far one class drifted by itself, if the design lets drift look like a leak."""
 
 
 def from_sequence(times: Times, is_a: NDArray[np.bool_], rng: np.random.Generator) -> Pairs:
@@ -63,7 +63,7 @@ def from_sequence(times: Times, is_a: NDArray[np.bool_], rng: np.random.Generato
     if changes == 1 or changes < expected * (1 - _SURPRISE / math.sqrt(rows)):
         a, b = times[is_a], times[~is_a]
         stretches = min(max(_STRETCHES, changes // 2), 256)
-        drift = max(_wander(a, stretches), _wander(b, stretches))
+        drift = max(_drift(a, stretches), _drift(b, stretches))
         return Pairs(*_shuffled(a, b, rng), "sequential", (_IN_BLOCKS,), drift)
 
     whole = rows - rows % 2
@@ -101,7 +101,7 @@ def from_columns(a: Times, b: Times, paired: bool | None, rng: np.random.Generat
 
 def from_samples(a: Times, b: Times, rng: np.random.Generator, *, mixed: bool = False) -> Pairs:
     """Pair two samples whose interleaving is lost. `mixed` says that it was probably random."""
-    drift = 0.0 if mixed else max(_wander(a, _STRETCHES), _wander(b, _STRETCHES))
+    drift = 0.0 if mixed else max(_drift(a, _STRETCHES), _drift(b, _STRETCHES))
     return Pairs(*_shuffled(a, b, rng), "unordered", (_NO_ORDER,), drift)
 
 
@@ -134,14 +134,14 @@ def _is_sorted(times: Times) -> bool:
 
 
 def _could_be_pairs(a: Times, b: Times) -> bool:
-    """Pairing cancels drift, so the differences of true pairs show none."""
+    """Whether rows look like pairs: unsorted, and with no drift in their differences."""
     if _is_sorted(a) or _is_sorted(b):
         return False
-    return not _wander(a - b, _STRETCHES)
+    return not _drift(a - b, _STRETCHES)
 
 
-def _wander(times: Times, stretches: int) -> float:
-    """The range of the mean from stretch to stretch, or 0 if chance explains it."""
+def _drift(times: Times, stretches: int) -> float:
+    """Measure drift: the range of the means of consecutive stretches, or 0 if it is chance."""
     stretches = min(stretches, len(times) // 8)
     if stretches < 2 or _is_sorted(times):
         return 0.0

@@ -4,7 +4,7 @@ from scipy import stats
 
 from ctperf import InvalidInput
 from ctperf.leaks import analyze
-from ctperf.leaks.methods.timing import analyze_pairs
+from ctperf.leaks.methods.timing.pairs import analyze_pairs
 
 
 def shows(result, effect):
@@ -157,7 +157,8 @@ def test_every_row_is_accounted_for(save, rng):
         "Read 500 rows: times from 'time_us', in us; classes from 'class'; did not use 'cpu'.",
         f"Compared '#1 zero' with 'plain' on {used} of their 500 times. Left out: "
         f"times that found no partner ({500 - used}); 1 line above the table (line 1); "
-        "2 lines of comment (line 504, 505); 1 line without values (line 506); "
+        "1 line of comment (line 504); 1 line commented out (line 505); "
+        "1 line without values (line 506); "
         "1 line repeating the header (line 507).",
     )
     read = result.to_json()["read"]

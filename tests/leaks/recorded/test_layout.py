@@ -58,6 +58,19 @@ COLUMNS = {
     "flag": 1 * _is_first,
     "who": np.where(_is_first, "fixed", "random"),
     "host": np.where(_is_first, "east", "west"),
+    "cpu": _rng.integers(0, 4, ROWS),
+    "outcome": np.where(_is_first, "valid", "invalid"),
+    "address": np.where(_is_fixed, "00:00:00", "ff:12:34"),
+    "tiny": noisy(800),
+    "coarse": np.round(_rng.normal(20, 1, ROWS)).astype(int),
+    "megahertz": noisy(16_000),
+    "byte": _rng.integers(0, 64, ROWS),
+    "timeout": _rng.choice([100, 200], ROWS),
+    "stopwatch": [f"00:00:00.{time:09}" for time in TIMES],
+    "iso_duration": [f"PT0.{time:09}S" for time in TIMES],
+    "stamps_shuffled": _rng.permutation(10**10 + np.cumsum(TIMES)),
+    "stamps_irregular": _rng.integers(3 * 10**11, 4 * 10**11, ROWS),
+    "stamps_threaded": np.cumsum(_rng.exponential(1e5, ROWS))[np.argsort(noisy(4 * _row))],
 }
 
 
@@ -145,6 +158,17 @@ def advice(path, **options):
         ("long PS,short PS", "slow_s fast_s"),
         ("good,wrong MS", "slow fast"),
         ("low S,high S", "slow fast"),
+        ("class,time_ns,open", "class stamps_shuffled time"),
+        ("class,time_ns,open", "class stamps_threaded time"),
+        ("class,elapsed,memory", "class stopwatch other"),
+        ("X,a,b", "shuffled slow fast"),
+        (",time_ns", "bit time"),
+        (",cpu,time_ns", "bit cpu time"),
+        ("type,cpu,time_ns", "name cpu time"),
+        ("key,time_ns", "address time"),
+        ("key,time", "unit_like time"),
+        ("class,time", "offset class time"),
+        *[(f"baseline,{name}", "slow fast") for name in ("test", "variant", "length", "seed")],
     ],
 )
 def test_ordinary_files_have_one_reading(table, header, columns):
@@ -162,11 +186,28 @@ def test_ordinary_files_have_one_reading(table, header, columns):
         ("host,key,time", "host name time", ["host", "key"], 1),
         ("", "close_number time", ["column 1"], 1),
         ("a,b", "exact time", ["--time-column a --time-column b", "--class-column a"], None),
+        ("class,open,setup_ns", "class time other", ["open", "setup_ns"], 0),
+        ("class,open,timeout_ms", "class time timeout", ["open", "timeout_ms"], 0),
+        ("key,input,time_ns", "name host time", ["key", "input"], 1),
+        ("key,time_ns,result", "name time outcome", ["key", "result"], 1),
+        ("id,cpu,time_ns", "bit cpu time", ["id", "cpu"], 0),
+        ("test,cpu,time_ns", "name cpu time", ["test", "cpu"], 1),
+        ("fixed,random,short", "slow fast tiny", ["--time-column short"], 0),
+        ("fixed,random,short", "slow fast coarse", ["--time-column short"], 0),
+        ("fixed,random,short", "slow fast timeout", ["--time-column short"], 0),
+        ("class,open,setup_ns", "class timeout other", ["open", "setup_ns"], None),
+        ("class,open,other", "class iso_duration other", ["open", "other"], None),
+        ("class,start_ns", "class stamps_irregular", ["holds durations"], None),
+        ("good,mac,length", "slow fast other", ["--time-column length"], 0),
+        ("fixed,random,cpu_mhz", "slow fast megahertz", ["cpu_mhz", "leave out any"], None),
+        ("byte,value", "byte time", ["--class-column byte"], None),
+        ("class,elapsed,other", "class iso_duration other", ["elapsed", "other"], None),
+        ("class,start_ns", "class stamps_shuffled", ["no column of durations"], None),
         ("a,b,limit", "slow fast 20000", ["a", "b", "limit"], None),
         ("good,wrong_ms", "slow fast", ["wrong_ms", "--unit ns"], None),
         ("a_ns,b_ns", "slow_s fast_s", ["a_ns", "--unit s"], None),
         ("first,fixed_ns", "flag slow", ["no second class"], None),
-        ("class,time,unit", "class time minutes", ["'minutes' is not a unit"], None),
+        ("class,time,unit", "class time minutes", [" minutes' is not a number"], None),
         ("start,end,class", "uptime epoch_ns class", ["'start' (it counts up)"], None),
     ],
 )
@@ -204,6 +245,11 @@ def test_a_file_sorted_by_one_time_is_not_read_by_another(save):
     assert "open_ns" in advice(save("class,open_ns,seal_ns", *columns))[0]
 
 
+def test_calls_of_a_second_or_two_are_no_timestamps(save):
+    times = _rng.normal(1.5e9 + 3e5 * _is_fixed, 1e4).round()
+    assert analyze(save("class,elapsed", COLUMNS["class"], times))[0].verdict == "leak"
+
+
 def test_sorted_columns_are_no_timestamps(save):
     assert has_the_effect(*analyze(save("a,b", *np.sort([COLUMNS["slow"], COLUMNS["fast"]]))))
 
@@ -213,9 +259,17 @@ def test_exact_cycle_counts_are_no_classes(save, times):
     assert has_the_effect(*analyze(save("a,b", *times)))
 
 
-def test_a_class_ten_times_as_slow_is_not_passed_over(save):
-    path = save("fixed,random,zero", COLUMNS["fast"], noisy(20_000), noisy(200_000))
-    assert analyze(path, **advice(path)[1][0])[1].verdict == "leak"
+@pytest.mark.parametrize("third", [noisy(200_000), noisy(800), 40])
+def test_a_class_far_from_the_others_is_not_passed_over(save, third):
+    assert (
+        analyze(save("fixed,random,zero", COLUMNS["fast"], noisy(20_000), third))[1].verdict
+        == "leak"
+    )
+
+
+@pytest.mark.parametrize("header", ["a,b", "good,bad", "key 1,key 2", "open_ns,seal_ns"])
+def test_headings_may_show_that_distant_columns_are_classes(table, header):
+    assert analyze(table(header, "slow tiny"))[0].verdict == "leak"
 
 
 @pytest.mark.parametrize("heading", ["test", "cipher"])

@@ -200,8 +200,8 @@ def test_an_ambiguous_mark_needs_the_option(load, text, decimal, expected):
         ("", "empty"),
         ("class,time\n", "found no rows"),
         ("first,fixed,random\n" + "0,50,51\n1,52,50\n" * 9 + "Total,918,909", "line 20: 'Total'"),
-        ("class,time\n" + "a,5us\nb,6\n" * 3, "some have none; give theirs with --unit"),
-        ("class,time,unit\n" + "a,5,us\nb,6,us\n" * 3 + "a,7,kg", "line 8: 'kg' is not a unit"),
+        ("class,time\n" + "a,5us\nb,6\n" * 3, "give --unit for those that name none"),
+        ("class,time,unit\n" + "a,5,us\nb,6,us\n" * 3 + "a,7,kg", "line 8: '7 kg' is not a number"),
         ("class,ns\n" + "a,10,5\nb,11,25\n" * 3, "line 2: 3 cells where 2 were expected"),
         (np.ones((1025, 1025), "u1"), "2 to 1,024 columns"),
         ("t,class\n" + "".join(f"{1.7e9 + i},a\n" for i in range(3)), "no column of durations"),
@@ -317,3 +317,17 @@ def test_a_spoilt_first_row_is_no_title(load, first, row, cause):
     rows = (row.format(name=("good", "bad")[i % 2], time=500 + i * 7 % 40) for i in range(40))
     with pytest.raises(InvalidInput, match=cause):
         load("\n".join([first, *rows]))
+
+
+def test_a_hash_may_start_a_comment_or_a_name(load):
+    rows = "".join(f"{name},{500 + i * 7 % 23}\n" for i in range(30) for name in ("1", "#1", "2"))
+    with pytest.raises(InvalidInput, match=r"30 rows that start with #.*--comments.*--no-comments"):
+        load("class,ns\n" + rows)
+    assert load("class,ns\n" + rows, comments=False).labels.names == ["1", "#1", "2"]
+    assert load("class,ns\n" + rows, comments=True).labels.names == ["1", "2"]
+    assert "#2-3 swapped" in load("class,ns\n" + rows.replace("#1", "#2-3 swapped")).labels.names
+
+
+@pytest.mark.parametrize("cell", ["00:01:02.5", "0 days 00:01:02.500000", "1:02.50"])
+def test_a_stopwatch_reading_is_a_duration(load, cell):
+    assert set(load("class,elapsed\n" + f"a,{cell}\nb,{cell}\n" * 3).times.ravel()) == {62.5e9}
