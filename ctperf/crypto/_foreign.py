@@ -16,11 +16,18 @@ _PKCS12 = re.compile(
 _JWK = re.compile(r"""["']kty\\?["']\s{0,80}:""")
 _JWK_PRIVATE = re.compile(r"""["']d\\?["']\s{0,80}:""")
 _JWK_SET = re.compile(r"""["']keys\\?["']\s{0,80}:""")
-_SSH_LINE = re.compile(r"\b(ssh-(?:rsa|dss|ed25519)|ecdsa-sha2-nistp\d{3})\s{1,80}AAAA")
+_SSH_LINE = re.compile(
+    r"\b((?:sk-)?(?:ssh-(?:rsa|dss|ed25519)|ecdsa-sha2-nistp\d{3})(?:-cert-v01)?(?:@openssh\.com)?)"
+    r"\s{1,80}AAAA"
+)
+_SSH_PUBLIC = (
+    "load_ssh_public_key(sys.stdin.buffer.read())"
+    ".public_bytes(Encoding.PEM, PublicFormat.SubjectPublicKeyInfo)"
+)
 
 _CRYPTOGRAPHY = (
     'python -c "import sys; from cryptography.hazmat.primitives.serialization import *; '
-    'sys.stdout.buffer.write({})" < FILE > KEY.pem'
+    'sys.stdout.buffer.write({})"'
 )
 
 
@@ -41,13 +48,13 @@ def refuse_text(text: str) -> None:
             "load_ssh_private_key(sys.stdin.buffer.read(), None)"
             ".private_bytes(Encoding.PEM, PrivateFormat.PKCS8, NoEncryption())",
         )
+    if "BEGIN SSH2 PUBLIC KEY" in text:
+        found = "an SSH public key in the format of RFC 4716"
+        raise _openssh(found, _SSH_PUBLIC, "ssh-keygen -i -f FILE | {} > KEY.pem")
     if line := _SSH_LINE.search(text):
-        if line[1] == "ssh-ed25519":
-            raise _openssh(
-                "an OpenSSH public key line for Ed25519, which ssh-keygen 9.2 cannot export",
-                "load_ssh_public_key(sys.stdin.buffer.read())"
-                ".public_bytes(Encoding.PEM, PublicFormat.SubjectPublicKeyInfo)",
-            )
+        if line[1] == "ssh-ed25519" or "@" in line[1]:
+            found = f"an OpenSSH public key line for {line[1]}, which ssh-keygen 9.2 cannot export"
+            raise _openssh(found, _SSH_PUBLIC)
         raise InvalidInput(
             "this is an OpenSSH public key line; convert it: "
             "ssh-keygen -e -m PKCS8 -f FILE > KEY.pem"
@@ -56,8 +63,8 @@ def refuse_text(text: str) -> None:
         raise _jwk(private=bool(_JWK_PRIVATE.search(text)), in_set=bool(_JWK_SET.search(text)))
 
 
-def _openssh(found: str, expression: str) -> InvalidInput:
-    command = _CRYPTOGRAPHY.format(expression)
+def _openssh(found: str, expression: str, shell: str = "{} < FILE > KEY.pem") -> InvalidInput:
+    command = shell.format(_CRYPTOGRAPHY.format(expression))
     return InvalidInput(f"this is {found}; with the package cryptography, convert it: {command}")
 
 

@@ -41,6 +41,17 @@ def ssh_line(name):
     return line + b" me@example\n"
 
 
+def ssh_certificate(name):
+    builder = s11n.SSHCertificateBuilder().public_key(theirs(name).public_key())
+    builder = builder.type(s11n.SSHCertificateType.USER).valid_for_all_principals()
+    return builder.valid_after(0).valid_before(1).sign(theirs("Ed25519")).public_bytes()
+
+
+def rfc4716(name):
+    body = base64.encodebytes(base64.b64decode(ssh_line(name).split()[1]))
+    return b"---- BEGIN SSH2 PUBLIC KEY ----\n%b---- END SSH2 PUBLIC KEY ----\n" % body
+
+
 def jwk_fields(name):
     """Return the members of the public key, and those that a private key adds."""
     key = KEYS[name]
@@ -67,6 +78,8 @@ FORMS = {
     "PKCS#12": (p12, True),
     "private key in OpenSSH": (ssh_private, True),
     "OpenSSH public key line": (ssh_line, False),
+    "cert-v01@openssh.com": (ssh_certificate, False),
+    "RFC 4716": (rfc4716, False),
     "JWK": (lambda name: as_json(jwk_fields(name)[0]), False),
     "JSON Web Key": (lambda name: as_json(dict.__or__(*jwk_fields(name))), True),
     "JWK set": (lambda name: as_json({"keys": [jwk_fields(name)[0]]}), False),
@@ -112,3 +125,14 @@ def test_text_as_it_is_saved():
             rsa.PublicKey.from_pem(text)
     public = KEYS["RSA"].public_key()
     assert rsa.PublicKey.from_pem(line + jwk + public.to_pem().decode()) == public
+
+
+def test_a_security_key_line_is_named_and_converted(tmp_path):
+    kind, key = b"sk-ssh-ed25519@openssh.com", KEYS["Ed25519"].public_key()
+    blob = b"".join(len(part).to_bytes(4) + part for part in (kind, key.to_bytes(), b"ssh:"))
+    (tmp_path / "FILE").write_bytes(line := kind + b" " + base64.b64encode(blob))
+    with pytest.raises(InvalidInput, match=kind.decode()) as caught:
+        key.from_pem(line)
+    command = str(caught.value).partition("convert it: python")[2]
+    subprocess.run(shlex.quote(sys.executable) + command, shell=True, check=True, cwd=tmp_path)
+    assert key.from_pem((tmp_path / "KEY.pem").read_bytes()) == key

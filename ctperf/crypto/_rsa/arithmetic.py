@@ -1,6 +1,7 @@
 """Wraps <ctperf/rsa.h>: checks every length, and turns each failure status into an exception."""
 
 import hmac
+import math
 import os
 from typing import Self, TypeAlias
 
@@ -133,6 +134,10 @@ class Modulus:
         check_size(n.bit_length())
         native, encoding = ffi.new(_PUBLIC_KEY), big_endian(n)
         check(lib.ctp_rsa_public_key_from_bytes(native, encoding, len(encoding)))
+        # One step of Fermat's method: if a^2 - n is a square b^2, then n = (a - b)(a + b).
+        excess = (math.isqrt(n) + 1) ** 2 - n
+        if math.isqrt(excess) ** 2 == excess:
+            check(lib.CTP_RSA_PRIMES_CLOSE)
         return cls(native[0])
 
     def new_array(self) -> CData:

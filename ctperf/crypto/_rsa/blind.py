@@ -165,8 +165,8 @@ class BlindPrivateKey(BasePrivateKey[Public]):
     @classmethod
     def from_der(cls, der: Buffer, *, variant: str) -> Self:
         """Load unencrypted PKCS#8 or PKCS#1."""
-        numbers, stored = files.read_private(der)
-        return cls._from_file(numbers, cls._PUBLIC._variant(variant).agreeing_with(stored))
+        numbers, stored, spki = files.read_private(der)
+        return cls._from_file(numbers, cls._PUBLIC._variant(variant).agreeing_with(stored), spki)
 
     @classmethod
     def from_pem(cls, pem: str | Buffer, *, variant: str) -> Self:

@@ -4,7 +4,7 @@ from typing import Any, ClassVar, NamedTuple
 
 from asn1crypto import algos, core, keys, parser
 
-from ..._checks import choice
+from ..._checks import choice, text
 from ...errors import InvalidInput
 from .. import _der, _pem
 from .._algorithms import HASHES
@@ -55,7 +55,8 @@ def read_public(der: Buffer) -> tuple[int, int, PssOnly | None, bytes | None]:
     return n, e, use, spki
 
 
-def read_private(der: Buffer) -> tuple[PrivateNumbers, PssOnly | None]:
+def read_private(der: Buffer) -> tuple[PrivateNumbers, PssOnly | None, bytes | None]:
+    """Return the numbers, the restriction, and if there is one a SubjectPublicKeyInfo with it."""
     data, use = _der.bounded(der), None
     with _der.parsing(_der.PRIVATE):
         if _der.shape(data) != _der.PKCS1_PRIVATE:
@@ -68,7 +69,8 @@ def read_private(der: Buffer) -> tuple[PrivateNumbers, PssOnly | None]:
         version, *numbers = _der.read_integers(data)
         if version != 0:
             raise InvalidInput("the key has an unknown PKCS#1 version")
-        return PrivateNumbers(*numbers), use
+        spki = use and _der.write_public(envelope._replace(key=_der.write_integers(numbers[:2])))
+        return PrivateNumbers(*numbers), use, spki
 
 
 def write_public(n: int, e: int, use: PssOnly | None, format: str) -> bytes:
@@ -76,8 +78,12 @@ def write_public(n: int, e: int, use: PssOnly | None, format: str) -> bytes:
     return key if _is_pkcs1(format, "spki") else _der.write_public(_envelope(key, use, format))
 
 
-def write_private(numbers: PrivateNumbers, use: PssOnly | None, format: str) -> bytes:
+def write_private(
+    numbers: PrivateNumbers, use: PssOnly | None, format: str, spki: bytes | None
+) -> bytes:
     key = _der.write_integers([0, *numbers])
+    if spki and text("format", format) == "pkcs8":  # so that saving the key keeps its key ID
+        return _der.write_private(_der.read_public(spki, *_ALGORITHMS)._replace(key=key))
     return key if _is_pkcs1(format, "pkcs8") else _der.write_private(_envelope(key, use, format))
 
 

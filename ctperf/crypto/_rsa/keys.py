@@ -132,7 +132,7 @@ class BasePrivateKey(Secret, Generic[Public]):
         p, q, *crt = map(reveal, (key.p, key.q, exponents.dp, exponents.dq, key.q_inverse))
         d = pow(public.e, -1, math.lcm(p - 1, q - 1))
         numbers = PrivateNumbers(public.n, public.e, d, p, q, *crt)
-        return files.write_private(numbers, public._restriction(), format)
+        return files.write_private(numbers, public._restriction(), format, public._spki)
 
     def to_pem(self, *, format: str = "pkcs8") -> bytes:
         return files.armour("PRIVATE KEY", self.to_der(format=format), format)
@@ -159,7 +159,13 @@ class BasePrivateKey(Secret, Generic[Public]):
         return key
 
     @classmethod
-    def _from_file(cls, numbers: PrivateNumbers, use: object) -> Self:
+    def _from_file(cls, numbers: PrivateNumbers, use: object, spki: bytes | None) -> Self:
+        key = cls._from_stored_numbers(numbers, use)
+        key._public._spki = spki
+        return key
+
+    @classmethod
+    def _from_stored_numbers(cls, numbers: PrivateNumbers, use: object) -> Self:
         n, e, d, p, q, *crt = numbers
         if not any((p, q, *crt)):  # as Java writes a key that it got as (n, e, d)
             return cls._from_exponents(n, e, d, use)

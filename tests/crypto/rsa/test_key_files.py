@@ -262,3 +262,24 @@ def test_no_damage_to_the_frame_yields_another_key_or_another_error(private):
             else:
                 assert loaded.to_der(format="pkcs1") == original.to_der(format="pkcs1")
     assert refused > 300
+
+
+def test_a_modulus_that_fermats_method_factors_at_once_is_refused():
+    with pytest.raises(InvalidInput, match="too close"):
+        rsa.PublicKey.from_numbers(K.p * int(ZZ(K.p).next_probable_prime()))
+
+
+@pytest.mark.needs("openssl")
+def test_a_pss_private_key_keeps_its_identifier():
+    def openssl(command, given=None):
+        words = ["openssl", *command.split()]
+        return subprocess.run(words, input=given, capture_output=True, check=True).stdout
+
+    options = ("md:sha384", "mgf1_md:sha384", "saltlen:48")
+    flags = " ".join(f"-pkeyopt rsa_pss_keygen_{option}" for option in options)
+    pem = openssl(f"genpkey -algorithm RSA-PSS {flags}")
+    public = openssl("pkey -pubout -outform DER", pem)
+    for module, keywords in ((rsa, {}), (blind_rsa, {"variant": blind_rsa.VARIANTS[0]})):
+        loaded = module.PrivateKey.from_pem(pem, **keywords)
+        saved = module.PrivateKey.from_der(loaded.to_der(), **keywords)
+        assert loaded.public_key().to_der() == saved.public_key().to_der() == public
