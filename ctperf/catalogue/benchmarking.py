@@ -16,7 +16,7 @@ from typing import Any
 from .._rounds import shuffled_rounds
 from ..errors import Error, InvalidInput
 from . import native
-from .operation import Call, Operation, Workload
+from .operation import Inputs, Operation, Samples
 
 ROUNDS = 21
 FEWEST_ROUNDS = 15
@@ -56,8 +56,8 @@ class _Batch:
     def __init__(
         self,
         operation: Operation,
-        calls: Sequence[Call],
-        accepts: Callable[[Call, bytes], bool] | None = None,
+        calls: Sequence[Inputs],
+        accepts: Callable[[Inputs, bytes], bool] | None = None,
     ) -> None:
         self._operation, self._calls, self._accepts = operation, calls, accepts
         self._judged: set[str] = set()
@@ -153,7 +153,7 @@ def summarise(
     return found
 
 
-def _peers(operation: Operation, workload: Workload, paths: Mapping[str, Path]) -> list[_Entry]:
+def _peers(operation: Operation, workload: Samples, paths: Mapping[str, Path]) -> list[_Entry]:
     # A peer ignores the back end, unless it is another build of this catalogue.
     fastest = native.backend_number(native.default_backend())
     found = []

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from random import Random
 
-from .operation import Call, Operation, Workload, random_publics
+from .operation import Inputs, Operation, Samples, random_publics
 
 _BULK = 16384
 _UMAC_KEY_BYTES = 1616
@@ -28,14 +28,14 @@ _UMAC_EXPAND = Operation(
 )
 
 
-def _under_one_key(expand: Operation) -> Callable[[Operation, Random], Workload]:
+def _under_one_key(expand: Operation) -> Callable[[Operation, Random], Samples]:
     """Return a workload with one key, expanded beforehand, and fresh data and nonces."""
 
-    def workload(operation: Operation, rng: Random) -> Workload:
+    def workload(operation: Operation, rng: Random) -> Samples:
         key = rng.randbytes(16)
         expanded = expand.run(key)
-        calls = [Call(b"", rng.randbytes(_BULK + 16) + expanded) for _ in range(128)]
-        return Workload(calls, key=key)
+        calls = [Inputs(b"", rng.randbytes(_BULK + 16) + expanded) for _ in range(128)]
+        return Samples(calls, key=key)
 
     return workload
 

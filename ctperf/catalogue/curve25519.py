@@ -3,7 +3,7 @@
 from random import Random
 
 from .._params.curves import ORDER25519, P25519
-from .operation import Call, Operation, Workload, random_secrets
+from .operation import Inputs, Operation, Samples, random_secrets
 
 P, ORDER = P25519, ORDER25519
 
@@ -29,16 +29,16 @@ def _each(values: dict[str, int], *, times: int = 1, then: bytes = b"") -> dict[
     return {name: _bytes(value) * times + then for name, value in values.items()}
 
 
-def _product_chains(operation: Operation, rng: Random) -> Workload:
+def _product_chains(operation: Operation, rng: Random) -> Samples:
     length = 1000
-    calls = [Call(rng.randbytes(64), _bytes(length, size=2)) for _ in range(256)]
-    return Workload(calls, units=length)
+    calls = [Inputs(rng.randbytes(64), _bytes(length, size=2)) for _ in range(256)]
+    return Samples(calls, units=length)
 
 
-def _signing(operation: Operation, rng: Random) -> Workload:
+def _signing(operation: Operation, rng: Random) -> Samples:
     seed = rng.randbytes(32)
     key = _EXPAND.run(seed)
-    return Workload([Call(key[:64] + rng.randbytes(64), key[64:]) for _ in range(512)], key=seed)
+    return Samples([Inputs(key[:64] + rng.randbytes(64), key[64:]) for _ in range(512)], key=seed)
 
 
 def _signed_message(rng: Random) -> bytes:
@@ -47,28 +47,28 @@ def _signed_message(rng: Random) -> bytes:
     return _SIGN.run(key[:64] + message, key[64:]) + key[64:] + message
 
 
-def _verifying(inputs: list[bytes], units: int) -> Workload:
+def _verifying(inputs: list[bytes], units: int) -> Samples:
     # The first byte of R, of S, of the key and of the message.
     forgeries = (bytes(b ^ (i == at) for i, b in enumerate(inputs[0])) for at in (0, 32, 64, 96))
-    return Workload(
-        timed=[Call(b"", public, b"\1") for public in inputs],
-        untimed=[Call(b"", public, b"\0") for public in forgeries],
+    return Samples(
+        timed=[Inputs(b"", public, b"\1") for public in inputs],
+        untimed=[Inputs(b"", public, b"\0") for public in forgeries],
         units=units,
     )
 
 
-def _signatures(operation: Operation, rng: Random) -> Workload:
+def _signatures(operation: Operation, rng: Random) -> Samples:
     return _verifying([_signed_message(rng) for _ in range(512)], units=1)
 
 
-def _batches(operation: Operation, rng: Random) -> Workload:
+def _batches(operation: Operation, rng: Random) -> Samples:
     batches = (b"".join(_signed_message(rng) for _ in range(64)) for _ in range(8))
     return _verifying([batch + rng.randbytes(32) for batch in batches], units=64)
 
 
-def _exchanges(operation: Operation, rng: Random) -> Workload:
+def _exchanges(operation: Operation, rng: Random) -> Samples:
     peers = (_X25519_PUBLIC_KEY.run(rng.randbytes(32)) for _ in range(256))
-    return Workload([Call(rng.randbytes(32), peer) for peer in peers])
+    return Samples([Inputs(rng.randbytes(32), peer) for peer in peers])
 
 
 _EXPAND = Operation(

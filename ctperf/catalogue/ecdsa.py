@@ -4,7 +4,7 @@ from random import Random
 from typing import Any
 
 from . import native
-from .operation import Call, Operation, Workload
+from .operation import Inputs, Operation, Samples
 
 _MESSAGE_BYTES = 64
 _HEADLINES = ("p256_sign", "p256_nonce", "p256_ecdh")
@@ -72,31 +72,31 @@ class _Entries:
     def _signed(self, key: bytes, message: bytes) -> bytes:
         return _run(self.sign, key + message) + self._public_key(key) + message
 
-    def _signing(self, _: Operation, rng: Random) -> Workload:
+    def _signing(self, _: Operation, rng: Random) -> Samples:
         key = self._scalar(rng)
         public_key = self._public_key(key)
 
-        def verifies(call: Call, signature: bytes) -> bool:
+        def verifies(call: Inputs, signature: bytes) -> bool:
             return self.verify.run(b"", signature + public_key + call.secret[self.size :]) == b"\1"
 
-        calls = [Call(key + rng.randbytes(_MESSAGE_BYTES), b"") for _ in range(self.count)]
-        return Workload(calls, key=key, accepts=verifies)
+        calls = [Inputs(key + rng.randbytes(_MESSAGE_BYTES), b"") for _ in range(self.count)]
+        return Samples(calls, key=key, accepts=verifies)
 
-    def _verifying(self, _: Operation, rng: Random) -> Workload:
+    def _verifying(self, _: Operation, rng: Random) -> Samples:
         """Return signatures that each have a fresh key, so that caching keys gains nothing."""
         keys = (self._scalar(rng) for _ in range(self.count))
         inputs = [self._signed(key, rng.randbytes(_MESSAGE_BYTES)) for key in keys]
         ends = (self.size - 1, 2 * self.size - 1, 4 * self.size, 4 * self.size + _MESSAGE_BYTES)
         forgeries = (bytes(b ^ (i == at) for i, b in enumerate(inputs[0])) for at in ends)
-        return Workload(
-            timed=[Call(b"", public, b"\1") for public in inputs],
-            untimed=[Call(b"", public, b"\0") for public in forgeries],
+        return Samples(
+            timed=[Inputs(b"", public, b"\1") for public in inputs],
+            untimed=[Inputs(b"", public, b"\0") for public in forgeries],
         )
 
-    def _exchanging(self, _: Operation, rng: Random) -> Workload:
+    def _exchanging(self, _: Operation, rng: Random) -> Samples:
         key = self._scalar(rng)
         peers = (self._public_key(self._scalar(rng)) for _ in range(self.count // 2))
-        return Workload([Call(key, peer) for peer in peers], key=key)
+        return Samples([Inputs(key, peer) for peer in peers], key=key)
 
 
 def _run(operation: Operation, secret: bytes) -> bytes:

@@ -8,21 +8,21 @@ from functools import partial
 from random import Random
 
 from . import native
-from .operation import Call, Operation, Workload
+from .operation import Inputs, Operation, Samples
 
 _METHODS = {"mul": "constant", "mul_vartime": "variable"}
 
 
-def _multiples(curve: str, operation: Operation, rng: Random) -> Workload:
+def _multiples(curve: str, operation: Operation, rng: Random) -> Samples:
     """Each product is the next point."""
     from .._params import constants
 
     c = constants.load(curve)
     calls, point = [], b"".join(n.to_bytes(32) for n in c.generator)
     for _ in range(256):
-        calls.append(Call(b"", point + rng.randrange(c.order).to_bytes(32)))
+        calls.append(Inputs(b"", point + rng.randrange(c.order).to_bytes(32)))
         point = operation.run(b"", calls[-1].public)
-    return Workload(calls)
+    return Samples(calls)
 
 
 def _operations() -> Iterator[Operation]:

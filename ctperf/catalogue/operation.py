@@ -11,7 +11,7 @@ from ..errors import InvalidInput
 from . import native
 
 
-class Call(NamedTuple):
+class Inputs(NamedTuple):
     """The inputs of one call of an entry."""
 
     secret: bytes
@@ -21,18 +21,18 @@ class Call(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Workload:
+class Samples:
     """The inputs of a benchmark."""
 
-    timed: list[Call]
+    timed: list[Inputs]
     """All different, and too many for a branch predictor to learn."""
-    untimed: list[Call] = field(default_factory=list)
+    untimed: list[Inputs] = field(default_factory=list)
     """Run only to be checked: forgeries, say."""
     key: bytes = b""
     """The private key, for peers that must load it into an object of their own."""
     units: int = 1
     """How many operations one call makes."""
-    accepts: Callable[[Call, bytes], bool] | None = None
+    accepts: Callable[[Inputs, bytes], bool] | None = None
     """Judges the output of a call, where more than one is right: a signature, say."""
     other_threads: bool = False
     """Whether a peer works on threads of its own, so that the whole process must be timed."""
@@ -53,7 +53,7 @@ class Operation:
     """A valid public input."""
     edges: Mapping[str, bytes] = field(default_factory=dict, repr=False)
     """Secrets on which a careless implementation would take a short cut."""
-    workload: Callable[["Operation", Random], Workload] | None = field(default=None, repr=False)
+    workload: Callable[["Operation", Random], Samples] | None = field(default=None, repr=False)
     """Makes the inputs of a benchmark, if the operation has one."""
     shares_code: bool = False
     """Whether back ends with the same `Backend.implementation` run the same code for it."""
@@ -106,20 +106,20 @@ class Operation:
         return out.raw
 
 
-def random_secrets(count: int) -> Callable[[Operation, Random], Workload]:
+def random_secrets(count: int) -> Callable[[Operation, Random], Samples]:
     """Return the usual workload: `count` random secrets, with the operation's public input."""
 
-    def workload(operation: Operation, rng: Random) -> Workload:
+    def workload(operation: Operation, rng: Random) -> Samples:
         secrets = (rng.randbytes(operation.secret_bytes) for _ in range(count))
-        return Workload([Call(secret, operation.public) for secret in secrets])
+        return Samples([Inputs(secret, operation.public) for secret in secrets])
 
     return workload
 
 
-def random_publics(count: int) -> Callable[[Operation, Random], Workload]:
+def random_publics(count: int) -> Callable[[Operation, Random], Samples]:
     """Return a workload of `count` random public inputs, for an operation without a secret."""
 
-    def workload(operation: Operation, rng: Random) -> Workload:
-        return Workload([Call(b"", rng.randbytes(len(operation.public))) for _ in range(count)])
+    def workload(operation: Operation, rng: Random) -> Samples:
+        return Samples([Inputs(b"", rng.randbytes(len(operation.public))) for _ in range(count)])
 
     return workload

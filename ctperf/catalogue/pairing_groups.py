@@ -6,7 +6,7 @@ from random import Random
 
 from .._params import constants
 from . import native
-from .operation import Call, Operation, Workload
+from .operation import Inputs, Operation, Samples
 
 _MESSAGE_BYTES = 64
 _MSM_POINTS = 4096
@@ -21,8 +21,8 @@ _FORMULAS = {
 _OWN_SUITES = {"bls377_hash_g1", "bw6_761_hash_g1", "bw6_761_hash_g2"}
 
 
-def _calls(draw: Callable[[Random], bytes], rng: Random, count: int = 16) -> list[Call]:
-    return [Call(b"", draw(rng)) for _ in range(count)]
+def _calls(draw: Callable[[Random], bytes], rng: Random, count: int = 16) -> list[Inputs]:
+    return [Inputs(b"", draw(rng)) for _ in range(count)]
 
 
 class _Group:
@@ -40,7 +40,7 @@ class _Group:
             "generator_mul",
             "multiply the generator by a scalar",
             self.example,
-            lambda rng: Workload(_calls(self.scalar, rng)),
+            lambda rng: Samples(_calls(self.scalar, rng)),
         )
 
     def scalar(self, rng: Random) -> bytes:
@@ -50,7 +50,7 @@ class _Group:
         return self.generator_mul.run(b"", self.scalar(rng)) + self.z
 
     def operation(
-        self, name: str, summary: str, public: bytes, workload: Callable[[Random], Workload]
+        self, name: str, summary: str, public: bytes, workload: Callable[[Random], Samples]
     ) -> Operation:
         parts = (name, self.label) if name == "hash" else (self.label, name)
         return Operation(
@@ -74,14 +74,14 @@ class _Group:
             "mul",
             "multiply a point by a scalar",
             self.generator + self.example,
-            lambda rng: Workload(_calls(lambda rng: self.point(rng) + self.scalar(rng), rng)),
+            lambda rng: Samples(_calls(lambda rng: self.point(rng) + self.scalar(rng), rng)),
         )
         yield self.generator_mul
         member = self.operation(
             "in_subgroup",
             "test a point's order",
             self.generator,
-            lambda rng: Workload(_calls(self.point, rng)),
+            lambda rng: Samples(_calls(self.point, rng)),
         )
         yield member
         hashes = partial(self._hashes, member)
@@ -92,26 +92,26 @@ class _Group:
             public = points + _MSM_POINTS * self.example
             yield self.operation("msm4096", "sum 4096 multiples", public, self._sums)
 
-    def _chains(self, steps: int, rng: Random) -> Workload:
+    def _chains(self, steps: int, rng: Random) -> Samples:
         def draw(rng: Random) -> bytes:
             return steps.to_bytes(2) + self.point(rng) + self.point(rng) + self.scalar(rng)
 
-        return Workload(_calls(draw, rng, 2), units=steps)
+        return Samples(_calls(draw, rng, 2), units=steps)
 
-    def _hashes(self, member: Operation, rng: Random) -> Workload:
-        def in_subgroup(_: Call, xy: bytes) -> bool:
+    def _hashes(self, member: Operation, rng: Random) -> Samples:
+        def in_subgroup(_: Inputs, xy: bytes) -> bool:
             return any(xy) and member.run(b"", xy + self.z) == b"\x01"
 
         own = f"{self.curve}_hash_{self.label}" in _OWN_SUITES
         calls = _calls(lambda rng: rng.randbytes(_MESSAGE_BYTES), rng)
-        return Workload(calls, accepts=in_subgroup if own else None)
+        return Samples(calls, accepts=in_subgroup if own else None)
 
-    def _sums(self, rng: Random) -> Workload:
+    def _sums(self, rng: Random) -> Samples:
         def draw(rng: Random) -> bytes:
             makers = [self.point] * _MSM_POINTS + [self.scalar] * _MSM_POINTS
             return b"".join(make(rng) for make in makers)
 
-        return Workload(_calls(draw, rng, 1), other_threads=True)
+        return Samples(_calls(draw, rng, 1), other_threads=True)
 
 
 OPERATIONS = tuple(

@@ -8,7 +8,7 @@ from types import SimpleNamespace
 
 from .._params import constants
 from . import native
-from .operation import Call, Operation, Workload
+from .operation import Inputs, Operation, Samples
 
 Inputs = Callable[[Random], Iterator[bytes]]
 
@@ -18,8 +18,8 @@ _PRODUCTS_PER_CALL = 1000  # in Fp; fewer in an extension
 def _operation(
     name: str, summary: str, out_bytes: int, inputs: Inputs, calls: int, units: int = 1
 ) -> Operation:
-    def workload(_: Operation, rng: Random) -> Workload:
-        return Workload([Call(b"", each) for each in islice(inputs(rng), calls)], units=units)
+    def workload(_: Operation, rng: Random) -> Samples:
+        return Samples([Inputs(b"", each) for each in islice(inputs(rng), calls)], units=units)
 
     public = next(inputs(Random(0)))
     return Operation(

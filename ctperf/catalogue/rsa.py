@@ -8,7 +8,7 @@ import hmac
 from collections.abc import Callable
 from random import Random
 
-from .operation import Call, Operation, Workload
+from .operation import Inputs, Operation, Samples
 
 # Two safe primes. This key protects nothing.
 P = int(
@@ -89,43 +89,43 @@ def _pss_encoding(info: bytes, message: bytes, salt: bytes) -> int:
     return int.from_bytes(block.to_bytes(207) + digest + b"\xbc")
 
 
-def _plain_signing(rng: Random) -> Call:
+def _plain_signing(rng: Random) -> Inputs:
     """Return a call whose input encodes a known message, for peers that lack raw RSA."""
     message = rng.randbytes(64)
     x = _pkcs1_encoding(message)
     signature = _root(x, E).to_bytes(256)
-    return Call(_signing(x, rng.randbytes(32)), _context(message=message), _SUCCESS + signature)
+    return Inputs(_signing(x, rng.randbytes(32)), _context(message=message), _SUCCESS + signature)
 
 
-def _partially_blind_signing(rng: Random) -> Call:
+def _partially_blind_signing(rng: Random) -> Inputs:
     x, info = rng.getrandbits(2047), rng.randbytes(16)
     signature = _root(x, _derived_exponent(info)).to_bytes(256)
-    return Call(_signing(x, rng.randbytes(32)), _context(info), _SUCCESS + signature)
+    return Inputs(_signing(x, rng.randbytes(32)), _context(info), _SUCCESS + signature)
 
 
-def _blinding(rng: Random) -> Call:
+def _blinding(rng: Random) -> Inputs:
     info, message, salt = rng.randbytes(16), rng.randbytes(64), rng.randbytes(48)
     r = rng.getrandbits(2047) | 1
     blinded = _pss_encoding(info, message, salt) * pow(r, _derived_exponent(info), N) % N
     expected = _SUCCESS + _join(256, blinded, pow(r, -1, N))
-    return Call(message + salt + r.to_bytes(256), _context(info), expected)
+    return Inputs(message + salt + r.to_bytes(256), _context(info), expected)
 
 
-def _verification(rng: Random, *, forged: bool = False) -> Call:
+def _verification(rng: Random, *, forged: bool = False) -> Inputs:
     info, message = rng.randbytes(16), rng.randbytes(64)
     signature = _root(_pss_encoding(info, message, rng.randbytes(48)), _derived_exponent(info))
-    return Call(b"", _context(INFO if forged else info, message, signature), bytes([not forged]))
+    return Inputs(b"", _context(INFO if forged else info, message, signature), bytes([not forged]))
 
 
-def _workload(call: Callable[[Random], Call]) -> Callable[[Operation, Random], Workload]:
-    def workload(operation: Operation, rng: Random) -> Workload:
+def _workload(call: Callable[[Random], Inputs]) -> Callable[[Operation, Random], Samples]:
+    def workload(operation: Operation, rng: Random) -> Samples:
         forgeries = [] if operation.handles_secrets else [_verification(rng, forged=True)]
-        return Workload([call(rng) for _ in range(_CALLS)], forgeries, _pkcs1_key())
+        return Samples([call(rng) for _ in range(_CALLS)], forgeries, _pkcs1_key())
 
     return workload
 
 
-def _signer(name: str, summary: str, call: Callable[[Random], Call]) -> Operation:
+def _signer(name: str, summary: str, call: Callable[[Random], Inputs]) -> Operation:
     derives = ("ctp_rsa_derive",) if call is _partially_blind_signing else ()
     return Operation(
         name,

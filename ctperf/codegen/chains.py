@@ -20,7 +20,7 @@ typedef struct {
 _ADDITION_IN_DOUBLINGS = 3
 
 
-class Step(NamedTuple):
+class ChainStep(NamedTuple):
     """Add a term to the running sum, or start a new sum from it, and then double."""
 
     starts_anew: bool
@@ -29,7 +29,7 @@ class Step(NamedTuple):
     doublings: int
 
 
-def steps(polynomial: Sequence[Sequence[int]], seed: int, dimension: int) -> Iterator[Step]:
+def steps(polynomial: Sequence[Sequence[int]], seed: int, dimension: int) -> Iterator[ChainStep]:
     """Yield the steps for the sum of polynomial[i][j] * seed^j * endomorphism^i."""
     stages = reversed(list(zip_longest(*polynomial, fillvalue=0)))
     for number, stage in enumerate(stages):
@@ -39,10 +39,10 @@ def steps(polynomial: Sequence[Sequence[int]], seed: int, dimension: int) -> Ite
             reverse=True,
         )
         for i, ((position, term), (following, _)) in enumerate(pairwise([*terms, (0, 0)])):
-            yield Step(i == 0, term, position - following)
+            yield ChainStep(i == 0, term, position - following)
 
 
-def source(name: str, chain: Iterator[Step]) -> str:
+def source(name: str, chain: Iterator[ChainStep]) -> str:
     """Return the C array of a chain."""
     rows = (f"    {{{step.starts_anew:d}, {step.term}, {step.doublings}}}," for step in chain)
     return "\n".join([f"static const chain_step {name}[] = {{", *rows, "};"])

@@ -11,7 +11,7 @@ from asn1crypto.core import OctetString
 from .._core import ffi
 from ..errors import InvalidInput
 from . import _der, _pem
-from ._memory import Buffer, CData, Secret, Value, exact, export, qualified_name
+from ._memory import Buffer, CData, Immutable, Secret, exact, export, qualified_name
 
 
 def _bare(envelope: _der.Envelope) -> _der.Envelope:
@@ -20,7 +20,7 @@ def _bare(envelope: _der.Envelope) -> _der.Envelope:
     return envelope
 
 
-class RawPublicKey(Value):
+class RawPublicKey(Immutable):
     __slots__ = ("_encoding",)
     _ALGORITHM: ClassVar[str]
     _encoding: bytes

@@ -112,7 +112,7 @@ def drain(array: CData) -> bytes:
     return _drain(_buffer(array))
 
 
-class Value:
+class Immutable:
     """An immutable object that only its named constructors make."""
 
     __slots__ = ()
@@ -129,7 +129,7 @@ class Value:
         return self
 
 
-class Secret(Value):
+class Secret(Immutable):
     """A value that is left out of its repr and cannot be pickled."""
 
     __slots__ = ()

@@ -27,7 +27,7 @@ from . import hashes
 from ._algorithms import HASHES
 from ._bls_suites import POINT_BYTES, Suite, decode_compressed, find_suite
 from ._errors import UnsafeKey
-from ._memory import Buffer, Secret, Value, columns, frozen, in_place, new_32_bytes, view, wiped
+from ._memory import Buffer, Immutable, Secret, columns, frozen, in_place, new_32_bytes, view, wiped
 from .curves import Element, Point
 
 __all__ = [
@@ -47,7 +47,7 @@ _new_uniform = wiped(f"uint8_t[{_UNIFORM_BYTES}]")
 
 
 @final
-class PublicKey(Value):
+class PublicKey(Immutable):
     """A point of the subgroup, other than the identity.
 
     It remembers whether its owner is known to hold the private key. Equality ignores that.

@@ -19,7 +19,7 @@ from ._algorithms import find_hash
 from ._dsa import domains, files
 from ._dsa.domains import Domain
 from ._errors import SigningFailure
-from ._memory import Buffer, CData, Secret, Value, export, frozen, secret
+from ._memory import Buffer, CData, Immutable, Secret, export, frozen, secret
 from ._rsa.arithmetic import new_scratch, public_number
 
 __all__ = ["PrivateKey", "PublicKey"]
@@ -28,7 +28,7 @@ _NOISE_BYTES = 32
 
 
 @final
-class PublicKey(Value):
+class PublicKey(Immutable):
     """An element y of the subgroup of order q modulo p. Loading one checks all its numbers."""
 
     __slots__ = ("_domain", "_y")

@@ -21,8 +21,8 @@ from ._errors import SigningFailure
 from ._memory import (
     Buffer,
     CData,
+    Immutable,
     Secret,
-    Value,
     drain,
     exact,
     export,
@@ -42,7 +42,7 @@ _sign, _verify = lib.ctp_ecdsa_sign_message, lib.ctp_ecdsa_verify_message_vartim
 
 
 @final
-class PublicKey(Value):
+class PublicKey(Immutable):
     """A point of its curve, other than infinity."""
 
     __slots__ = ("_domain", "_xy")

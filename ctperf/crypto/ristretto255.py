@@ -18,7 +18,7 @@ from .._checks import integer
 from .._core import ffi, lib
 from .._params.curves import ORDER25519
 from ..errors import InvalidInput
-from ._memory import Buffer, CData, Secret, Value, drain, export, new_32_bytes, readable, wiped
+from ._memory import Buffer, CData, Immutable, Secret, drain, export, new_32_bytes, readable, wiped
 
 __all__ = ["Element", "Scalar", "generator", "identity", "order"]
 
@@ -115,7 +115,7 @@ class Scalar(Secret):
 
 
 @final
-class Element(Value):
+class Element(Immutable):
     """A group element, with + - and ==, and * by a Scalar or an int."""
 
     __slots__ = ("_point",)

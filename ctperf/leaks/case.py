@@ -9,18 +9,18 @@ from ..errors import Error, InvalidInput
 from ..toolchain.configurations import Configuration
 from .execution.runs import Budget, Outcome, Run, seed_of
 from .execution.session import Session, Sessions
-from .result import Progress, Reporter
+from .result import Reporter, Update
 from .settings import Settings
 from .suppressions import Suppressions
 from .targets import prototypes
 from .targets.native import NativeTarget
-from .targets.plan import Plan
+from .targets.plan import CallPlan
 from .targets.python import PythonTarget
 
 _MOST_ROUNDS = 520  # enough to pass a counter's 256th and 512th call
 
 
-class Unsupported(Error):
+class Inapplicable(Error):
     """A method would give no meaningful verdict on this code."""
 
 
@@ -50,7 +50,7 @@ class Audit:
 
 
 @dataclass
-class Facts:
+class Observations:
     """What one traced call showed, before any method ran. None stands for unknown."""
 
     returned: int | None = None
@@ -75,7 +75,7 @@ class Case:
     sessions: Sessions
     reporter: Reporter
     activity: str = "survey"
-    facts: Facts = field(default_factory=Facts)
+    facts: Observations = field(default_factory=Observations)
     alternative: NativeTarget | None = None  # the target with other public bytes, also worth a run
     # Secrets that take different paths, each with the number of instructions on its path.
     paths: dict[bytes, int] = field(default_factory=dict, repr=False)
@@ -96,10 +96,10 @@ class Case:
     def session(self) -> Session:
         return self.sessions.of(self.native.library)
 
-    def progress(self, news: Progress) -> None:
+    def progress(self, news: Update) -> None:
         self.reporter(news._replace(message=f"{self.target.name}, {self.activity}: {news.message}"))
 
-    def plan(self) -> Plan:
+    def plan(self) -> CallPlan:
         """Return the target's steps, with each argument where the binary's ABI expects it."""
         if binary := self.session.binary:
             return prototypes.lay_out(self.native.plan(binary.word_bytes), binary)
@@ -130,7 +130,7 @@ class Case:
     def clock(self, seconds: float, activity: str) -> Budget:
         """Start a budget that reports its progress."""
         budget = Budget(seconds)
-        budget.tick = lambda: self.progress(Progress(activity, min(budget.spent / seconds, 1)))
+        budget.tick = lambda: self.progress(Update(activity, min(budget.spent / seconds, 1)))
         return budget
 
     def rounds(self, instructions: int, *, with_setup: bool = True) -> int:

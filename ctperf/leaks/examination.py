@@ -6,7 +6,7 @@ from pathlib import Path
 
 from .. import toolchain
 from ..errors import InvalidInput
-from .case import Audit, Case, Facts
+from .case import Audit, Case, Observations
 from .execution.session import Sessions
 from .methods.attempts import assign, attempt_all, ended
 from .methods.registry import METHODS, Method
@@ -30,7 +30,7 @@ class Examination:
 
     audit: Audit
     target: NativeTarget | PythonTarget  # as built
-    facts: Facts = field(default_factory=Facts)
+    facts: Observations = field(default_factory=Observations)
     results: list[Result] = field(default_factory=list)
     postponed: list[str] = field(default_factory=list)  # methods that need the machine alone
     extra: dict[str, str] = field(default_factory=dict)
@@ -95,7 +95,7 @@ def _prepare(examination: Examination, wanted: list[Method], given: Case) -> lis
 
 def _checked(given: Case, built: NativeTarget) -> Case:
     """Return the case of a built target, once that agrees with its symbols and prototypes."""
-    case = replace(given, target=built, facts=Facts(), paths={})
+    case = replace(given, target=built, facts=Observations(), paths={})
     if binary := case.session.binary:
         # A bare name may stand for a library that passes its functions on from another.
         if Path(built.library).is_absolute():

@@ -81,14 +81,14 @@ class Finding:
         return f"secret-dependent {KINDS[self.kind][0]} in {self.location}"
 
 
-class Progress(NamedTuple):
+class Update(NamedTuple):
     """A progress message, with the fraction of the budget that is spent if there is one."""
 
     message: str
     fraction: float | None = None
 
 
-Reporter: TypeAlias = Callable[[Progress], None]
+Reporter: TypeAlias = Callable[[Update], None]
 
 
 class Interrupted(KeyboardInterrupt):

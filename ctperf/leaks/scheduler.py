@@ -21,7 +21,7 @@ from .execution.runs import POLL_SECONDS
 from .execution.session import Sessions
 from .methods.attempts import attempt, refusal
 from .methods.registry import METHODS
-from .result import Progress, Reporter, Result, interrupted
+from .result import Reporter, Result, Update, interrupted
 from .settings import Settings
 from .suppressions import Suppressions
 from .targets.native import native
@@ -107,7 +107,7 @@ def _examine_all(
         return
     abandoned = Event()
 
-    def stop_if_abandoned(_: Progress) -> None:
+    def stop_if_abandoned(_: Update) -> None:
         if abandoned.is_set():
             raise KeyboardInterrupt
 
@@ -130,7 +130,7 @@ def _examine_all(
         try:
             for future in futures:
                 while not wait([future], POLL_SECONDS).done:
-                    progress(Progress(f"{done} of {len(audits)} audits", done / len(audits)))
+                    progress(Update(f"{done} of {len(audits)} audits", done / len(audits)))
                 done += 1
                 yield future.result()
         except KeyboardInterrupt as interrupt:

@@ -22,7 +22,7 @@ class Place(NamedTuple):
     line: int | None = None
 
 
-class Parameter(NamedTuple):
+class Declared(NamedTuple):
     """The name and type of a parameter, or the type that a function returns."""
 
     name: str | None
@@ -33,8 +33,8 @@ class Parameter(NamedTuple):
 
 
 class Prototype(NamedTuple):
-    returns: Parameter
-    parameters: tuple[Parameter, ...]
+    returns: Declared
+    parameters: tuple[Declared, ...]
 
 
 class DebugInfo:
@@ -156,20 +156,20 @@ def _prototype(function: Any) -> Prototype:
     return Prototype(_typed(function), tuple(map(_typed, declared)))
 
 
-def _typed(entry: Any) -> Parameter:
+def _typed(entry: Any) -> Declared:
     name, types = _name(entry), list(_aliases(entry))
     if not types or ("DW_AT_type" not in types[-1].attributes and types[-1].tag in _ALIASES):
-        return Parameter(name, "void")
+        return Declared(name, "void")
     final, size = types[-1], _value(types[-1], "DW_AT_byte_size") or 0
     if final.tag in _POINTERS:
         is_const = any(each.tag == "DW_TAG_const_type" for each in _aliases(final))
-        return Parameter(name, "pointer", points_to_const=is_const)
+        return Declared(name, "pointer", points_to_const=is_const)
     if any(_name(each) in ("intptr_t", "uintptr_t") for each in types):
-        return Parameter(name, "pointer")
+        return Declared(name, "pointer")
     encoding = _value(final, "DW_AT_encoding")
     if final.tag == "DW_TAG_enumeration_type" or encoding in (*_SIGNED, *_UNSIGNED):
-        return Parameter(name, "integer", size, is_signed=encoding not in _UNSIGNED)
-    return Parameter(name, "float" if encoding == _FLOAT else "aggregate", size)
+        return Declared(name, "integer", size, is_signed=encoding not in _UNSIGNED)
+    return Declared(name, "float" if encoding == _FLOAT else "aggregate", size)
 
 
 def _aliases(entry: Any) -> Iterator[Any]:

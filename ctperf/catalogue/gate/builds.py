@@ -26,7 +26,7 @@ _MATRIX_CURVES = {"p256", "bn254", "bandersnatch"}
 _TOO_LONG = ("rsa2048_", "rfc9474_", "pbrsa_blind", "rsa_key_from_exponents", "rsa_search_prime")
 
 
-class Backend(NamedTuple):
+class BuiltBackend(NamedTuple):
     name: str
     number: int
     runs_here: bool
@@ -91,18 +91,18 @@ def build(
     return made.image(symbols, made.archives(), debug=True)
 
 
-def backends(library: Path) -> list[Backend]:
+def backends(library: Path) -> list[BuiltBackend]:
     """Return each back end that the build holds, whether or not this CPU can run it."""
     binary = Binary(library)
     if binary.is_fixed:
-        return [Backend(*each, True) for each in emulated_backends(Emulator(binary)).items()]
+        return [BuiltBackend(*each, True) for each in emulated_backends(Emulator(binary)).items()]
     call, found = _loaded(binary), []
     for number in count():
         if not (name := call("ctp_backend_name", number)):
             break
         if call("ctp_backend_force", number) & 1:
             runs = bool(call("ctp_backend_available", number) & 1)
-            found.append(Backend(ctypes.string_at(name).decode(), number, runs))
+            found.append(BuiltBackend(ctypes.string_at(name).decode(), number, runs))
     return found
 
 

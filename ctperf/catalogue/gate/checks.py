@@ -11,7 +11,7 @@ from ...errors import Error, InvalidInput
 from ...leaks import request, scheduler, suppressions
 from ...leaks.case import Audit
 from ...leaks.methods.registry import METHODS
-from ...leaks.result import Progress, Reporter, Result, failure
+from ...leaks.result import Reporter, Result, Update, failure
 from ...toolchain import host
 from ...toolchain.configurations import Configuration
 from ..audits import of_controls, of_operation
@@ -63,7 +63,7 @@ def run(
             while waiting := wait(futures, 1).not_done:
                 if progress:
                     done = len(configs) - len(waiting)
-                    progress(Progress(f"{done} of {len(configs)} builds done", done / len(configs)))
+                    progress(Update(f"{done} of {len(configs)} builds done", done / len(configs)))
         finally:
             pool.shutdown(cancel_futures=True)
     prepared = [each for future in futures for each in future.result()]

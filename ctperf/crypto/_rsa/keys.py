@@ -6,7 +6,7 @@ from typing import Any, ClassVar, Generic, Self, TypeVar
 
 from ..._checks import integer, text
 from ...errors import InvalidInput
-from .._memory import CData, Secret, Value, qualified_name
+from .._memory import CData, Immutable, Secret, qualified_name
 from . import files, primes
 from .arithmetic import (
     SIZES,
@@ -35,7 +35,7 @@ def _exponent(e: Number, bound: int) -> bytes:
     return big_endian(number)
 
 
-class BasePublicKey(Value, Generic[Use]):
+class BasePublicKey(Immutable, Generic[Use]):
     __slots__ = ("_e", "_modulus", "_spki", "_use")
     _FORMAT = "pem"
     _modulus: Modulus

@@ -4,14 +4,14 @@ from collections.abc import Callable
 from typing import Any, NoReturn, TypeAlias
 
 from ...errors import InvalidInput
-from .._memory import Value
+from .._memory import Immutable
 
 Pickle: TypeAlias = tuple[Callable[..., Any], tuple[object, ...]]
 
 _PICKLE_VERSION = 1
 
 
-class Structure(Value):
+class Structure(Immutable):
     """A curve, or one of its fields or groups. A process has one object for each."""
 
     name: str

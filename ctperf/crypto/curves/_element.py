@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, SupportsIndex, TypeAlias, final
 from ..._checks import integer
 from ..._core import ffi, lib
 from ...errors import InvalidInput
-from .._memory import CData, Value, export
+from .._memory import CData, Immutable, export
 from . import _sage
 from ._base import Pickle, brief
 
@@ -38,7 +38,7 @@ def _operator(function: CData, *, reflected: bool = False) -> Callable[[Element,
 
 
 @final
-class Element(Value):
+class Element(Immutable):
     """A field element, with + - * / ** and ==. An int may stand for one."""
 
     __slots__ = ("_digits", "_field")

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, final
 
 from ..._core import ffi, lib
 from ...errors import InvalidInput
-from .._memory import Buffer, CData, Value, export
+from .._memory import Buffer, CData, Immutable, export
 from ._base import Pickle, Structure, brief
 from ._element import Element, Operand
 from ._field import Field
@@ -78,7 +78,7 @@ class GT(Structure):
 
 
 @final
-class GTElement(Value):
+class GTElement(Immutable):
     """A value of the pairing, with * / and ==, and ** by an int or an element of Fr."""
 
     __slots__ = ("_digits", "_group")

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, final
 from ..._checks import flag, integer
 from ..._core import ffi, lib
 from ...errors import InvalidInput
-from .._memory import CData, Value, drain
+from .._memory import CData, Immutable, drain
 from . import _sage
 from ._base import Pickle, brief
 from ._element import Element, Operand
@@ -20,7 +20,7 @@ _BYTES = ffi.typeof("uint8_t[]")
 
 
 @final
-class Point(Value):
+class Point(Immutable):
     """A point, with + - and ==, and * by an int or an element of Fr. The identity is false."""
 
     __slots__ = ("_group", "_member", "_xyz")

@@ -12,7 +12,7 @@ from ...toolchain.binaries import Binary
 from ...toolchain.emulator import EmulationStopped, Emulator, unicorn_library
 from ...toolchain.instructions import Disassembler, Instruction, Role
 from ..locate import whole_file
-from ..targets.plan import Invoke, Operand, Plan, Store
+from ..targets.plan import CallPlan, CallWord, Invoke, Store
 from . import operands, x86_features
 from .recording import Recording, tracing_library
 from .runs import LATE, POLL_SECONDS, Budget, Outcome, Run
@@ -84,10 +84,10 @@ class EmulatedRecorder:
         # Unicorn runs in a thread, so that this one can report progress and hear Ctrl-C.
         self._thread = Pool(1)
 
-    def call(self, plan: Plan, run: Run, budget: Budget) -> None:
+    def call(self, plan: CallPlan, run: Run, budget: Budget) -> None:
         return None
 
-    def record(self, plan: Plan, run: Run, into: Recording, budget: Budget) -> Outcome:
+    def record(self, plan: CallPlan, run: Run, into: Recording, budget: Budget) -> Outcome:
         try:
             return self._in_thread(lambda: self._record(plan, run, into), budget)
         except _Late:
@@ -100,7 +100,7 @@ class EmulatedRecorder:
             return Outcome("crashed", f"it crashed ({error})")
 
     def peek(
-        self, plan: Plan, run: Run, lines: Sequence[int], budget: Budget
+        self, plan: CallPlan, run: Run, lines: Sequence[int], budget: Budget
     ) -> tuple[list[int], bytes] | None:
         def set_up() -> tuple[list[int], bytes]:
             words = self._start(plan, run)
@@ -127,7 +127,7 @@ class EmulatedRecorder:
                 self._cpu.stop()
                 wait([running], POLL_SECONDS / 10)
 
-    def _record(self, plan: Plan, run: Run, into: Recording) -> Outcome:
+    def _record(self, plan: CallPlan, run: Run, into: Recording) -> Outcome:
         cpu, words, kept, returned = self._cpu, self._start(plan, run), plan.prepared, 0
         seeded = self._variable("ctperf_random_state")
         for secret in run.secrets:
@@ -143,7 +143,7 @@ class EmulatedRecorder:
         self.has_asked_cpu |= any(self._variable("ctperf_hwcap_asked"))
         return Outcome("done", "", returned, self._variable("ctperf_random_state") != seeded)
 
-    def _start(self, plan: Plan, run: Run) -> dict[str, list[int]]:
+    def _start(self, plan: CallPlan, run: Run) -> dict[str, list[int]]:
         """Reset the CPU, and return the words that operands stand for."""
         cpu, exports = self._cpu, self._cpu.image.exports
         cpu.reset()
@@ -163,7 +163,7 @@ class EmulatedRecorder:
         return self._cpu.read(symbol.address, 4) if symbol else b""
 
     def _set_up(
-        self, plan: Plan, secret: bytes, words: dict[str, list[int]], into: Recording | None
+        self, plan: CallPlan, secret: bytes, words: dict[str, list[int]], into: Recording | None
     ) -> None:
         for address, content in zip(words["buffer"], plan.contents(secret), strict=True):
             self._cpu.engine.mem_write(address, content)
@@ -187,7 +187,7 @@ class EmulatedRecorder:
             self._state.into = None
         return returned
 
-    def _word(self, operand: Operand, words: dict[str, list[int]]) -> int:
+    def _word(self, operand: CallWord, words: dict[str, list[int]]) -> int:
         if operand.kind == "int":
             return operand.value % (1 << (8 * self._cpu.image.word_bytes))
         return words[operand.kind][operand.value]

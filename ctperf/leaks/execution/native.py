@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from ...toolchain import host
 from ..locate import Mapping
-from ..targets.plan import Plan
+from ..targets.plan import CallPlan
 from .driver import Driver
 from .recording import Recording
 from .runs import Budget, Outcome, Run
@@ -31,10 +31,10 @@ class NativeRecorder:
     def maps(self) -> list[Mapping]:
         return self.driver.maps
 
-    def call(self, plan: Plan, run: Run, budget: Budget) -> Outcome:
+    def call(self, plan: CallPlan, run: Run, budget: Budget) -> Outcome:
         return self.driver.run(Script(plan, run).calling(), budget)
 
-    def record(self, plan: Plan, run: Run, into: Recording, budget: Budget) -> Outcome:
+    def record(self, plan: CallPlan, run: Run, into: Recording, budget: Budget) -> Outcome:
         script = Script(plan, run).tracing(into.descriptor)
         outcome = self.driver.run(script, budget)
         if outcome.status != "late":
@@ -44,7 +44,7 @@ class NativeRecorder:
         return outcome
 
     def peek(
-        self, plan: Plan, run: Run, lines: Sequence[int], budget: Budget
+        self, plan: CallPlan, run: Run, lines: Sequence[int], budget: Budget
     ) -> tuple[list[int], bytes] | None:
         script = Script(plan, run).peeking(lines)
         if self.driver.run(script, budget).status != "done":

@@ -3,7 +3,6 @@
 import ctypes
 import mmap
 import struct
-from collections.abc import Iterator
 from enum import IntEnum
 from functools import cache, lru_cache
 from typing import NamedTuple
@@ -27,7 +26,6 @@ UNLIMITED = (1 << 64) - 1
 _MAX_LINES = 1 << 19
 _KIND_BITS = 3
 _DIFFERENCE = struct.Struct("=16Q8x")  # a site and its callers
-_LABEL = struct.Struct("=2Q")  # of a declassification: its instruction and its length
 
 
 class Event(IntEnum):
@@ -135,14 +133,6 @@ class Recording:
         if self.header.declassified_length > DECLASSIFIED_BYTES:
             raise Error(f"a trace can hold {DECLASSIFIED_BYTES} declassified bytes at most")
         return self._memory[_LOG : _LOG + self.header.declassified_length]
-
-    def declassifications(self) -> Iterator[tuple[int, slice]]:
-        """Yield the instruction of each, and where its bytes lie in `declassified`."""
-        log, start = self.declassified, 0
-        while start < len(log):
-            address, length = _LABEL.unpack_from(log, start)
-            start += _LABEL.size + length
-            yield address, slice(start - length, start)
 
     def lines(self) -> list[Line] | None:
         """Return the memory that the run touched, unless it was too much to note."""

@@ -6,7 +6,7 @@ from enum import IntEnum
 from typing import NamedTuple, Self
 
 from ..targets.arguments import MAX_ARGUMENTS
-from ..targets.plan import Invoke, Operand, Plan, Store
+from ..targets.plan import CallPlan, CallWord, Invoke, Store
 from .runs import Run
 
 LINE_BYTES = 64
@@ -38,7 +38,7 @@ class Marks(NamedTuple):
 class Script:
     """Each buffer, each step of the set-up, the call and the clean-up has a slot for its word."""
 
-    def __init__(self, plan: Plan, run: Run) -> None:
+    def __init__(self, plan: CallPlan, run: Run) -> None:
         self._plan, self._run = plan, run
         self._first_slot = {"buffer": 0, "result": len(plan.buffers)}
         self._call_slot = len(plan.buffers) + len(plan.setup)
@@ -131,19 +131,19 @@ class Script:
         steps = []
         for slot, step in enumerate(self._plan.setup, self._first_slot["result"]):
             if isinstance(step, Store):
-                place = Operand("buffer", step.buffer), Operand("int", step.offset)
+                place = CallWord("buffer", step.buffer), CallWord("int", step.offset)
                 steps.append(_words(_Step.STORE) + self._operands(*place, step.operand))
             else:
                 steps.append(calling + self._invoke(step, slot))
         return b"".join(steps)
 
     def _invoke(self, call: Invoke, slot: int) -> bytes:
-        padding = [Operand("int", 0)] * (MAX_ARGUMENTS - len(call.operands))
+        padding = [CallWord("int", 0)] * (MAX_ARGUMENTS - len(call.operands))
         return (
             _words(slot) + _sized(call.symbol.encode()) + self._operands(*call.operands, *padding)
         )
 
-    def _operands(self, *operands: Operand) -> bytes:
+    def _operands(self, *operands: CallWord) -> bytes:
         first = self._first_slot
         return b"".join(_words(kind != "int", first.get(kind, 0) + n) for kind, n in operands)
 

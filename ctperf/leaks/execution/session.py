@@ -10,7 +10,7 @@ from typing import Protocol
 from ...toolchain import host
 from ...toolchain.binaries import Binary
 from ..locate import Locator, Mapping
-from ..targets.plan import Plan
+from ..targets.plan import CallPlan
 from . import native
 from .emulated import EmulatedRecorder
 from .recording import Recording
@@ -32,13 +32,13 @@ class Recorder(Protocol):
     @property
     def maps(self) -> list[Mapping]: ...
 
-    def call(self, plan: Plan, run: Run, budget: Budget) -> Outcome | None:
+    def call(self, plan: CallPlan, run: Run, budget: Budget) -> Outcome | None:
         """Run unobserved and at full speed, if this recorder can."""
 
-    def record(self, plan: Plan, run: Run, into: Recording, budget: Budget) -> Outcome: ...
+    def record(self, plan: CallPlan, run: Run, into: Recording, budget: Budget) -> Outcome: ...
 
     def peek(
-        self, plan: Plan, run: Run, lines: Sequence[int], budget: Budget
+        self, plan: CallPlan, run: Run, lines: Sequence[int], budget: Budget
     ) -> tuple[list[int], bytes] | None:
         """Set up, and return the word of each step and these lines of memory, unless it fails."""
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from ..locate import Site
-from ..targets.plan import Plan
+from ..targets.plan import CallPlan
 from .recording import MAX_SITES, Options, Recording
 from .runs import Budget, Outcome, Run
 from .session import Session
@@ -37,7 +37,7 @@ class Trace:
 class Tracer:
     """Has three recordings for its users, numbered from 0, and a spare for comparing."""
 
-    def __init__(self, session: Session, plan: Plan, budget: Budget) -> None:
+    def __init__(self, session: Session, plan: CallPlan, budget: Budget) -> None:
         self.recorder, self.plan, self.budget = session.recorder, plan, budget
         self._spare, *self._recordings = session.recordings
         self.gap: str | None = None  # why some comparison may have missed a difference

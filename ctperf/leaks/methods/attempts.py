@@ -4,7 +4,7 @@ import time
 from dataclasses import replace
 
 from ...errors import Error, InvalidInput, MissingTool
-from ..case import Case, Unsupported
+from ..case import Case, Inapplicable
 from ..result import Result, failure, interrupted, located
 from .registry import METHODS, Method
 
@@ -13,7 +13,7 @@ def refusal(method: Method, case: Case) -> Error | None:
     """Return why the method cannot take the case, if so."""
     try:
         method.check(case)
-    except (InvalidInput, MissingTool, Unsupported) as error:
+    except (InvalidInput, MissingTool, Inapplicable) as error:
         return error
     return None
 

@@ -5,8 +5,8 @@ from typing import Any
 
 from ..._checks import shown
 from .cells import CYCLES, split_heading
-from .column import Table
-from .layout import Layout
+from .column import Columns
+from .layout import Roles
 from .reader import Times
 
 _MOST_SHOWN = 8
@@ -25,8 +25,8 @@ class Account:
     @classmethod
     def of(
         cls,
-        table: Table,
-        layout: Layout,
+        table: Columns,
+        layout: Roles,
         times: Times,
         unit: str | None,
         hertz: float | None,

@@ -17,8 +17,8 @@ from ..settings import DEFAULT_ALPHA, Settings
 from . import grouping, matching, reader
 from .account import Account
 from .cells import CYCLES, unit_named
-from .column import Labels, Table
-from .layout import Layout, infer
+from .column import Columns, Labels
+from .layout import Roles, infer
 from .reader import Times, parse_clock
 
 _SEED = 0  # of the matching, so that a file always gives the same result
@@ -109,7 +109,7 @@ def _columns(option: str, given: str | Sequence[str] | None) -> Sequence[str] | 
     return [given] if isinstance(given, str) else checks.instances(option, given, str)
 
 
-def _is_raw_array(table: Table) -> bool:
+def _is_raw_array(table: Columns) -> bool:
     """Whether the table is an array of pairs that an audit saved, and not classes and times.
 
     Such an array has no headings, and a coarse timer may leave few distinct times. Unlike class
@@ -127,7 +127,7 @@ def _is_raw_array(table: Table) -> bool:
     return True
 
 
-def _source(table: Table, layout: Layout) -> str | None:
+def _source(table: Columns, layout: Roles) -> str | None:
     """Name the program that wrote the file, if it is one whose way of measuring is known."""
     if own := _OWN_FORMAT.search(table.preamble):
         if own[1] != "1":
@@ -139,7 +139,7 @@ def _source(table: Table, layout: Layout) -> str | None:
     return "tlsfuzzer" if all(map(_TLSFUZZER_TIME.fullmatch, cells)) else None
 
 
-def _load(table: Table, layout: Layout, unit: str | None, hertz: float | None) -> list[Times]:
+def _load(table: Columns, layout: Roles, unit: str | None, hertz: float | None) -> list[Times]:
     """Load the times: one set for each column if a column holds the classes, else one in all."""
     sets = [[column] for column in layout.times] if layout.label else [layout.times]
     loaded = [Times(table, each, unit, hertz) for each in sets]
@@ -154,8 +154,8 @@ def _load(table: Table, layout: Layout, unit: str | None, hertz: float | None) -
 
 
 def _tests(
-    table: Table,
-    layout: Layout,
+    table: Columns,
+    layout: Roles,
     times: Times,
     source: str | None,
     baseline: str | None,
@@ -237,7 +237,7 @@ def _pair_rows(
     return matching.from_sequence(times[rows], is_a, rng)
 
 
-def _reject_strays(table: Table, labels: Labels, role: str) -> None:
+def _reject_strays(table: Columns, labels: Labels, role: str) -> None:
     """Reject a class or test with only a row or two: it is likely a typo or a row of totals."""
     counts = np.bincount(labels.codes)
     if len(counts) > 2 and counts.min() <= 2 and counts.max() >= 20:

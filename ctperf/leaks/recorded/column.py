@@ -124,7 +124,7 @@ class Column:
 
 
 @dataclass
-class Table:
+class Columns:
     columns: list[Column]
     delimiter: str = ","
     preamble: str = ""  # the text above the data

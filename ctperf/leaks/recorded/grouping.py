@@ -7,14 +7,14 @@ from numpy.typing import NDArray
 from scipy.special import chdtrc
 
 from ...errors import InvalidInput
-from .column import MOST_LABELS, Column, Labels, Table
-from .layout import Layout, option, unclear
+from .column import MOST_LABELS, Column, Columns, Labels
+from .layout import Roles, option, unclear
 
 _CHANCE = 1e-4  # of taking a column that has no bearing for one that has
 _MOST_UNASKED = 20  # groups that a column may make if neither its heading nor an option says so
 
 
-def labels(table: Table, column: Column, role: str) -> Labels:
+def labels(table: Columns, column: Column, role: str) -> Labels:
     """The names in a column of classes or tests, which every row must have."""
     advice = "name the right one with --class-column"
     if role == "test":
@@ -28,7 +28,7 @@ def labels(table: Table, column: Column, role: str) -> Labels:
     return column.labels
 
 
-def choose(table: Table, layout: Layout, times: Sequence[NDArray[np.float64]]) -> list[Column]:
+def choose(table: Columns, layout: Roles, times: Sequence[NDArray[np.float64]]) -> list[Column]:
     """Return the columns to group by: those named as tests, and labels that affect the times."""
     groups = list(layout.groups)
     if not layout.factors:
@@ -61,7 +61,7 @@ def choose(table: Table, layout: Layout, times: Sequence[NDArray[np.float64]]) -
 
 
 def split(
-    table: Table, groups: list[Column], count: int
+    table: Columns, groups: list[Column], count: int
 ) -> Iterator[tuple[str, NDArray[np.intp] | slice]]:
     """Yield the name and the rows of each test, in the order of the file."""
     if not groups:

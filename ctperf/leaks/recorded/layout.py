@@ -25,7 +25,7 @@ _NO_CLASS = {"wall", "cpu", "user", "sys", "real", "total", "sum", "mean", "diff
 
 
 @dataclass
-class Layout:
+class Roles:
     """The role of each column. Without `label`, each of `times` is a class."""
 
     times: list[Column]
@@ -38,15 +38,15 @@ class Layout:
 
 def infer(
     columns: list[Column], label: str | None, times: Sequence[str], groups: Sequence[str] | None
-) -> Layout:
+) -> Roles:
     """Return the layout of a table. Each option is a column's name or number, or "none"."""
     classes = _named(columns, [] if label is None else [label])
-    layout = Layout(_named(columns, times), groups=_named(columns, groups or []))
+    layout = Roles(_named(columns, times), groups=_named(columns, groups or []))
     taken = [*classes, *layout.times, *layout.groups]
     if len(set(taken)) < len(taken) or len(classes) > 1:
         raise InvalidInput("only one column can hold the classes, and each column has one role")
     if label is None and not taken and _is_blocked(columns):
-        return Layout(columns[2:], columns[1], block=columns[0])
+        return Roles(columns[2:], columns[1], block=columns[0])
 
     spare = [c for c in columns if c not in taken]
     for column in spare:

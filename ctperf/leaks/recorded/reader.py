@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from ..._checks import positive, shown
 from ...errors import InvalidInput
 from .cells import CYCLES, MISSING, split_heading, split_number, value
-from .column import Column, Table
+from .column import Column, Columns
 from .sheet import MOST_COLUMNS, read_sheet
 
 NANOSECONDS = {"ps": 1e-3, "ns": 1.0, "us": 1e3, "ms": 1e6, "s": 1e9}
@@ -27,7 +27,7 @@ def parse_clock(clock: str | float) -> float:
     return hertz
 
 
-def read(path: Path, comments: bool | None = None) -> Table:
+def read(path: Path, comments: bool | None = None) -> Columns:
     try:
         with path.open("rb") as file:
             is_array = file.peek(6).startswith(np.lib.format.MAGIC_PREFIX)
@@ -36,7 +36,7 @@ def read(path: Path, comments: bool | None = None) -> Table:
         raise InvalidInput(f"cannot read it: {error.strerror}") from error
 
 
-def _read_array(file: io.BufferedReader) -> Table:
+def _read_array(file: io.BufferedReader) -> Columns:
     try:
         array = np.load(file if file.seekable() else io.BytesIO(file.read()), allow_pickle=False)
     except Exception as error:  # NumPy reads a header as Python source, and passes on any failure.
@@ -48,10 +48,10 @@ def _read_array(file: io.BufferedReader) -> Table:
     parts = [array[n] for n in names] or list(array.T if len(array) >= array.shape[1] else array)
     if any(part.ndim != 1 or part.dtype.kind not in "biufSU" for part in parts):
         raise InvalidInput(f"the array must hold real numbers and names, not {array.dtype}")
-    return Table([Column(i + 1, names[i] if names else "", parts[i]) for i in range(width)])
+    return Columns([Column(i + 1, names[i] if names else "", parts[i]) for i in range(width)])
 
 
-def decimal_mark(table: Table, columns: list[Column]) -> tuple[str, list[str]]:
+def decimal_mark(table: Columns, columns: list[Column]) -> tuple[str, list[str]]:
     """Infer the decimal mark from the times. Return it, with a note if there is some doubt."""
     chunks = (chunk for c in columns if isinstance(c.parts, list) for chunk in c.chunks())
     cells = (cell for chunk in chunks if re.search("[.,]", "".join(chunk)) for cell in chunk)
@@ -78,7 +78,9 @@ class Times:
     A time has the unit in its cell, or else in a column of units, in `unit`, or in its heading.
     """
 
-    def __init__(self, table: Table, columns: list[Column], unit: str | None, hertz: float | None):
+    def __init__(
+        self, table: Columns, columns: list[Column], unit: str | None, hertz: float | None
+    ):
         self.columns, self._table, self._unit, self._hertz = columns, table, unit, hertz
         # Read as nanoseconds, any leak in a file of seconds would fall within the tolerance.
         is_small = 0 < np.median([c.median for c in columns]) < 1

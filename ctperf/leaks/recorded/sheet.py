@@ -11,7 +11,7 @@ from itertools import chain, islice
 from ..._text import decode
 from ...errors import InvalidInput
 from .cells import MISSING, split_number, unit_named
-from .column import Column, Table
+from .column import Column, Columns
 
 MOST_COLUMNS = 1024
 _LONGEST_LINE = 1 << 20  # bytes
@@ -24,7 +24,7 @@ _SPREADSHEET_ERROR = re.compile(r"#[A-Z/0]+[!?]|#N/A")
 _SUMMARY = re.compile(r"(?i)(grand )?totals?|sum|mean|average|avg|median|std|stdev|min|max")
 
 
-def read_sheet(file: io.BufferedReader, comments: bool | None) -> Table:
+def read_sheet(file: io.BufferedReader, comments: bool | None) -> Columns:
     """Return the columns of a file or a pipe, with an account of the lines that are not data."""
     text = _text(file)
     delimiter, rows = _split(head := text.readlines(_HEAD))
@@ -79,7 +79,7 @@ def read_sheet(file: io.BufferedReader, comments: bool | None) -> Table:
         if _SUMMARY.fullmatch(last.strip(" :")) and sum(c[i].count(last) for c in chunks) < 3:
             raise InvalidInput(f"line {lines[-1]}: {last!r} is no measurement")
     columns = [Column(i + 1, name, [c[i] for c in chunks]) for i, name in enumerate(names)]
-    return Table(columns, delimiter, "".join(head[:start]), left_out, lines)
+    return Columns(columns, delimiter, "".join(head[:start]), left_out, lines)
 
 
 def _text(file: io.BufferedReader) -> io.TextIOWrapper:

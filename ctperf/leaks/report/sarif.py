@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 from ... import __version__
 from ..._text import printable
 from ..result import Finding, Result
-from .sarif_places import Place, Repository
+from .sarif_places import Location, Repository
 from .sarif_rules import RULES, descriptor, level
 
 _SCHEMA = (
@@ -27,7 +27,7 @@ _LONGEST_TEXT = 1000  # which keeps that many under its 10 MB, compressed
 class _Sighting(NamedTuple):
     """One method's report, in one build."""
 
-    place: Place
+    place: Location
     result: Result
     finding: Finding | None = None
 
@@ -62,7 +62,7 @@ def render(results: Sequence[Result]) -> str:
 
 
 def _sightings(results: Sequence[Result], repository: Repository) -> Iterator[_Sighting]:
-    located: dict[tuple[str, str], Place] = {}
+    located: dict[tuple[str, str], Location] = {}
     for result in results:
         for finding in () if result.control else result.findings:
             place = repository.place_finding(finding, result)
@@ -77,14 +77,14 @@ def _sightings(results: Sequence[Result], repository: Repository) -> Iterator[_S
             yield _Sighting(known or repository.place_verdict(result), result)
 
 
-def _by_place(sightings: Iterable[_Sighting]) -> dict[Place, list[_Sighting]]:
-    groups: dict[Place, list[_Sighting]] = {}
+def _by_place(sightings: Iterable[_Sighting]) -> dict[Location, list[_Sighting]]:
+    groups: dict[Location, list[_Sighting]] = {}
     for seen in sightings:
         groups.setdefault(seen.place, []).append(seen)
     return groups
 
 
-def _fingerprints(groups: dict[Place, list[_Sighting]]) -> dict[Place, str]:
+def _fingerprints(groups: dict[Location, list[_Sighting]]) -> dict[Location, str]:
     """Hash each line's text, not its number, so that an edit above it opens no new alert."""
     counts: Counter[str] = Counter()
     fingerprints = {}

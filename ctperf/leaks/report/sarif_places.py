@@ -9,7 +9,7 @@ from urllib.parse import quote
 from ..result import Finding, Result
 
 
-class Place(NamedTuple):
+class Location(NamedTuple):
     """The location that identifies an alert. `within` distinguishes places with no line."""
 
     rule: str
@@ -32,25 +32,25 @@ class Repository:
         self.root = next(roots, here)
         self._files: dict[str, _File] = {}
 
-    def place_finding(self, finding: Finding, result: Result) -> Place:
+    def place_finding(self, finding: Finding, result: Result) -> Location:
         """Return the finding's line or, in outside code such as memcmp, its caller's."""
         rule = f"secret-{finding.kind}"
         lines = self._lines(finding)
         if near := next((each for each in lines if each[0].is_in_repository), None):
-            return Place(rule, near[0].uri, near[1])
+            return Location(rule, near[0].uri, near[1])
         if finding.file and finding.line:
-            return Place(rule, self._file(finding.file).uri, finding.line)
+            return Location(rule, self._file(finding.file).uri, finding.line)
         file, line = (finding.file, 1) if finding.file else _home(result, finding.module)
         # The folder and the offset change with each build, so they name it only as a last resort.
         within = f"{Path(finding.module or '').name} {finding.function or finding.offset}"
-        return Place(rule, self._file(file).uri, line, within)
+        return Location(rule, self._file(file).uri, line, within)
 
-    def place_verdict(self, result: Result) -> Place:
+    def place_verdict(self, result: Result) -> Location:
         """Return the place for a result that has no finding."""
         rule = "timing-leak" if result.outcome == "leak" else "undecided"
         file, line = _home(result)
         within = f"{result.target} {result.extra.get('test', '')}"
-        return Place(rule, self._file(file).uri, line, within)
+        return Location(rule, self._file(file).uri, line, within)
 
     def _lines(self, finding: Finding) -> Iterator[tuple[_File, int]]:
         callers = ((frame.file, frame.line) for frame in finding.stack)

@@ -4,7 +4,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from .. import hangs
-from ..case import Case, Facts
+from ..case import Case, Observations
 from ..execution.recording import Options
 from ..execution.runs import Budget, Outcome, Run
 from ..execution.tracer import OutOfTime, Trace, Tracer
@@ -86,8 +86,8 @@ def _lacks_publics(case: Case) -> bool:
     return not case.audit.is_vetted and not all(each.is_given for each in case.plan().buffers)
 
 
-def _facts(case: Case, tracer: Tracer, trace: Trace) -> Facts:
-    facts = Facts(
+def _facts(case: Case, tracer: Tracer, trace: Trace) -> Observations:
+    facts = Observations(
         case.returned(trace.outcome), trace.instructions, has_drawn=trace.outcome.has_drawn
     )
     if (lines := touched(tracer, trace)) is None:

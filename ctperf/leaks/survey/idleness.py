@@ -3,7 +3,7 @@
 import re
 
 from ...toolchain.instructions import Role
-from ..case import Case, Facts
+from ..case import Case, Observations
 from ..targets.arguments import Buffer
 from .secret_use import SecretUse
 
@@ -26,7 +26,7 @@ def is_pure_delay(case: Case, instructions: int) -> bool:
     )
 
 
-def unread_secret(case: Case, use: SecretUse, facts: Facts) -> str:
+def unread_secret(case: Case, use: SecretUse, facts: Observations) -> str:
     """Name the first secret that was not read, and the likely cause."""
     target, number = case.native, use.read.index(0)
     arguments, buffer = target.call.arguments, target.secrets[number]
@@ -48,7 +48,7 @@ def unread_secret(case: Case, use: SecretUse, facts: Facts) -> str:
     return f"{subject} was never read: {cause}"
 
 
-def untouched_data(case: Case, untouched: set[Buffer], facts: Facts) -> str | None:
+def untouched_data(case: Case, untouched: set[Buffer], facts: Observations) -> str | None:
     """Notice a call that takes in its key, but then processes nothing.
 
     Many functions ignore some buffer, so that alone is no sign. It also takes a length of zero, or
@@ -75,7 +75,7 @@ def _zero_length(case: Case) -> str | None:
     return f"argument {arguments.index(0) + 1} is 0, which may be a length"
 
 
-def _refusal(facts: Facts) -> str | None:
+def _refusal(facts: Observations) -> str | None:
     if facts.returned is None or facts.returned >= 0:
         return None
     return f"the call returned {facts.returned}, so it may refuse its arguments"

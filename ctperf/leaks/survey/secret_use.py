@@ -16,7 +16,7 @@ from ..execution.recording import Line
 from ..execution.script import LINE_BYTES
 from ..execution.tracer import OutOfTime, Trace, Tracer
 from ..targets.arguments import Buffer, shaped
-from ..targets.plan import Operand
+from ..targets.plan import CallWord
 
 
 class SecretUse(NamedTuple):
@@ -54,7 +54,7 @@ def secret_use(case: Case, tracer: Tracer, trace: Trace) -> SecretUse | None:
     if (lines := touched(tracer, trace)) is None:
         return None
     plan, (secret,) = tracer.plan, trace.run.secrets
-    passed = [n for n in range(len(plan.setup)) if Operand("result", n) in plan.call.operands]
+    passed = [n for n in range(len(plan.setup)) if CallWord("result", n) in plan.call.operands]
 
     def memory(secret: bytes) -> NDArray[np.uint8] | None:
         """The lines, and then the words that the set-up passes to the call, just before it."""

@@ -12,7 +12,7 @@ from ..._checks import PathLike
 from ...errors import InvalidInput
 from . import arguments
 from .arguments import Argument, Buffer, Call, Struct
-from .plan import Plan, flatten
+from .plan import CallPlan, flatten
 
 _SOURCE_SUFFIXES = (".c", ".s", ".S")
 _OTHER_SOURCE_SUFFIXES = (".h", ".hpp", ".cc", ".cpp", ".cxx", ".rs")
@@ -41,7 +41,7 @@ class NativeTarget:
         """Whether `library` is source code, which must be built first."""
         return self.library.endswith(_SOURCE_SUFFIXES)
 
-    def plan(self, word_bytes: int = 8) -> Plan:
+    def plan(self, word_bytes: int = 8) -> CallPlan:
         """The buffers and steps for one input, on a CPU with pointers of this size."""
         word_bytes = checks.integer("word_bytes", word_bytes)
         if word_bytes not in (4, 8):

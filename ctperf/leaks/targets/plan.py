@@ -14,7 +14,7 @@ from .arguments import Argument, Buffer, Call, Struct
 _UNMAPPED = 64  # an address that is aligned, and is not null
 
 
-class Operand(NamedTuple):
+class CallWord(NamedTuple):
     """A 64-bit constant, the address of a numbered buffer, or a numbered set-up step's result."""
 
     kind: Literal["int", "buffer", "result"]
@@ -25,7 +25,7 @@ class Invoke(NamedTuple):
     """Call a function of the library with words, and keep the word that it returns."""
 
     symbol: str
-    operands: tuple[Operand, ...]
+    operands: tuple[CallWord, ...]
 
 
 class Store(NamedTuple):
@@ -33,11 +33,11 @@ class Store(NamedTuple):
 
     buffer: int
     offset: int
-    operand: Operand
+    operand: CallWord
 
 
 @dataclass(frozen=True)
-class Plan:
+class CallPlan:
     """Everything that happens for one input. Its secret is the secret buffers, joined in order."""
 
     buffers: tuple[Buffer, ...]
@@ -58,7 +58,7 @@ class Plan:
             for operand in (
                 step.operands
                 if isinstance(step, Invoke)
-                else (Operand("buffer", step.buffer), step.operand)
+                else (CallWord("buffer", step.buffer), step.operand)
             )
         )
         return {operand.value for operand in operands if operand.kind == "buffer"}
@@ -72,11 +72,11 @@ class Plan:
             used += size
         return filled
 
-    def without(self, buffer: int) -> "Plan":
+    def without(self, buffer: int) -> "CallPlan":
         """Return the plan with a pointer to unmapped memory in place of a buffer."""
 
-        def replaced(operand: Operand) -> Operand:
-            return Operand("int", _UNMAPPED) if operand == ("buffer", buffer) else operand
+        def replaced(operand: CallWord) -> CallWord:
+            return CallWord("int", _UNMAPPED) if operand == ("buffer", buffer) else operand
 
         def changed(call: Invoke) -> Invoke:
             return Invoke(call.symbol, tuple(map(replaced, call.operands)))
@@ -87,14 +87,14 @@ class Plan:
             else step._replace(operand=replaced(step.operand))
             for step in self.setup
         )
-        return Plan(self.buffers, setup, changed(self.call), ())
+        return CallPlan(self.buffers, setup, changed(self.call), ())
 
-    def set_up_twice(self) -> "Plan":
+    def set_up_twice(self) -> "CallPlan":
         """Return the plan with a second input, which is set up after the first but never used."""
         shifts = {"int": 0, "buffer": len(self.buffers), "result": len(self.setup)}
 
-        def moved(operand: Operand) -> Operand:
-            return Operand(operand.kind, operand.value + shifts[operand.kind])
+        def moved(operand: CallWord) -> CallWord:
+            return CallWord(operand.kind, operand.value + shifts[operand.kind])
 
         again = tuple(
             Invoke(step.symbol, tuple(map(moved, step.operands)))
@@ -102,17 +102,19 @@ class Plan:
             else Store(step.buffer + shifts["buffer"], step.offset, moved(step.operand))
             for step in self.setup
         )
-        return Plan(2 * self.buffers, self.setup + again, self.call, ())
+        return CallPlan(2 * self.buffers, self.setup + again, self.call, ())
 
 
-def flatten(call: Call, setup: Iterable[Call], cleanup: Iterable[Call], word_bytes: int) -> Plan:
+def flatten(
+    call: Call, setup: Iterable[Call], cleanup: Iterable[Call], word_bytes: int
+) -> CallPlan:
     """Order the work so that each buffer, structure and set-up call is made once, before use."""
     builder = _Builder(word_bytes)
     for step in setup:
         builder.operand(step)
     audited = builder.invoke(call)
     after = tuple(map(builder.invoke, cleanup))
-    return Plan(tuple(builder.buffers), tuple(builder.steps), audited, after)
+    return CallPlan(tuple(builder.buffers), tuple(builder.steps), audited, after)
 
 
 @dataclass
@@ -120,14 +122,14 @@ class _Builder:
     word_bytes: int
     buffers: list[Buffer] = field(default_factory=list)
     steps: list[Invoke | Store] = field(default_factory=list)
-    made: dict[Buffer | Struct | Call, Operand] = field(default_factory=dict)
+    made: dict[Buffer | Struct | Call, CallWord] = field(default_factory=dict)
 
     def invoke(self, call: Call) -> Invoke:
         return Invoke(call.symbol, tuple(map(self.operand, call.arguments)))
 
-    def operand(self, argument: Argument) -> Operand:
+    def operand(self, argument: Argument) -> CallWord:
         if argument is None or isinstance(argument, int):
-            return Operand("int", (argument or 0) % (1 << 64))
+            return CallWord("int", (argument or 0) % (1 << 64))
         if isinstance(argument, bytes):
             # As with a string literal in C, a zero byte follows.
             return self._allocate(Buffer("public", argument + b"\0"))
@@ -135,19 +137,19 @@ class _Builder:
             self.made[argument] = self._make(argument)
         return self.made[argument]
 
-    def _make(self, argument: Buffer | Struct | Call) -> Operand:
+    def _make(self, argument: Buffer | Struct | Call) -> CallWord:
         if isinstance(argument, Buffer):
             return self._allocate(argument)
         if isinstance(argument, Struct):
             return self._lay_out(argument)
         self.steps.append(self.invoke(argument))
-        return Operand("result", len(self.steps) - 1)
+        return CallWord("result", len(self.steps) - 1)
 
-    def _allocate(self, buffer: Buffer) -> Operand:
+    def _allocate(self, buffer: Buffer) -> CallWord:
         self.buffers.append(buffer)
-        return Operand("buffer", len(self.buffers) - 1)
+        return CallWord("buffer", len(self.buffers) - 1)
 
-    def _lay_out(self, struct: Struct) -> Operand:
+    def _lay_out(self, struct: Struct) -> CallWord:
         content, words = bytearray(), []
         for member in struct.fields:
             if isinstance(member, bytes):

@@ -8,8 +8,8 @@ from difflib import get_close_matches
 
 from ...errors import InvalidInput
 from ...toolchain.binaries import Binary
-from ...toolchain.debuginfo import Parameter, Prototype
-from .plan import Invoke, Operand, Plan
+from ...toolchain.debuginfo import Declared, Prototype
+from .plan import CallPlan, CallWord, Invoke
 
 _WRAPPER = "audit a wrapper that takes pointers and integers"
 
@@ -30,7 +30,7 @@ def check_exported(symbol: str, binary: Binary, owner: str) -> None:
         raise InvalidInput(f"{owner} exports no function {symbol!r}; {advice}")
 
 
-def lay_out(plan: Plan, binary: Binary) -> Plan:
+def lay_out(plan: CallPlan, binary: Binary) -> CallPlan:
     """Return the plan with the operands of each call as the machine words that it expects.
 
     Raises:
@@ -63,13 +63,13 @@ def returned_value(word: int, prototype: Prototype | None) -> int | None:
     return None
 
 
-def _words(call: Invoke, binary: Binary, blank: set[int]) -> list[Operand]:
+def _words(call: Invoke, binary: Binary, blank: set[int]) -> list[CallWord]:
     """`blank` numbers the buffers that were given as outputs, and hold nothing yet."""
     prototype = binary.prototype(call.symbol)
     parameters = _parameters(call.symbol, prototype, binary) if prototype else []
-    words: list[Operand] = []
+    words: list[CallWord] = []
     for index in range(max(len(parameters), len(call.operands))):
-        parameter = parameters[index] if index < len(parameters) else Parameter(None, "pointer")
+        parameter = parameters[index] if index < len(parameters) else Declared(None, "pointer")
         subject = f"parameter {index + 1} of {call.symbol}"
         subject += f" ({parameter.name})" if parameter.name else ""
         if parameter.kind in ("float", "aggregate") or parameter.size > 8:
@@ -82,21 +82,21 @@ def _words(call: Invoke, binary: Binary, blank: set[int]) -> list[Operand]:
         if fault := _fault(operand, parameter, binary.word_bytes, is_blank):
             raise InvalidInput(f"{subject} {fault}")
         if parameter.size > binary.word_bytes and binary.arch == "armv7" and len(words) % 2:
-            words.append(Operand("int", 0))  # A pair starts at an even register, or stack slot.
+            words.append(CallWord("int", 0))  # A pair starts at an even register, or stack slot.
         words += _split(operand, parameter, binary) if operand.kind == "int" else [operand]
     return words
 
 
-def _parameters(function: str, prototype: Prototype, binary: Binary) -> list[Parameter]:
+def _parameters(function: str, prototype: Prototype, binary: Binary) -> list[Declared]:
     returns = prototype.returns
     if returns.kind != "aggregate" or returns.size <= _RETURNED_IN_REGISTERS.get(binary.arch, 16):
         return list(prototype.parameters)
     if binary.arch == "aarch64":
         raise InvalidInput(f"{function} returns a large structure; {_WRAPPER}")
-    return [Parameter("the structure that it returns", "pointer"), *prototype.parameters]
+    return [Declared("the structure that it returns", "pointer"), *prototype.parameters]
 
 
-def _fault(operand: Operand, parameter: Parameter, word_bytes: int, is_blank: bool) -> str | None:
+def _fault(operand: CallWord, parameter: Declared, word_bytes: int, is_blank: bool) -> str | None:
     size = parameter.size or word_bytes
     if operand.kind == "int":
         fits = operand.value >> (8 * size) == 0 or -operand.value % 2**64 <= 1 << (8 * size - 1)
@@ -116,12 +116,12 @@ def _fault(operand: Operand, parameter: Parameter, word_bytes: int, is_blank: bo
     return None
 
 
-def _split(operand: Operand, parameter: Parameter, binary: Binary) -> list[Operand]:
+def _split(operand: CallWord, parameter: Declared, binary: Binary) -> list[CallWord]:
     size, bits = parameter.size or binary.word_bytes, 8 * binary.word_bytes
     # RISC-V keeps every 32-bit integer sign-extended, even an unsigned one.
     is_signed = parameter.is_signed or (size, binary.arch) == (4, "riscv64")
     value = _extended(operand.value, size, is_signed=is_signed)
-    return [Operand("int", (value >> shift) % (1 << bits)) for shift in range(0, 8 * size, bits)]
+    return [CallWord("int", (value >> shift) % (1 << bits)) for shift in range(0, 8 * size, bits)]
 
 
 def _extended(value: int, size: int, *, is_signed: bool) -> int:

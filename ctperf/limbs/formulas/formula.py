@@ -43,7 +43,7 @@ class Node:
 
 
 @dataclass
-class Recording:
+class FormulaBody:
     """The operations of a formula. Values are numbered slots, and the inputs come first."""
 
     nodes: list[Node] = field(default_factory=list)
@@ -76,7 +76,7 @@ class Fe:
     tight.
     """
 
-    recording: Recording
+    recording: FormulaBody
     slot: int
 
     def __add__(self, other: Fe | int) -> Fe:
@@ -202,8 +202,8 @@ class Formula(Generic[P, R]):
         )
 
     @cached_property
-    def recording(self) -> Recording:
-        recording = Recording()
+    def recording(self) -> FormulaBody:
+        recording = FormulaBody()
         inputs = recording.symbols(self.arity)
         recording.outputs = [recording.slot_of(value) for value in self.evaluate(*inputs)]
         return recording

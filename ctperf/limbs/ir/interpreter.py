@@ -10,7 +10,7 @@ from .words import Op, Source, Word
 
 
 @dataclass(frozen=True)
-class Run:
+class Execution:
     """Every word of one execution, and each way in which it broke the program's contract."""
 
     values: dict[Word, int]
@@ -31,7 +31,7 @@ def residue(operand: Operand, limbs: Sequence[int], prime: int) -> int:
     return int(weighted_sum(limbs, operand.offsets) * pow(operand.scale, -1, prime) % prime)
 
 
-def run(program: Program, *inputs: Sequence[int]) -> Run:
+def run(program: Program, *inputs: Sequence[int]) -> Execution:
     """Run on one sequence of limbs for each input. A word that overflows wraps, as a fault."""
     instance("program", program, Program)
     inputs = tuple(integers("the limbs in inputs", limbs) for limbs in inputs)
@@ -53,7 +53,7 @@ def run(program: Program, *inputs: Sequence[int]) -> Run:
 
     outputs = tuple(tuple(map(read, operand.words)) for operand in program.outputs)
     faults += _output_faults(program, inputs, outputs)
-    return Run(values, outputs, tuple(faults))
+    return Execution(values, outputs, tuple(faults))
 
 
 def _bind(program: Program, inputs: Sequence[Sequence[int]]) -> dict[Word, int]:

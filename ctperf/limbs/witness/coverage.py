@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Literal
 
 from ..ir.bounds import analyse
-from ..ir.interpreter import Run, run
+from ..ir.interpreter import Execution, run
 from ..ir.interval import Interval
 from ..ir.program import Program, weighted_sum
 from ..ir.words import Word
@@ -84,7 +84,7 @@ class Coverage:
 
     @cached_property
     def pressures(self) -> tuple[Pressure, ...]:
-        def reached(done: Run, what: Word | int) -> int:
+        def reached(done: Execution, what: Word | int) -> int:
             if isinstance(what, Word):
                 return done.values[what]
             return int(weighted_sum(done.outputs[what], self.program.outputs[what].offsets))
@@ -118,7 +118,7 @@ class Coverage:
         )
 
     @cached_property
-    def _runs(self) -> dict[Vector, Run]:
+    def _runs(self) -> dict[Vector, Execution]:
         return {vector: run(self.program, *vector.inputs) for vector in self.vectors}
 
     def _carries(self) -> Iterator[Carry]:

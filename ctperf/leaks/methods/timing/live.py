@@ -8,7 +8,7 @@ from typing import Protocol
 import numpy as np
 
 from ...._units import duration
-from ...result import Progress, Reporter, Result
+from ...result import Reporter, Result, Update
 from ...settings import Settings
 from .conclusion import conclude
 from .look import Look
@@ -68,7 +68,7 @@ def run(
             elapsed = clock() - started
             if progress:
                 budget = settings.seconds if elapsed < settings.seconds else limit
-                progress(Progress(_status(look, settings), min(elapsed / budget, 1)))
+                progress(Update(_status(look, settings), min(elapsed / budget, 1)))
             if elapsed >= limit or look.is_settled(waited=settings.has_waited(elapsed, look.pairs)):
                 break
             if elapsed >= settings.seconds and not _is_worth_more(look, limit / elapsed):

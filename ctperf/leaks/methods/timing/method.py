@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from ....errors import InvalidInput
-from ...case import Case, Unsupported
+from ...case import Case, Inapplicable
 from ...result import Result
 from ...targets.python import PythonTarget
 from . import live
@@ -24,7 +24,7 @@ class TimingMethod:
                 f"code for {case.session.arch} cannot be timed here; audit it by trace"
             )
         if case.facts.has_global_key:
-            raise Unsupported(
+            raise Inapplicable(
                 "the set-up leaves the secret in a global, where each input that is prepared for "
                 "timing would overwrite the last"
             )

@@ -17,7 +17,7 @@ from typing import Any
 from ....errors import InvalidInput
 from ....toolchain import host
 from ..._measure import ffi, lib
-from ...targets.plan import Invoke, Operand, Plan
+from ...targets.plan import CallPlan, CallWord, Invoke
 
 _ALIGNMENT = 64
 _WORDS = 1 << (8 * ffi.sizeof("uintptr_t"))
@@ -28,7 +28,7 @@ _MOST_INSTANCE_BYTES = 1 << 26
 class Harness:
     """Runs a plan on many secrets."""
 
-    def __init__(self, library: str, plan: Plan) -> None:
+    def __init__(self, library: str, plan: CallPlan) -> None:
         self._plan = plan
         self._functions = _look_up(library, plan)
         sizes = (buffer.size + -buffer.size % _ALIGNMENT for buffer in plan.buffers)
@@ -107,13 +107,13 @@ class Harness:
         words = [self._word(operand, memory, results) for operand in step.operands]
         return words + [0] * (int(lib.MEASURE_ARGUMENTS) - len(words))
 
-    def _word(self, operand: Operand, memory: Any, results: list[int]) -> int:
+    def _word(self, operand: CallWord, memory: Any, results: list[int]) -> int:
         if operand.kind == "buffer":
             return int(ffi.cast("uintptr_t", memory + self._offsets[operand.value]))
         return results[operand.value] if operand.kind == "result" else operand.value % _WORDS
 
 
-def _look_up(library: str, plan: Plan) -> dict[str, Any]:
+def _look_up(library: str, plan: CallPlan) -> dict[str, Any]:
     try:
         handle = CDLL(library)
     except OSError as error:

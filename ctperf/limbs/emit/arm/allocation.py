@@ -12,7 +12,7 @@ from typing import NamedTuple
 from ....errors import InvalidInput
 from ...ir.program import Kind, Program
 from ...ir.words import Source, Word
-from .instruction_set import Body, Instruction, InstructionSet
+from .instruction_set import ArmInstruction, Body, InstructionSet
 
 _MOST_PARAMETERS = 5
 
@@ -30,7 +30,7 @@ class Allocation:
         self,
         isa: InstructionSet,
         program: Program,
-        code: Sequence[Instruction],
+        code: Sequence[ArmInstruction],
         outputs: Sequence[Word],
     ) -> None:
         if len(program.parameters) > _MOST_PARAMETERS:
@@ -78,7 +78,7 @@ class Allocation:
         saved = [register for register in self.isa.preserved if register in self.touched]
         return Body(self.lines, saved, self.frame_bytes, self.from_stack)
 
-    def _write(self, instruction: Instruction) -> None:
+    def _write(self, instruction: ArmInstruction) -> None:
         text, writes, reads, accumulates = instruction
         self.locked = {self.registers[source] for source in reads if source in self.registers}
         tied = reads[: len(writes)] if accumulates else ()

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from .selection import Selection
 
 
-class Instruction(NamedTuple):
+class ArmInstruction(NamedTuple):
     """One instruction on values, before register allocation.
 
     In `text`, {0}, {1} and so on stand for the registers of `writes` and then of `reads`.

@@ -11,20 +11,20 @@ from itertools import count
 
 from ...ir.program import Program
 from ...ir.words import Op, Source, Step, Word
-from .instruction_set import Instruction
+from .instruction_set import ArmInstruction
 
 
 class Selection(ABC):
     def __init__(self, program: Program, steps: Sequence[Step]) -> None:
         self.program, self.steps = program, steps
-        self.code: list[Instruction] = []
+        self.code: list[ArmInstruction] = []
         self.uses = Counter([*(s for step in steps for s in step.sources), *program.result.words])
         self.flag: tuple[Source, bool] | None = None  # the bit in C, and whether it is inverted
         self._only_in_flag: Word | None = None
         self._same: dict[Source, Source] = {}
         self._temporaries = count(-1, -1)
 
-    def run(self) -> tuple[list[Instruction], list[Word]]:
+    def run(self) -> tuple[list[ArmInstruction], list[Word]]:
         """Return the instructions, and a distinct computed value for each word of the output."""
         for step in self.steps:
             self.uses.subtract(step.sources)
@@ -41,7 +41,7 @@ class Selection(ABC):
 
     def emit(self, text: str, writes: Sequence[Word], *reads: Source, tied: bool = False) -> None:
         self.as_words(*reads)
-        self.code.append(Instruction(text, tuple(writes), reads, tied))
+        self.code.append(ArmInstruction(text, tuple(writes), reads, tied))
 
     def compute(self, text: str, *reads: Source) -> Word:
         result = self.temporary()

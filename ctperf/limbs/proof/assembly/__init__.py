@@ -14,13 +14,13 @@ from ..outcome import Proof
 from ..polynomial import Polynomial
 from .arm import AArch64, Thumb
 from .binary import Function, assemble, read_functions
-from .call import Call, Unmodelled, Violation
+from .call import SymbolicCall, Unmodelled, Violation
 from .terms import Terms, program_terms
 from .x86 import X86
 
 __all__ = ["Function", "assemble", "prove_function", "read_functions"]
 
-_PROCESSORS: dict[str, type[Call]] = {"x86_64": X86, "aarch64": AArch64, "armv7": Thumb}
+_PROCESSORS: dict[str, type[SymbolicCall]] = {"x86_64": X86, "aarch64": AArch64, "armv7": Thumb}
 _INSTRUCTIONS_TO_SAMPLE = 20_000
 
 

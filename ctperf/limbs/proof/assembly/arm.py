@@ -8,14 +8,14 @@ import re
 from collections.abc import Sequence
 
 from ..polynomial import Polynomial
-from .call import Call, Unmodelled, Violation
+from .call import SymbolicCall, Unmodelled, Violation
 from .terms import ZERO
 
 _NUMBER = r"#(-?(?:0x[0-9a-f]+|\d+))"
 _OPERAND = re.compile(r"\[.*|[^,{} ][^,{}]*")  # An address is the last, and stays whole.
 
 
-class _Arm(Call):
+class _Arm(SymbolicCall):
     STACK = "sp"
 
     def _step(self) -> bool:

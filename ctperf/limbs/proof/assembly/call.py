@@ -24,7 +24,7 @@ class Violation(Exception):
     """The code breaks the calling convention, or touches memory that it must not."""
 
 
-class Call(ABC):
+class SymbolicCall(ABC):
     """Runs `void function(out, inputs...)` on terms. A subclass models one instruction set."""
 
     BITS: ClassVar[int]

@@ -9,7 +9,7 @@ from typing import Any
 from capstone import x86
 
 from ..polynomial import Polynomial
-from .call import Call, Unmodelled, Violation
+from .call import SymbolicCall, Unmodelled, Violation
 from .terms import ZERO
 
 BITS = 64
@@ -29,7 +29,7 @@ _CONDITIONS = {
 }
 
 
-class X86(Call):
+class X86(SymbolicCall):
     """A call on x86-64, under the System V ABI."""
 
     BITS, STACK, STACK_ALIGNMENT, RETURN_ADDRESS_BYTES = BITS, "rsp", 8, 8
