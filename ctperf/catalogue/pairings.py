@@ -10,13 +10,13 @@ from .._params import constants
 from . import native
 from .operation import Inputs, Operation, Samples
 
-Inputs = Callable[[Random], Iterator[bytes]]
+Strings = Callable[[Random], Iterator[bytes]]
 
 _PRODUCTS_PER_CALL = 1000  # in Fp; fewer in an extension
 
 
 def _operation(
-    name: str, summary: str, out_bytes: int, inputs: Inputs, calls: int, units: int = 1
+    name: str, summary: str, out_bytes: int, inputs: Strings, calls: int, units: int = 1
 ) -> Operation:
     def workload(_: Operation, rng: Random) -> Samples:
         return Samples([Inputs(b"", each) for each in islice(inputs(rng), calls)], units=units)
