@@ -15,7 +15,7 @@ from ctperf.reference import embedded
 from ctperf.reference.pairing import ate, encoding
 from ctperf.reference.pairing.named import CURVES
 from ctperf.reference.pairing.tower import coefficients, from_coefficients
-from ctperf.testing._cofactors import shapes
+from ctperf.testing._cofactors import curve_groups
 from support.implementations import on_each_implementation
 from support.pairing import EDWARDS, GROUPS
 from support.pairing_models import model_point, plain_point
@@ -108,7 +108,7 @@ def test_multiplication(name, which):
 def test_every_corner_of_the_lattice(name, which):
     g = Both(name, which)
     P, A = g.pair(g.plain(3 * g.model.generator))
-    for k in shapes()[name][which].corners:
+    for k in curve_groups()[name][which].corners:
         for near in (k, k + 1):
             g.agree(partial(P.__mul__, near), A * near)
 
