@@ -87,7 +87,7 @@ def even_root(square: int, prime: int) -> int:
 
 
 @dataclass(slots=True)
-class Fp2:
+class Fp2Number:
     """The element c0 + c1*u of Fp[u] / (u^2 - beta). Those of Fp itself have c1 = 0."""
 
     p: int
@@ -95,28 +95,28 @@ class Fp2:
     c0: int = 0
     c1: int = 0
 
-    def of(self, c0: int, c1: int = 0) -> Fp2:
+    def of(self, c0: int, c1: int = 0) -> Fp2Number:
         """Return another element of the same field."""
-        return Fp2(self.p, self.beta, c0 % self.p, c1 % self.p)
+        return Fp2Number(self.p, self.beta, c0 % self.p, c1 % self.p)
 
-    def __add__(self, other: Fp2) -> Fp2:
+    def __add__(self, other: Fp2Number) -> Fp2Number:
         return self.of(self.c0 + other.c0, self.c1 + other.c1)
 
-    def __sub__(self, other: Fp2) -> Fp2:
+    def __sub__(self, other: Fp2Number) -> Fp2Number:
         return self.of(self.c0 - other.c0, self.c1 - other.c1)
 
-    def __mul__(self, other: Fp2 | int) -> Fp2:
+    def __mul__(self, other: Fp2Number | int) -> Fp2Number:
         d0, d1 = (other, 0) if isinstance(other, int) else (other.c0, other.c1)
         return self.of(self.c0 * d0 + self.beta * self.c1 * d1, self.c0 * d1 + self.c1 * d0)
 
-    def __truediv__(self, other: Fp2) -> Fp2:
+    def __truediv__(self, other: Fp2Number) -> Fp2Number:
         return self * self.of(other.c0, -other.c1) * pow(other.norm(), -1, self.p)
 
     def norm(self) -> int:
         """Return the product with the conjugate: a square in Fp exactly if this is one in Fp2."""
         return (self.c0**2 - self.beta * self.c1**2) % self.p
 
-    def root(self) -> Fp2:
+    def root(self) -> Fp2Number:
         """Return the square root whose first nonzero coefficient is even.
 
         If x0 + x1*u is the root, then 2 x0^2 = c0 +- sqrt(norm), and 2 x0 x1 = c1.
@@ -132,7 +132,9 @@ class Fp2:
         return self.of(0, even_root(self.c0 * pow(self.beta, -1, p), p))
 
 
-def chord_and_tangent(x1: Fp2, y1: Fp2, x2: Fp2, y2: Fp2) -> tuple[Fp2, Fp2]:
+def chord_and_tangent(
+    x1: Fp2Number, y1: Fp2Number, x2: Fp2Number, y2: Fp2Number
+) -> tuple[Fp2Number, Fp2Number]:
     """Add two points of a curve y^2 = x^3 + b, whose sum is not the point at infinity."""
     slope = x1 * x1 * 3 / (y1 + y1) if x1 == x2 else (y2 - y1) / (x2 - x1)
     x3 = slope * slope - x1 - x2

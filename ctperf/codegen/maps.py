@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple, TypeAlias
 
-from .._params.number_theory import Fp2, even_root, is_square, roots_of_unity
+from .._params.number_theory import Fp2Number, even_root, is_square, roots_of_unity
 from ..errors import InvalidInput
 from ..limbs.emit.c import CModule
 from ..limbs.emit.c.calls import initialiser
@@ -89,11 +89,11 @@ class _Constants:
         self.module, self.name, self.extension = module, name, extension
         self.p = module.field.prime
 
-    def element(self, value: Value) -> Fp2:
+    def element(self, value: Value) -> Fp2Number:
         c0, c1 = (value, 0) if isinstance(value, int) else value
-        return Fp2(self.p, self.extension.beta if self.extension else 0, c0, c1)
+        return Fp2Number(self.p, self.extension.beta if self.extension else 0, c0, c1)
 
-    def emit(self, declarator: str, *values: Fp2) -> None:
+    def emit(self, declarator: str, *values: Fp2Number) -> None:
         def limbs(value: int) -> str:
             return initialiser(self.module.field.encode(value % self.p), self.module.field.word)
 
@@ -124,9 +124,9 @@ class _Constants:
             module.constants(f"{name}_root_swap", [swap, swap * pow(beta, -1, p) % p])
 
 
-def _quotient(dividend: list[Fp2], divisor: list[Fp2]) -> list[Fp2]:
+def _quotient(dividend: list[Fp2Number], divisor: list[Fp2Number]) -> list[Fp2Number]:
     """Divide by a monic polynomial that leaves no remainder."""
-    rest, quotient = list(dividend), list[Fp2]()
+    rest, quotient = list(dividend), list[Fp2Number]()
     while len(rest) >= len(divisor):
         quotient.insert(0, lead := rest.pop())
         for at, coefficient in enumerate(divisor[:-1], len(rest) - len(divisor) + 1):

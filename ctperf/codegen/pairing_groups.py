@@ -6,7 +6,7 @@ from types import SimpleNamespace
 from typing import Any
 
 from .._params.curves import Curve
-from .._params.number_theory import Fp2, chord_and_tangent
+from .._params.number_theory import Fp2Number, chord_and_tangent
 from ..errors import InvalidInput
 from ..limbs.emit.c import CModule
 from . import chains, maps
@@ -33,7 +33,7 @@ class _Twist(Curve):
         return x, tuple(-c % self.p for c in y)
 
     def add(self, first: Any, second: Any) -> Any:
-        total = chord_and_tangent(*(Fp2(self.p, self.beta, *c) for c in (*first, *second)))
+        total = chord_and_tangent(*(Fp2Number(self.p, self.beta, *c) for c in (*first, *second)))
         return tuple((c.c0, c.c1) for c in total)
 
 
@@ -88,7 +88,7 @@ class _Group:
             return
         # Applied twice, psi multiplies each coordinate by the norm of its factor.
         factors = self.group.gls.x, self.group.gls.y
-        x, y = (Fp2(self.curve.p, self.curve.beta, *factor) for factor in factors)
+        x, y = (Fp2Number(self.curve.p, self.curve.beta, *factor) for factor in factors)
         if y.norm() != self.curve.p - 1:
             raise InvalidInput(f"psi^2 does not negate y on {self.curve.name}")
         self._constant("fp", "omega", x.norm())

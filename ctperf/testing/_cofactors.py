@@ -9,7 +9,7 @@ from typing import Any
 
 from .._params import constants
 from .._params.curves import D25519, ORDER25519, P25519
-from .._params.number_theory import Fp2, chord_and_tangent, even_root, is_prime, is_square
+from .._params.number_theory import Fp2Number, chord_and_tangent, even_root, is_prime, is_square
 
 _SMALL = 2**14  # the bound on a "small" prime factor of a cofactor
 
@@ -112,13 +112,13 @@ class PairingGroup(CurveGroup):
         self.p, self.order, self.cofactor = curve.p, curve.order, group.cofactor
         self.degree, self.generator = group.degree, group.generator
         self.bases = tuple(filter(None, (group.glv, group.gls)))
-        self.zero = Fp2(curve.p, curve.beta)
+        self.zero = Fp2Number(curve.p, curve.beta)
         self.b = self._read(group.b)
 
-    def _read(self, c: Any) -> Fp2:
+    def _read(self, c: Any) -> Fp2Number:
         return self.zero.of(*c) if self.degree == 2 else self.zero.of(c)
 
-    def _write(self, *xy: Fp2) -> Any:
+    def _write(self, *xy: Fp2Number) -> Any:
         return tuple((c.c0, c.c1) if self.degree == 2 else c.c0 for c in xy)
 
     def lift(self, start: list[int], odd: bool) -> Any:

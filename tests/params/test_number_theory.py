@@ -4,7 +4,7 @@ from itertools import product
 
 import pytest
 
-from ctperf._params.number_theory import Fp2, is_prime, is_square, square_root
+from ctperf._params.number_theory import Fp2Number, is_prime, is_square, square_root
 
 
 def test_is_prime():
@@ -23,8 +23,8 @@ def test_square_roots(p):
 
 @pytest.mark.parametrize(("p", "beta"), [(11, -1), (17, 3)])
 def test_fp2(p, beta):
-    divisor = Fp2(p, beta, 2, 5)
-    for x in (Fp2(p, beta, *pair) for pair in product(range(p), repeat=2)):
+    divisor = Fp2Number(p, beta, 2, 5)
+    for x in (Fp2Number(p, beta, *pair) for pair in product(range(p), repeat=2)):
         root = (x * x).root()
         assert root in (x, x * -1)
         assert (root.c0 or root.c1) % 2 == 0

@@ -15,7 +15,7 @@ from .lazy import Eager, times
 Coefficients = Sequence[Fe]  # one or two, the lowest first
 
 
-class Fp2Value(NamedTuple):
+class Fp2(NamedTuple):
     """c0 + c1 u, where u^2 = beta."""
 
     c0: Fe
@@ -25,16 +25,16 @@ class Fp2Value(NamedTuple):
 class Fp2Square(NamedTuple):
     """c0 + c1 s, where s^2 = xi."""
 
-    c0: Fp2Value
-    c1: Fp2Value
+    c0: Fp2
+    c1: Fp2
 
 
 class Fp6(NamedTuple):
     """c0 + c1 v + c2 v^2, where v^3 = xi."""
 
-    c0: Fp2Value
-    c1: Fp2Value
-    c2: Fp2Value
+    c0: Fp2
+    c1: Fp2
+    c2: Fp2
 
 
 class FpSquare(NamedTuple):
@@ -57,7 +57,7 @@ class TowerFormulas:
 
     def __init__(self, arithmetic: Eager, beta: int | None = None, xi: Sequence[int] = ()) -> None:
         self.arithmetic, self.beta, self.xi = arithmetic, beta, xi
-        self.types: tuple[Any, ...] = (Fp2Value, Fp2Square, Fp6) if beta else (Fe, FpSquare, Fp3)
+        self.types: tuple[Any, ...] = (Fp2, Fp2Square, Fp6) if beta else (Fe, FpSquare, Fp3)
 
     def formula(self, name: str) -> Formula[..., Any]:
         """Return the method of this name as a formula on the C records."""
@@ -178,7 +178,7 @@ class TowerFormulas:
         return Formula(body, name)
 
     def _element(self, coefficients: Coefficients) -> Any:
-        return Fp2Value(*coefficients) if self.beta else coefficients[0]
+        return Fp2(*coefficients) if self.beta else coefficients[0]
 
 
 def _wrapped(value: Any) -> Any:
