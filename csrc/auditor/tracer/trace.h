@@ -113,7 +113,7 @@ static inline bool trace_watches(const trace *t, uint64_t instruction) {
 
 static inline line *trace_line(trace *t, uint64_t address) {
     for (uint64_t slot = scramble(address); t->line_count <= MAX_LINES; slot++) {
-        uint32_t *number = &t->line_numbers[slot % (2 * MAX_LINES)];
+        uint32_t *number = &t->line_numbers[slot % (2ULL * MAX_LINES)];
         if (!*number && ++t->line_count <= MAX_LINES) {
             *number = (uint32_t)t->line_count;
             t->lines[*number - 1].address = address;
