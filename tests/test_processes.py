@@ -89,11 +89,15 @@ def audit_steady(*options, **streams):
     return subprocess.run([sys.executable, "-m", "ctperf", "audit", *target, *options], **streams)
 
 
-def test_a_reader_that_leaves_costs_neither_the_status_nor_the_report(tmp_path):
+def test_a_reader_that_leaves_is_an_error_and_does_not_cost_the_report(tmp_path):
     reading, writing = os.pipe()
     os.close(reading)
     with os.fdopen(writing) as pipe:
-        assert audit_steady("--json", tmp_path / "a.json", stdout=pipe).returncode == 0
+        run = audit_steady("--json", tmp_path / "a.json", stdout=pipe, stderr=subprocess.PIPE)
+    assert (run.returncode, run.stderr) == (
+        2,
+        b"ctperf: cannot write standard output: Broken pipe\n",
+    )
     assert (tmp_path / "a.json").exists()
 
 

@@ -39,14 +39,14 @@ CONTROLS = (
         secret_bytes=32,
         public=bytes(32),
         kind="branch",
-        caught_by=frozenset({"timing", "taint", "trace"}),
+        caught_by=frozenset({"timing", "proof", "taint", "trace"}),
     ),
     Control(
         "control_square_multiply",
         "exponentiate, multiplying only for the bits that are set",
         secret_bytes=8,
         kind="branch",
-        caught_by=frozenset({"timing", "taint", "trace"}),
+        caught_by=frozenset({"timing", "proof", "taint", "trace"}),
     ),
     Control(
         "control_table_lookup",
@@ -54,14 +54,14 @@ CONTROLS = (
         secret_bytes=1,
         public=bytes(range(256)),
         kind="address",
-        caught_by=frozenset({"taint", "trace"}),
+        caught_by=frozenset({"proof", "taint", "trace"}),
     ),
     Control(
         "control_division",
         "divide a 16-bit secret by 3329",
         secret_bytes=2,
         kind="division",
-        caught_by=frozenset({"trace"}),
+        caught_by=frozenset({"proof", "trace"}),
     ),
     Control(
         "control_aes_tables",
@@ -70,7 +70,7 @@ CONTROLS = (
         secret_bytes=32,
         public=_aes_table(),
         kind="address",
-        caught_by=frozenset({"taint", "trace"}),
+        caught_by=frozenset({"proof", "taint", "trace"}),
     ),
     Control(
         "control_arcfour",
@@ -78,6 +78,6 @@ CONTROLS = (
         out_bytes=16,
         secret_bytes=16,
         kind="address",
-        caught_by=frozenset({"taint", "trace"}),
+        caught_by=frozenset({"proof", "taint", "trace"}),
     ),
 )

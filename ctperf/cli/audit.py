@@ -29,7 +29,9 @@ def command(
         str | None,
         _option("args", "LIST", "In order: secret:N[=HEX], public:N[=HEX], out:N, int:V, null."),
     ] = None,
-    method: Annotated[str | None, _option("method", "NAME", "timing, taint, trace or all.")] = None,
+    method: Annotated[
+        str | None, _option("method", "NAME", "timing, proof, taint, trace or all.")
+    ] = None,
     seconds: Annotated[
         float | None, _option("seconds", "S", "The budget of each method; 10 to 60 for timing.")
     ] = None,
@@ -38,6 +40,9 @@ def command(
         float | None, _option("tolerance-ns", "NS", "A timing effect proved smaller is clean.")
     ] = None,
     seed: Annotated[int | None, _option("seed", "N", "Fixes the inputs and their order.")] = None,
+    multiplications: Annotated[
+        bool, typer.Option("--multiplications", help="Report secret factors, as on a Cortex-M3.")
+    ] = False,
     cc: Annotated[list[str] | None, _option("cc", "LIST", "Compilers: gcc,clang.")] = None,
     opt: Annotated[list[str] | None, _option("opt", "LIST", "Levels: O2,Os.")] = None,
     arch: Annotated[
@@ -76,7 +81,7 @@ def command(
     from ..leaks import suppressions as suppression_files
     from ._results import Outputs
 
-    request = requests.make(method, seconds, alpha, tolerance_ns, seed)
+    request = requests.make(method, seconds, alpha, tolerance_ns, seed, multiplications)
     read = [(target or "").rpartition(":")[0], *(sources or ()), suppressions]
     inputs = dict.fromkeys(map(Path, filter(None, read)), "a file that the audit reads")
     outputs = Outputs(json=json, html=html, sarif=sarif, raw=raw, inputs=inputs)

@@ -18,6 +18,8 @@ from .targets.plan import CallPlan
 from .targets.python import PythonTarget
 
 _MOST_ROUNDS = 520  # enough to pass a counter's 256th and 512th call
+_MOST_PATHS = 8
+_PATH_INSTRUCTIONS = 100_000_000  # for all the further paths that trace has found
 
 
 class Inapplicable(Error):
@@ -31,6 +33,7 @@ class Request(NamedTuple):
     seconds: float | None
     seed: int
     settings: Settings
+    multiplications: bool = False  # whether their operands must be public too
 
 
 @dataclass(frozen=True)
@@ -58,6 +61,7 @@ class Observations:
     secret_bytes_read: int | None = None
     setup_instructions: int = 0
     has_drawn: bool = False  # randomness from the system
+    has_declassified: bool = False
     keeps_state: bool = True  # one call may change what the next does
     has_global_key: bool = False  # the set-up of one input changes what the call of another reads
     doubt: str | None = None  # why no verdict may be clean
@@ -81,14 +85,14 @@ class Case:
     paths: dict[bytes, int] = field(default_factory=dict, repr=False)
     # The identities of the findings at which two secrets were seen to differ, once any were tried.
     confirmed: set[object] | None = None
-    # Those of all the places that the secret reaches, once taint has run to its end.
+    # Those of all the places that the secret reaches, once taint or the proof has run to its end.
     tainted: set[object] | None = None
 
     @property
     def native(self) -> NativeTarget:
         if not isinstance(self.target, NativeTarget):
             raise InvalidInput(
-                "taint and trace need native code; a Python callable can only be timed"
+                "proof, taint and trace need native code; a Python callable can only be timed"
             )
         return self.target
 
@@ -117,6 +121,17 @@ class Case:
 
     def random_secret(self, rng: Random) -> bytes:
         return self.native.shape(rng.randbytes(len(self.native.fixed_secret)))
+
+    def secrets_of_paths(self) -> list[bytes]:
+        """Return the fixed secret, the edge cases, and one for each other path that is known.
+
+        For taint and the proof one secret stands for all that take its path, so no more are needed.
+        """
+        by_length = {length: secret for secret, length in self.paths.items()}
+        lengths = sorted(by_length, reverse=True) if len(by_length) > 1 else []
+        count = min(max(_PATH_INSTRUCTIONS // max(lengths, default=1), 1), _MOST_PATHS)
+        further = (by_length[length] for length in lengths[:count])
+        return list(dict.fromkeys([self.native.fixed_secret, *self.audit.edge_cases, *further]))
 
     def run(self, *secrets: bytes, **options: Any) -> Run:
         """Describe a process for these secrets. Secret randomness varies with them."""

@@ -110,16 +110,26 @@ def _checked(given: Case, built: NativeTarget) -> Case:
 def _run_methods(examination: Examination, wanted: list[Method], cases: list[Case]) -> None:
     (assigned, absent), traced = assign(wanted, cases), cases[-1]
     deterministic = {method: case for method, case in assigned.items() if method.is_deterministic}
-    results = examination.results = attempt_all(deterministic)
+    is_default = examination.audit.request.methods is None
+    fallbacks = {method: case for method, case in deterministic.items() if method.is_fallback}
+    results = examination.results
+    if is_default:
+        results += attempt_all({m: case for m, case in deterministic.items() if not m.is_fallback})
+        if results and not any(result.shortfall or result.error for result in results):
+            fallbacks, absent = {}, []
+        if not any(result.interrupted for result in results):
+            results += attempt_all(fallbacks)
+    else:
+        results += attempt_all(deterministic)
+    # The proof varies the public bytes itself.
     if traced.alternative and not any(each.findings or each.interrupted for each in results):
-        _try_alternative(results, deterministic, traced.alternative)
+        _try_alternative(results, fallbacks, traced.alternative)
     if any(result.interrupted for result in results):
         return
     if results and all(isinstance(result.cause, InvalidInput) for result in results):
         # The target fails under every method. That is one error, and timing it would be in vain.
         results[:] = [replace(results[-1], method=wanted[0].name)]
         return
-    is_default = examination.audit.request.methods is None
     results[:] = _excused([*absent, *results]) if is_default else [*absent, *results]
     if not examination.facts.doubt and all(result.verdict == "clean" for result in results):
         examination.facts.doubt = early_exit(traced)

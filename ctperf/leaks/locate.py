@@ -20,6 +20,7 @@ _LONGEST_INSTRUCTION = 15
 # Code that the author of the audited function did not write, and cannot mend.
 _SYSTEM_MODULE = re.compile(r"(lib[cm]\.so|libc-|libgcc_s|ld-linux|vgpreload_|ctperf-driver).*")
 _SYSTEM_SOURCE = re.compile(r"^/usr/include/|/lib/(gcc|gcc-cross|clang)/|/ziglang/lib/")
+_SETS_ARM_FLAGS = re.compile(r"(cm[pn]|tst|teq|\w{3}s)(\.w)?")
 _DRIVER_CALLER = "take_call"  # in csrc/auditor/tracer/driver.c
 _VALGRIND_STAND_IN = re.compile(r"_vgr\d+Z[UZ]_[^_]+_")
 
@@ -74,6 +75,12 @@ class _Frame(NamedTuple):
         return f"{self.place.function} ({module})" if self.place.function else module
 
 
+def _to_mend(frames: Sequence[_Frame]) -> int:
+    """Return the place of the innermost frame that is the user's, best with a line."""
+    own = [index for index, frame in enumerate(frames) if not frame.is_system]
+    return ([index for index in own if frames[index].place.file] or own or [0])[0]
+
+
 def parse_maps(lines: Iterable[str]) -> list[Mapping]:
     """Read the executable mappings of files from the lines of /proc/self/maps."""
     pattern = re.compile(r"(\w+)-(\w+) ..x. (\w+) \S+ \d+ +(/.*)")
@@ -106,11 +113,12 @@ class Locator:
 
     def finding(self, site: Site, maps: Sequence[Mapping]) -> Finding:
         frames = self._frames(site.addresses, maps)
+        if site.kind == "branch" and (test := self._test_before_return(frames[0])):
+            frames = self._frames((site.addresses[0] - test, *site.addresses[1:]), maps)
+            frames[0] = frames[0]._replace(address=frames[0].address + test)
         if self.audited and all(frame.is_system for frame in frames):
             frames += (frame for frame in self._tail_call(*self.audited) if not frame.is_system)
-        own = [index for index, frame in enumerate(frames) if not frame.is_system]
-        with_source = [index for index in own if frames[index].place.file]
-        chosen = (with_source or own or [0])[0]
+        chosen = _to_mend(frames)
         (function, file, line), binary, address = frames[chosen]
         helper = next((frame for frame in reversed(frames[:chosen]) if frame.divides), None)
         inner = helper or frames[max(chosen - 1, 0)]
@@ -132,15 +140,29 @@ class Locator:
         offset = address - symbol.address if symbol else address
         return replace(found, module=binary.path.name, offset=offset, disassembly=listing)
 
+    def frame(self, addresses: Sequence[int], maps: Sequence[Mapping]) -> Frame:
+        """Return the line at which a finding of this instruction would be placed."""
+        frames = self._frames(addresses, maps)
+        chosen = frames[_to_mend(frames)]
+        module = chosen.binary.path.name if chosen.binary else None
+        return Frame(chosen.place.function or module, *chosen.place[1:])
+
+    @staticmethod
+    def is_support(binary: Binary, function: Symbol) -> bool:
+        """Whether the function is the compiler's, or stands in for the C library."""
+        file, _ = binary.line(function.address) or (None, None)
+        is_helper = function.name.startswith("__") and not file
+        return is_helper or _Frame(Place(function.name, file), binary, 0).is_system
+
     def instruction(self, address: int, maps: Sequence[Mapping]) -> Instruction | None:
-        binary, inside = self._resolve(address, maps)
+        binary, inside = self.resolve(address, maps)
         if binary is None:
             return None
         return next(binary.disassemble(inside, inside + _LONGEST_INSTRUCTION), None)
 
     def is_system(self, address: int, maps: Sequence[Mapping]) -> bool:
         """Whether the instruction belongs to the C library, the loader or the driver."""
-        binary, _ = self._resolve(address, maps)
+        binary, _ = self.resolve(address, maps)
         return binary is None or bool(_SYSTEM_MODULE.fullmatch(binary.path.name))
 
     def translate(
@@ -156,7 +178,7 @@ class Locator:
     def _bases(self, maps: Sequence[Mapping]) -> Iterator[tuple[Binary, int]]:
         """Yield each binary, and how far the loader moved it."""
         for mapping in maps:
-            binary, inside = self._resolve(mapping.start, [mapping])
+            binary, inside = self.resolve(mapping.start, [mapping])
             if binary:
                 yield binary, mapping.start - inside
 
@@ -180,13 +202,31 @@ class Locator:
     def _frames(self, addresses: Sequence[int], maps: Sequence[Mapping]) -> list[_Frame]:
         frames: list[_Frame] = []
         for address in addresses:
-            binary, inside = self._resolve(address, maps)
+            binary, inside = self.resolve(address, maps)
             places = self._look_up(binary, inside)
             is_driver = binary and binary.path.name == "ctperf-driver"
             if is_driver and frames and (places[0].function or "").startswith(_DRIVER_CALLER):
                 break
             frames += (_Frame(place, binary, inside) for place in places)
         return frames
+
+    def _test_before_return(self, frame: _Frame) -> int:
+        """Return how far before it the flags were set, if this is ARM's conditional return.
+
+        Compilers give that the line of the closing brace, which says nothing.
+        """
+        _, file, line = frame.place
+        symbol = (
+            frame.binary
+            and frame.binary.arch == "armv7"
+            and frame.binary.function_at(frame.address)
+        )
+        text = "".join(self._sources.between(file, line or 0, line or 0))
+        if not (frame.binary and symbol and text.strip() == "}"):
+            return 0
+        before = frame.binary.disassemble(symbol.address, frame.address)
+        tests = [each.address for each in before if _SETS_ARM_FLAGS.fullmatch(each.mnemonic)]
+        return frame.address - tests[-1] if tests else 0
 
     def _tail_call(self, binary: Binary, function: Symbol) -> list[_Frame]:
         """Return the frames of the audited function, which it gave up by jumping out of itself."""
@@ -209,7 +249,8 @@ class Locator:
             self._places[position] = binary.places(address)
         return self._places[position]
 
-    def _resolve(self, address: int, maps: Sequence[Mapping]) -> tuple[Binary | None, int]:
+    def resolve(self, address: int, maps: Sequence[Mapping]) -> tuple[Binary | None, int]:
+        """Return the binary that holds an address, and the address as that names it."""
         for start, end, offset, mapped in maps:
             if start <= address < end:
                 binary = self._binary(self.originals.get(mapped, mapped))

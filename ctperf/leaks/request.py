@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from .. import _checks as checks
 from ..errors import InvalidInput
 from .case import Request
-from .methods.registry import METHODS
+from .methods.registry import METHODS, PROOF
 from .settings import DEFAULT_ALPHA, DEFAULT_SECONDS, Settings
 
 
@@ -16,6 +16,7 @@ def make(
     alpha: float = DEFAULT_ALPHA,
     tolerance_ns: float | None = None,
     seed: int | None = None,
+    multiplications: bool = False,
 ) -> Request:
     budget = DEFAULT_SECONDS if seconds is None else seconds
     settings = Settings(alpha=alpha, tolerance_ns=tolerance_ns, seconds=budget)
@@ -23,7 +24,12 @@ def make(
     if not 0 <= seed < 1 << 128:
         raise InvalidInput("seed must lie in [0, 2**128)")
     methods = None if method is None else _methods(method)
-    return Request(methods, None if seconds is None else settings.seconds, seed, settings)
+    if not isinstance(multiplications, bool):
+        raise checks.wrong_type("multiplications", "bool", multiplications)
+    if multiplications and PROOF.name not in (methods or METHODS):
+        raise InvalidInput("only the proof checks multiplications, but it is not a method here")
+    limit = None if seconds is None else settings.seconds
+    return Request(methods, limit, seed, settings, multiplications)
 
 
 def _methods(method: str | Iterable[str]) -> tuple[str, ...]:

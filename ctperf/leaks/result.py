@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 Verdict: TypeAlias = Literal["leak", "clean", "inconclusive"]
-Kind: TypeAlias = Literal["branch", "address", "division", "operand", "syscall"]
+Kind: TypeAlias = Literal["branch", "address", "division", "operand", "multiplication", "syscall"]
 
 # Each kind of finding, in the singular and the plural.
 KINDS: dict[Kind, tuple[str, str]] = {
@@ -23,6 +23,7 @@ KINDS: dict[Kind, tuple[str, str]] = {
     "address": ("address", "addresses"),
     "division": ("division", "divisions"),
     "operand": ("operand", "operands"),
+    "multiplication": ("multiplication", "multiplications"),
     "syscall": ("system call", "system calls"),
 }
 
@@ -30,11 +31,12 @@ WORK = ("returned", "instructions", "secret_bytes_read")
 
 _MOST_FINDINGS = 12  # that the text shows
 _MOST_FRAMES = 3
+_MOST_STEPS = 8
 
 
 @dataclass(frozen=True)
 class Frame:
-    """One caller in a call stack."""
+    """One caller in a call stack, or one step of a secret's way."""
 
     function: str | None
     file: str | None = None
@@ -62,6 +64,10 @@ class Finding:
     detail: str | None = None
     suppressed: str | None = None  # the reason given in the suppression file
     confirmed: bool = False  # two secrets were seen to differ there
+    # By the proof alone:
+    flow: tuple[Frame, ...] = ()  # the lines that the secret passed, from the first to read it
+    added_by_compiler: bool = False  # it is a branch, and its source has none
+    shown_by: str | None = None  # what it takes to show it, if that is no ordinary input
 
     @property
     def identity(self) -> tuple[object, ...]:
@@ -272,6 +278,11 @@ def confirmation(finding: Finding) -> str:
     return "two secrets differ there" if finding.confirmed else "no two secrets were seen to differ"
 
 
+def remarks(finding: Finding) -> list[str]:
+    added = finding.added_by_compiler and "the compiler added this branch; the source has none"
+    return [remark for remark in (added, finding.shown_by) if remark]
+
+
 def _details(result: Result, *, full: bool) -> Iterator[str]:
     if full and result.timing:
         figures = result.timing.figures().items()
@@ -291,9 +302,14 @@ def _finding_lines(finding: Finding) -> Iterator[str]:
     yield f"{finding} ({confirmation(finding)})"
     if finding.detail:
         yield f"  {finding.detail}"
+    yield from (f"  {remark}" for remark in remarks(finding))
     code = [finding.source] if finding.source else finding.disassembly
     yield from (f"  | {line.expandtabs(4).rstrip()}" for line in code)
     yield from (f"  called from {frame}" for frame in finding.stack[:_MOST_FRAMES])
+    steps = list(map(str, finding.flow[:-1]))
+    if len(steps) > _MOST_STEPS:
+        steps[_MOST_STEPS // 2 : -_MOST_STEPS // 2] = ["..."]
+    yield from (f"  {'then' if n else 'the secret is read in'} {s}" for n, s in enumerate(steps))
 
 
 def located(

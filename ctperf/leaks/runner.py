@@ -31,6 +31,7 @@ def audit(
     alpha: float = DEFAULT_ALPHA,
     tolerance_ns: float | None = None,
     seed: int | None = None,
+    multiplications: bool = False,
     cc: Iterable[str] | None = None,
     opt: Iterable[str] | None = None,
     arch: Iterable[str] | None = None,
@@ -45,11 +46,13 @@ def audit(
         fixed, random: a callable's two classes of input. Each is a value, or a function of a
             NumPy Generator that returns one. A tuple is spread as arguments.
         prepare: turns each value into the real arguments, untimed and alike for both classes.
-        method: "timing", "taint", "trace", "all" or a list. By default, all that can run.
+        method: "timing", "proof", "taint", "trace", "all" or a list. By default timing and the
+            proof, with taint and trace where the proof is inconclusive.
         seconds: the budget of each method; for timing 10 by default, or 60 if that decides it.
         alpha: the most that timing may risk of a false leak, and of a false clean.
         tolerance_ns: a timing effect proved smaller than this counts as clean.
         seed: fixes the inputs and their order.
+        multiplications: report a secret factor too, for cores such as the Cortex-M3.
         cc, opt, arch: for C source, the compilers, levels and architectures to combine.
         suppressions: a file of intended leaks.
         executor: runs the builds of C source.
@@ -62,7 +65,7 @@ def audit(
         InvalidInput: an option is wrong, or the target cannot be loaded, crashes, hangs or raises.
         MissingTool: the method needs a program that is not installed.
     """
-    request = requests.make(method, seconds, alpha, tolerance_ns, seed)
+    request = requests.make(method, seconds, alpha, tolerance_ns, seed, multiplications)
     cc, opt, arch = checks.names("cc", cc), checks.names("opt", opt), checks.names("arch", arch)
     checks.function("prepare", prepare)
     checks.function("progress", progress, of="the news")

@@ -1,6 +1,5 @@
 """The processors that ctperf builds for, and what each compiler calls them."""
 
-import sys
 from dataclasses import dataclass
 
 from .._checks import unknown
@@ -68,6 +67,16 @@ ARCHITECTURES = {
             zig_model="cortex_m4",
         ),
         Architecture("riscv64", 64, "riscv64-linux-gnu", "riscv64-linux-gnu", "riscv64"),
+        # RV32IMAC, as in microcontrollers. RV64's GCC compiles for it too.
+        Architecture(
+            "riscv32",
+            32,
+            "riscv64-linux-gnu",
+            "riscv32-none-elf",
+            "riscv32",
+            gcc_flags=("-march=rv32imac", "-mabi=ilp32"),
+            zig_model="generic_rv32+m+a+c",
+        ),
     )
 }
 
@@ -79,6 +88,6 @@ def architecture(name: str | None = None) -> Architecture:
     if wanted in ARCHITECTURES:
         return ARCHITECTURES[wanted]
     if wanted == host.arch():
-        bits = 64 if sys.maxsize > 2**32 else 32
+        bits = 64 if host.IS_64_BIT else 32
         return Architecture(wanted, bits, f"{wanted}-linux-gnu", f"{wanted}-linux-gnu")
     raise unknown("architecture", name or wanted, ARCHITECTURES)

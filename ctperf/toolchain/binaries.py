@@ -23,6 +23,7 @@ _MACHINES = {
     ("EM_AARCH64", 64): "aarch64",
     ("EM_ARM", 32): "armv7",
     ("EM_RISCV", 64): "riscv64",
+    ("EM_RISCV", 32): "riscv32",
 }
 _FUNCTION_TYPES = (2, 10)  # STT_FUNC, STT_GNU_IFUNC
 _LOCAL = 0  # STB_LOCAL
@@ -159,6 +160,13 @@ class Binary:
         if not places:
             return [Place(name)]
         return [*places[:-1], places[-1]._replace(function=places[-1].function or name)]
+
+    def line(self, address: int) -> tuple[str, int] | None:
+        """Return the file and line alone, which is far quicker than `places`."""
+        try:
+            return self._debug_info.line(address) if self._debug_info else None
+        except Exception:  # as in `places`
+            return None
 
     @cached_property
     def exports(self) -> dict[str, Symbol]:

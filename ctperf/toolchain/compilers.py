@@ -164,6 +164,7 @@ _ARCH_MACROS = {
     "cortex-m0": "__ARM_ARCH_6M__",
     "cortex-m4": "__ARM_ARCH_7EM__",
     "riscv64": "__riscv",
+    "riscv32": "__riscv",
 }
 
 

@@ -3,7 +3,7 @@
 import os
 from bisect import bisect_right
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
@@ -50,6 +50,10 @@ class DebugInfo:
                 return places
         return []
 
+    def line(self, address: int) -> tuple[str, int] | None:
+        lines = (unit.line(address) for unit in self._units if unit.holds(address))
+        return next(filter(None, lines), None)
+
     def prototype(self, function: str, address: int) -> Prototype | None:
         """Return the prototype of the external function at `address`, if it is recorded."""
         for unit in self._units:
@@ -68,11 +72,10 @@ class _Unit:
         self.top = unit.get_top_DIE()
         self._spans = list(self._read_spans(self.top))
         self._scopes: dict[int, list[tuple[range, Any]]] = {}
+        self._file = cache(self._read_file)
 
     def places(self, address: int) -> list[Place]:
-        starts, rows = self._rows
-        index = bisect_right(starts, address) - 1
-        if index < 0 or (row := rows[index]) is None:
+        if (row := self._row(address)) is None:
             return []
         file, line = row
         places = []
@@ -80,6 +83,15 @@ class _Unit:
             places.append(Place(_name(scope), self._file(file), line or None))
             file, line = _value(scope, "DW_AT_call_file"), _value(scope, "DW_AT_call_line")
         return places or [Place(None, self._file(file), line or None)]
+
+    def line(self, address: int) -> tuple[str, int] | None:
+        file, line = self._row(address) or (None, 0)
+        return (name, line) if line and (name := self._file(file)) else None
+
+    def _row(self, address: int) -> tuple[int, int] | None:
+        starts, rows = self._rows
+        index = bisect_right(starts, address) - 1
+        return rows[index] if index >= 0 else None
 
     def holds(self, address: int) -> bool:
         return any(address in span for span in self._spans)
@@ -135,7 +147,7 @@ class _Unit:
         starts = sorted(rows)
         return starts, [rows[start] for start in starts]
 
-    def _file(self, number: int | None) -> str | None:
+    def _read_file(self, number: int | None) -> str | None:
         if number is None:
             return None
         folders = list(self._program["include_directory"])

@@ -50,6 +50,9 @@ _CPUS = {
     "riscv64": _Cpu(
         "riscv", "RISCV64", _numbered("a", 8), "a0", "ra", switches={"mstatus": 3 << 13}
     ),
+    "riscv32": _Cpu(
+        "riscv", "RISCV32", _numbered("a", 8), "a0", "ra", switches={"mstatus": 3 << 13}
+    ),
 }
 
 
@@ -154,6 +157,17 @@ class Emulator:
         size = self.image.word_bytes
         self.engine.mem_write(address, b"".join(word.to_bytes(size, "little") for word in words))
 
+    @property
+    def result_register(self) -> str:
+        return self._cpu.result
+
+    def argument_place(self, number: int) -> str | int:
+        """Return the register or the address in which `call` passes an argument."""
+        registers = self._cpu.arguments
+        if number < len(registers):
+            return registers[number]
+        return self.free_stack.stop + (number - len(registers)) * self.image.word_bytes
+
     def call(self, symbol: str | int, arguments: Sequence[int]) -> int:
         """Call a function, by name or address, with unsigned words. Return its result's word."""
         if isinstance(symbol, str) and symbol not in self._symbols:
@@ -181,7 +195,7 @@ class Emulator:
     @property
     def upper_result(self) -> int:
         """On a 32-bit CPU, the upper half of the 64-bit integer that the last call returned."""
-        return self.read_register("edx" if self.image.arch == "i386" else "r1")
+        return self.read_register({"i386": "edx", "riscv32": "a1"}.get(self.image.arch, "r1"))
 
     def stop(self) -> None:
         """Make a `call` in another thread raise EmulationStopped."""

@@ -6,6 +6,7 @@ add an entry to `_SYSTEMS`.
 
 import os
 import platform
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -25,6 +26,7 @@ ARCH_ALIASES = {
     "armv6m": "cortex-m0",
     "armv7em": "cortex-m4",
     "rv64": "riscv64",
+    "rv32": "riscv32",
 }
 
 
@@ -63,6 +65,7 @@ _SYSTEMS = {
     "Darwin": System(maxrss_bytes=1),
 }
 SYSTEM = _SYSTEMS.get(platform.system(), System())
+IS_64_BIT = sys.maxsize > 2**32
 
 
 def arch() -> str:

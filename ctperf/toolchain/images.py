@@ -109,8 +109,10 @@ def _zig(compiler: Compiler) -> tuple[str, ...]:
 
 @cache
 def _has_own_helpers(compiler: Compiler) -> bool:
-    """Whether the compiler has libgcc for its target. A host GCC with -m32 usually does not."""
-    if compiler.family != "gcc" or "-m32" in compiler.command:
+    """Whether the compiler has libgcc for its target. A host GCC with -m32 usually does not,
+    and nor does RV64's for RV32.
+    """
+    if compiler.family != "gcc" or {"-m32", "-mabi=ilp32"}.intersection(compiler.command):
         return False
     return Path(ask(compiler.command, "-print-libgcc-file-name").stdout.strip()).is_file()
 

@@ -70,6 +70,14 @@ _ARM = {
     Role.PREFETCH: r"pl[di]",
     Role.DIVISION: r"[usv]div|vsqrt",
 }
+_RISCV = {
+    Role.INDIRECT_JUMP: r"ret|(c\.)?jr |jalr zero,",
+    Role.CALL: r"(c\.)?jalr? ",
+    Role.JUMP: r"(c\.)?j ",
+    Role.BRANCH: r"(c\.)?b(eq|ne|lt|ge|gt|le)[uz]? ",
+    Role.PREFETCH: r"ori zero, ",
+    Role.DIVISION: r"f?div|rem|fsqrt",
+}
 _SETS = {
     "x86_64": _InstructionSet((capstone.CS_ARCH_X86, capstone.CS_MODE_64), _X86),
     "i386": _InstructionSet((capstone.CS_ARCH_X86, capstone.CS_MODE_32), _X86),
@@ -87,27 +95,22 @@ _SETS = {
         },
     ),
     "riscv64": _InstructionSet(
-        (capstone.CS_ARCH_RISCV, capstone.CS_MODE_RISCV64 | capstone.CS_MODE_RISCVC),
-        {
-            Role.INDIRECT_JUMP: r"ret|(c\.)?jr |jalr zero,",
-            Role.CALL: r"(c\.)?jalr? ",
-            Role.JUMP: r"(c\.)?j ",
-            Role.BRANCH: r"(c\.)?b(eq|ne|lt|ge|gt|le)[uz]? ",
-            Role.PREFETCH: r"ori zero, ",
-            Role.DIVISION: r"f?div|rem|fsqrt",
-        },
+        (capstone.CS_ARCH_RISCV, capstone.CS_MODE_RISCV64 | capstone.CS_MODE_RISCVC), _RISCV
+    ),
+    "riscv32": _InstructionSet(
+        (capstone.CS_ARCH_RISCV, capstone.CS_MODE_RISCV32 | capstone.CS_MODE_RISCVC), _RISCV
     ),
 }
 
 
 class Disassembler:
-    """Decodes x86_64, i386, aarch64, arm, thumb or riscv64. It is not thread-safe."""
+    """Decodes x86_64, i386, aarch64, arm, thumb, riscv64 or riscv32. It is not thread-safe."""
 
     def __init__(self, instruction_set: str) -> None:
         chosen = _SETS[instruction_set]
         self._engine = capstone.Cs(*chosen.capstone)
         self._engine.skipdata = True
-        self._is_relative = instruction_set == "riscv64"
+        self._is_relative = instruction_set.startswith("riscv")
         self._roles = re.compile(
             "|".join(f"(?P<{role.name}>{pattern})" for role, pattern in chosen.roles.items())
         )

@@ -41,13 +41,17 @@ enum {
     STEP_MARK,     /* address, bytes: Valgrind takes the bits that they set for undefined */
     STEP_STORE,    /* base, offset, value */
     STEP_PEEK,     /* address, bytes: replaced by those at the address, if it can be read */
+    STEP_ATTACH,   /* the descriptor of a proof, which then follows every call */
+    STEP_INPUT,    /* address, length, mark_kind: for the proof */
     STEP_CALL,     /* slot, symbol, arguments */
     STEP_TAINT,    /* the same, with Valgrind's reports on */
+    STEP_PROVE,    /* the same, judged by the proof */
     STEP_TRACE,    /* the descriptor of a trace, then the same */
 };
 
 static void *library;
-static int jobs, report;
+static int channel, jobs, report;
+static proof *proving;
 static job_header *job;
 static uint64_t *next;
 
@@ -74,13 +78,13 @@ bool has_other_threads(void) {
 }
 
 /* Jobs of different sizes take the same room, so that what is mapped next lies in one place. */
-static void *map_file(int descriptor) {
+static void *map_file(int descriptor, uint64_t hint) {
     const size_t room = 1 << 28;
     struct stat status;
     void *start = MAP_FAILED;
     if (fstat(descriptor, &status) == 0) {
         size_t length = ((size_t)status.st_size / room + 1) * room;
-        start = mmap(NULL, length, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
+        start = mmap((void *)(word)hint, length, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
     }
     if (start == MAP_FAILED) {
         finish("error", "the driver is out of memory");
@@ -98,6 +102,11 @@ static uint8_t *take_bytes(size_t *length) {
 static word take_operand(void) {
     next += 2;
     return (word)(next[-2] ? job->slots[next[-1]] : next[-1]);
+}
+
+/* Where the proof keeps the marks of the operand that was just taken. No constant has any. */
+static uint64_t place_of_operand(void) {
+    return WORD_PLACE(next[-2] ? next[-1] : job->slot_count);
 }
 
 /* A buffer ends within 64 bytes of a guard page, so that a wrong size shows. */
@@ -144,13 +153,26 @@ static void take_bytes_step(uint64_t step) {
 static void take_store(void) {
     word base = take_operand(), offset = take_operand(), value = take_operand();
     memcpy((char *)base + offset, &value, sizeof value);
+#ifdef __x86_64__
+    if (proving) {
+        proof_copy_word(proving, base + offset, place_of_operand());
+    }
+#endif
+}
+
+static void take_input(void) {
+#ifdef __x86_64__
+    const word address = take_operand();
+    next += 2;
+    proof_mark(proving, address, next[-2], (mark_kind)next[-1]);
+#endif
 }
 
 /* The callers of a finding end at this function, which locate.py knows by name. */
 __attribute__((noinline)) static void take_call(uint64_t step) {
     static trace *into;
     if (step == STEP_TRACE) {
-        into = into ? into : map_file((int)*next);
+        into = into ? into : map_file((int)*next, 0);
         next++;
     }
     size_t length;
@@ -161,13 +183,16 @@ __attribute__((noinline)) static void take_call(uint64_t step) {
         finish("missing", symbol);
     }
     word a[MAX_ARGUMENTS];
+    proved_call call = {proving, channel, step == STEP_PROVE, WORD_PLACE(slot - job->slots), {0}};
     for (int i = 0; i < MAX_ARGUMENTS; i++) {
         a[i] = take_operand();
+        call.arguments[i] = place_of_operand();
     }
-    if (step == STEP_TRACE) {
+    if (step == STEP_TRACE || proving) {
 #ifdef __x86_64__
-        function = follow(function, into);
+        function = proving ? step_through(function, &call) : follow(function, into);
 #else
+        (void)call;
         finish("error", "this CPU is traced by emulation only");
 #endif
     }
@@ -184,7 +209,7 @@ __attribute__((noinline)) static void take_call(uint64_t step) {
 }
 
 static _Noreturn void run_job(const char *name) {
-    job = map_file(jobs);
+    job = map_file(jobs, 0);
     job->stack = (word)__builtin_frame_address(0);
     randomness = &job->randomness;
     struct link_map *loaded;
@@ -198,6 +223,11 @@ static _Noreturn void run_job(const char *name) {
             take_allocation();
         } else if (step == STEP_STORE) {
             take_store();
+        } else if (step == STEP_ATTACH) {
+            /* Beside the libraries, it would put their copied code out of their reach. */
+            proving = map_file((int)*next++, (uint64_t)1 << 45);
+        } else if (step == STEP_INPUT) {
+            take_input();
         } else if (step < STEP_CALL) {
             take_bytes_step(step);
         } else {
@@ -218,7 +248,7 @@ int main(int count, char **arguments) {
     if (count != 6) {
         return 2;
     }
-    int channel = (int)strtol(arguments[3], NULL, 10);
+    channel = (int)strtol(arguments[3], NULL, 10);
     jobs = (int)strtol(arguments[4], NULL, 10);
     report = (int)strtol(arguments[5], NULL, 10);
     die_with(getppid());
@@ -235,7 +265,7 @@ int main(int count, char **arguments) {
         pid_t child = fork();
         if (child == 0) {
             die_with(self);
-            close(channel);
+            fcntl(channel, F_SETFD, FD_CLOEXEC);
             if (library && !is_shared) {
                 finish("unshared", "");
             }

@@ -2,6 +2,7 @@
 #ifndef CTPERF_DRIVER_H
 #define CTPERF_DRIVER_H
 
+#include "../proof/proof.h"
 #include "trace.h"
 
 #include <ctperf/declassify.h>
@@ -46,5 +47,27 @@ void replay_system_call(uint64_t number, const uint64_t arguments[3], long lengt
 
 /* Returns a stand-in that runs `function` and records it. Call the stand-in once. */
 audited_function *follow(audited_function *function, trace *into);
+
+/* ---- x86_system_calls.c ---- */
+
+#define STARTS_TASK "it starts a thread or a process, which cannot be followed"
+
+unsigned system_call_arity(uint64_t number);
+bool starts_task(uint64_t number);
+
+/* ---- ../proof/x86_machine.c ---- */
+
+/* What a child sends in place of a wait status, to have code lifted. One byte answers it. */
+enum { LIFT_QUESTION = -1 };
+
+typedef struct {
+    proof *state;
+    int lifter; /* a socket */
+    bool is_judged;
+    uint64_t result, arguments[MAX_ARGUMENTS]; /* where the marks of these words are kept */
+} proved_call;
+
+/* Returns a stand-in that runs `function` under the proof. Call the stand-in once. */
+audited_function *step_through(audited_function *function, const proved_call *call);
 
 #endif

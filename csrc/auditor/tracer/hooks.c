@@ -1,6 +1,7 @@
 /* Unicorn's hooks, which record an emulated call without entering Python for each instruction.
- * ctperf/leaks/execution/emulated.py mirrors these structures and installs the hooks.
+ * ctperf/leaks/execution/hooks.py mirrors these structures and installs the hooks.
  */
+#include "../proof/proof.h"
 #include "trace.h"
 
 #include <ctperf/declassify.h>
@@ -32,6 +33,8 @@ typedef struct {
 } description;
 
 typedef struct {
+    machine as_machine; /* first, so that the proof's pointer to it is one to the whole */
+
     /* Unicorn's functions, passed in so that nothing links against it. */
     int (*read_register)(void *engine, int number, void *value);
     int (*write_register)(void *engine, int number, const void *value);
@@ -41,15 +44,44 @@ typedef struct {
 
     void (*describe)(uint64_t address); /* fills in a description, once for each instruction */
     void (*delegate)(uint64_t address); /* deals with an instruction that Unicorn must not run */
+    void (*lift)(void);                 /* answers the proof's question */
     description *descriptions;          /* one for each byte of code */
     uint64_t code_start, code_bytes, word_bytes;
     uint64_t counter;    /* Unicorn's number for the program counter */
     uint64_t arm_status; /* Unicorn's number for CPSR, or 0 on other CPUs */
 
-    trace *into;                                 /* NULL outside the audited call */
+    trace *into; /* NULL outside the audited call */
+    step_function *step;
+    proof *proving; /* NULL unless the calls are being proved */
+    void *engine;
     uint64_t address, next_address, role, depth; /* of the latest instruction */
     uint64_t returns[MAX_CALLS];
+    uint64_t fetched[REGISTER_BYTES / 8];
 } emulation;
+
+static const uint8_t *fetch_register(machine *self, const machine_register *which) {
+    emulation *e = (emulation *)self;
+    memset(e->fetched, 0, sizeof e->fetched);
+    e->read_register(e->engine, (int)which->source, e->fetched);
+    return (const uint8_t *)e->fetched;
+}
+
+/* Where this fails, the instruction itself will fault. */
+static void fetch_memory(machine *self, uint64_t address, void *bytes, size_t length) {
+    const emulation *e = (emulation *)self;
+    e->read_memory(e->engine, address, bytes, length);
+}
+
+static void ask_lifter(machine *self, proof *p) {
+    (void)p;
+    ((emulation *)self)->lift();
+}
+
+void start_proving(emulation *e, step_function *step, proof *p) {
+    e->as_machine = (machine){fetch_register, fetch_memory, ask_lifter};
+    e->step = step;
+    e->proving = p;
+}
 
 static const description *latest(const emulation *e) {
     return &e->descriptions[e->address - e->code_start];
@@ -181,7 +213,10 @@ void on_instruction(void *engine, uint64_t address, uint32_t size, emulation *e)
     e->address = address;
     e->next_address = address + size;
     e->role = d->role;
-    if (d->role == DELEGATED) {
+    e->engine = engine;
+    if (e->proving && !e->step(e->proving, &e->as_machine, address)) {
+        e->stop(engine);
+    } else if (d->role == DELEGATED) {
         e->delegate(address);
     } else if (e->into && d->role >= DIVISION && d->role <= PREFETCH) {
         record_registers(engine, e, d);

@@ -6,6 +6,8 @@
 #ifndef CTPERF_TRACE_H
 #define CTPERF_TRACE_H
 
+#include "scramble.h"
+
 #include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
@@ -68,14 +70,6 @@ static inline uint64_t site_of(uint64_t address, event_kind kind) {
 
 static inline unsigned kind_of(uint64_t site) {
     return site & ((1 << KIND_BITS) - 1);
-}
-
-/* A bijection, so one changed word always changes the digest. */
-static inline uint64_t scramble(uint64_t word) {
-    word *= 0x9e3779b97f4a7c15; /* 2^64 over the golden ratio */
-    word ^= word >> 32;
-    word *= 0x9e3779b97f4a7c15;
-    return word ^ word >> 29;
 }
 
 static inline void trace_record(trace *t, uint64_t site, uint64_t value) {

@@ -8,18 +8,15 @@
 #include "x86_translate.h"
 
 #include <stdlib.h>
-#include <sys/syscall.h>
-
-enum { BUCKETS = 1 << 16 };
 
 static trace *recording;
-static block *buckets[BUCKETS];
 static const block *running;
 static bool is_threaded;
 
 /* Shared with the assembly below. */
 uint64_t follow_entry, follow_exit;
 const uint8_t *follow_advance(uint64_t address);
+void follow_dispatch(void);
 audited_function follow_enter;
 
 /* follow_enter takes the arguments of the audited function and stands in for it.
@@ -78,32 +75,9 @@ static void serve_request(uint64_t address) {
     }
 }
 
-/* How many arguments each system call of Linux always reads, by its number, twenty to a row.
- * The other registers may hold anything, secrets too. */
-static const char system_call_arguments[] = "33212223363214402443"
-                                            "32150433333312022130"
-                                            "43336633232334552003"
-                                            "14213331245322112232"
-                                            "11221221232233312221"
-                                            "14030110020002222333"
-                                            "31111222432223112221"
-                                            "23223111222100321121"
-                                            "21012522132213032004"
-                                            "00000003555444333222"
-                                            "21333121533131005310"
-                                            "44342112224144320635"
-                                            "21552345541320324334"
-                                            "53434534336512364446"
-                                            "46321442442132144455"
-                                            "25453214226653345332"
-                                            "5351236444215";
-
 static unsigned probes_used(const block *ran) {
-    if (ran->ending != ENDS_SYSTEM_CALL) {
-        return ran->probe_count;
-    }
-    const uint64_t number = guest.probed[0];
-    return number < sizeof system_call_arguments - 1 ? system_call_arguments[number] - '0' + 1U : 1;
+    const bool is_call = ran->ending == ENDS_SYSTEM_CALL;
+    return is_call ? 1 + system_call_arity(guest.probed[0]) : ran->probe_count;
 }
 
 static void record_probe(const probe *p, const uint64_t *probed) {
@@ -149,22 +123,13 @@ static uint64_t record_block(const block *ran, uint64_t target) {
 }
 
 static const block *find_block(uint64_t address) {
-    block **bucket = &buckets[address % BUCKETS];
-    for (const block *known = *bucket; known; known = known->next) {
-        if (known->address == address) {
-            return known;
-        }
+    const block *found = x86_known_block(address);
+    if (!found) {
+        save_vectors();
+        found = x86_translate(address, follow_dispatch);
+        restore_vectors();
     }
-    save_vectors();
-    block *fresh = x86_translate(address);
-    restore_vectors();
-    fresh->next = *bucket;
-    return *bucket = fresh;
-}
-
-static bool starts_task(uint64_t number) {
-    enum { CLONE3 = 435 }; /* Older headers lack it. */
-    return number == SYS_clone || number == CLONE3 || number == SYS_fork || number == SYS_vfork;
+    return found;
 }
 
 /* A block has run and wants to go on at `address`. Returns where the CPU should really go. */
@@ -180,7 +145,7 @@ const uint8_t *follow_advance(uint64_t address) {
     }
     running = find_block(address);
     if (running->ending == ENDS_SYSTEM_CALL && starts_task(guest.rax)) {
-        give_up("it starts a thread or a process, which cannot be followed");
+        give_up(STARTS_TASK);
     }
     if (running->ending == ENDS_SYSTEM_CALL && is_threaded) {
         give_up("it may hand work to another thread, which cannot be followed");

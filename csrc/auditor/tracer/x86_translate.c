@@ -6,13 +6,13 @@
 #include <stddef.h>
 #include <sys/mman.h>
 
-enum { RAX, RCX, RDX, RBX, RSP, RBP, RSI, RDI, R8, R9, R10 };
 enum { LEA = 0x8d, MOV = 0x8b, MOVZX8 = MAP_0F | 0xb6, MOVZX16 = MAP_0F | 0xb7 };
 enum { SYSCALL = MAP_0F | 0x05, PDEP_OR_PEXT = MAP_0F38 | 0xf5 };
 enum {
     ARENA_BYTES = 1 << 28,
     BLOCK_BYTES = 1 << 16,
     MAX_INSTRUCTIONS = 512,
+    BUCKETS = 1 << 16,
     PROBES_PER_INSTRUCTION = 24, /* a 512-bit division needs the most */
 };
 #define ALL_BITS UINT64_MAX
@@ -21,6 +21,9 @@ guest_state guest;
 
 static uint8_t *code;  /* where the next byte of a copy goes */
 static block *current; /* the block being translated */
+static block *buckets[BUCKETS];
+static dispatcher *destination;
+static bool is_stepping;
 
 /* ---- Emitting ---- */
 
@@ -329,9 +332,8 @@ static void probe_instruction(const instruction *in) {
 /* ---- Leaving a block ---- */
 
 static void emit_dispatch(void) {
-    uint64_t dispatcher = (uintptr_t)follow_dispatch;
     EMIT(0xff, 0x25, 0, 0, 0, 0); /* jmp to the address that follows */
-    emit(&dispatcher, sizeof dispatcher);
+    emit((const void *)&destination, sizeof destination);
 }
 
 static void emit_exit(uint64_t target) {
@@ -385,6 +387,25 @@ static void emit_return(const instruction *in) {
     emit_dispatch();
 }
 
+/* One turn of a repeated string instruction, which then comes back to itself. */
+static void emit_turn(const instruction *in) {
+    enum { JRCXZ = 0xe3, JE = 0x74, JNE = 0x75, CMPS_OR_SCAS = 0xa6 };
+    EMIT(JRCXZ, 0);
+    uint8_t *skips[2] = {code, NULL};
+    for (const uint8_t *byte = in->start; byte < in->end; byte++) {
+        emit(byte, *byte != 0xf2 && *byte != 0xf3);
+    }
+    EMIT(REX | REX_W, LEA, 0x49, 0xff); /* rcx - 1 */
+    if ((in->opcode & ~9U) == CMPS_OR_SCAS) {
+        EMIT(in->repeat == 0xf3 ? JNE : JE, 0);
+        skips[1] = code;
+    }
+    emit_exit((uintptr_t)in->start);
+    for (unsigned i = 0; i < 2 && skips[i]; i++) {
+        skips[i][-1] = (uint8_t)(code - skips[i]);
+    }
+}
+
 /* xchg rbx, rbx after rol rdi, 51. */
 static bool is_request(const instruction *in) {
     return in->end - in->start == 3 && memcmp(in->start, "\x48\x87\xdb", 3) == 0 &&
@@ -394,7 +415,12 @@ static bool is_request(const instruction *in) {
 /* Emit one instruction. Returns ENDS_FULL if the block may go on. */
 static block_ending emit_instruction(const instruction *in) {
     unsigned opcode = in->opcode, extension = opcode == 0xff ? opcode_extension(in) : 0;
-    probe_instruction(in);
+    if (!is_stepping) {
+        probe_instruction(in);
+    } else if (is_string(opcode) && in->repeat) {
+        emit_turn(in);
+        return ENDS_FULL;
+    }
     if (in->encoding == LEGACY && (opcode >> 4 == 0x7 || opcode >> 4 == (MAP_0F | 0x80) >> 4)) {
         emit_conditional(in, 0x70 | (opcode & 15));
         return ENDS_BRANCH;
@@ -473,7 +499,7 @@ static void emit_block(uint64_t address) {
             return;
         }
         next = in.end;
-        if (current->instructions == MAX_INSTRUCTIONS ||
+        if (is_stepping || current->instructions == MAX_INSTRUCTIONS ||
             current->probe_count > MAX_PROBES - PROBES_PER_INSTRUCTION) {
             break;
         }
@@ -484,7 +510,15 @@ static void emit_block(uint64_t address) {
     emit_exit((uintptr_t)next);
 }
 
-block *x86_translate(uint64_t address) {
+const block *x86_known_block(uint64_t address) {
+    const block *known = buckets[address % BUCKETS];
+    while (known && known->address != address) {
+        known = known->next;
+    }
+    return known;
+}
+
+const block *x86_translate(uint64_t address, dispatcher *dispatch) {
     arena *copies = arena_for(address);
     if (copies->end - copies->next < BLOCK_BYTES ||
         descriptions.end - descriptions.next < BLOCK_BYTES) {
@@ -492,9 +526,15 @@ block *x86_translate(uint64_t address) {
     }
     code = copies->next;
     current = (block *)descriptions.next;
-    *current = (block){.address = address, .copy = code};
+    *current = (block){.next = buckets[address % BUCKETS], .address = address, .copy = code};
+    destination = dispatch;
     emit_block(address);
     copies->next = code;
     descriptions.next = (uint8_t *)&current->probes[current->probe_count];
-    return current;
+    return buckets[address % BUCKETS] = current;
+}
+
+const block *x86_translate_step(uint64_t address, dispatcher *dispatch) {
+    is_stepping = true;
+    return x86_translate(address, dispatch);
 }

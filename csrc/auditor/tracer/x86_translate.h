@@ -2,14 +2,14 @@
  *
  * A copy holds the original instructions, so the real CPU runs every extension that it has. Before
  * each one that touches memory or divides, a probe stores the address or operands in `guest`. At
- * its end the copy jumps to follow_dispatch with the next address in rax. Probes borrow only rax
+ * its end the copy jumps to a dispatcher with the next address in rax. Probes borrow only rax
  * and touch neither the flags nor the stack, and calls push their true return address.
  *
  * For example, the block `mov (%rdi,%rsi), %ecx; jmp next` becomes:
  *
  *     guest.rax = rax;  lea (%rdi,%rsi), %rax;  guest.probed[0] = rax;  rax = guest.rax
  *     mov (%rdi,%rsi), %ecx
- *     guest.rax = rax;  rax = next;  jmp follow_dispatch
+ *     guest.rax = rax;  rax = next;  jmp dispatcher
  *
  * The dispatcher appends the probed address and the jump to the trace, and runs the copy of `next`.
  * This is the code cache of dynamic binary instrumentation, as in Bruening, "Efficient,
@@ -59,9 +59,14 @@ typedef struct block {
     probe probes[];
 } block;
 
-block *x86_translate(uint64_t address);
+typedef void dispatcher(void);
 
-/* Provided by x86_follow.c. */
-void follow_dispatch(void);
+/* Returns the block that was made for this address, if any. A process makes only one kind. */
+const block *x86_known_block(uint64_t address);
+
+const block *x86_translate(uint64_t address, dispatcher *dispatch);
+
+/* The copy has one instruction, or one turn of a repeated one, and no probes. */
+const block *x86_translate_step(uint64_t address, dispatcher *dispatch);
 
 #endif

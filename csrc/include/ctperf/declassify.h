@@ -4,7 +4,7 @@
  *     CTPERF_DECLASSIFY(&equal, sizeof equal);  // The caller learns this anyway.
  *     if (!equal) return -1;
  *
- * Taint and trace audits honour it in an ordinary build, so the audited code is the code that
+ * The proof, taint and trace honour it in an ordinary build, so the audited code is the code that
  * ships. Outside an audit it is three stores and five instructions that change nothing. The object
  * must not be const: the compiler has to read it again afterwards.
  *
@@ -58,6 +58,8 @@
     ".option push\n .option norvc\n"                                                               \
     "srli zero, zero, 3\n srli zero, zero, 13\n srli zero, zero, 51\n srli zero, zero, 61\n"       \
     "or a0, a0, a0\n .option pop"
+#else /* Valgrind does not run on these cores. */
+#define CTPERF_REQUEST_MARKER ".option push\n .option norvc\n or a0, a0, a0\n .option pop"
 #endif
 #endif
 

@@ -7,7 +7,7 @@ import socket
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import IO
@@ -18,6 +18,8 @@ from ...toolchain.installation import installed_file
 from ..locate import Mapping, parse_maps
 from .runs import LATE, POLL_SECONDS, Budget, Outcome
 from .script import NOTHING, Script
+
+_LIFT_QUESTION = b"\xff" * 4  # see driver.h
 
 
 def _program() -> Path:
@@ -54,6 +56,8 @@ class Driver:
         self.maps: list[Mapping] = []  # of the latest child that got to write them
         self.path = library  # once it is loaded, where the loader found it
         self.job = b""  # as the latest child left it
+        self.on_start: Callable[[], None] = lambda: None
+        self.on_question: Callable[[], None] = lambda: None  # a child wants code lifted
         self._library, self._wrapper, self._shared = library, wrapper, list(shared)
         self._environment = {**os.environ, "LD_BIND_NOW": "1"}
         # Valgrind would send the build IDs of the user's code to these servers, and wait.
@@ -63,6 +67,11 @@ class Driver:
             self._environment["LD_LIBRARY_PATH"] = os.pathsep.join(folders)
         self._loads = "once"
         self._running: ExitStack | None = None
+
+    @property
+    def is_load_shared(self) -> bool:
+        """Whether loading neither starts a thread nor draws randomness, as far as is known."""
+        return self._loads == "once"
 
     def close(self) -> None:
         if self._running:
@@ -78,6 +87,7 @@ class Driver:
         if self._running:
             return Outcome("done")
         self._start()
+        self.on_start()
         outcome = self._submit(NOTHING, budget)
         if outcome.status == "crashed":
             raise InvalidInput(f"while {Path(self._library).name} was being loaded, {outcome.why}")
@@ -154,14 +164,19 @@ class Driver:
     def _wait(self, budget: Budget) -> bytes | None:
         """Return the child's wait status, which is short if the driver died, or None if late."""
         try:
-            self._channel.sendall(b"!")
             waiting = select.poll()
             waiting.register(self._channel, select.POLLIN)
-            while not waiting.poll(1000 * POLL_SECONDS):
+            while True:
+                self._channel.sendall(b"!")
+                while not waiting.poll(1000 * POLL_SECONDS):
+                    if budget.is_over:
+                        return None
+                    budget.tick()
+                if (reply := self._channel.recv(4, socket.MSG_WAITALL)) != _LIFT_QUESTION:
+                    return reply
                 if budget.is_over:
                     return None
-                budget.tick()
-            return self._channel.recv(4, socket.MSG_WAITALL)
+                self.on_question()
         except ConnectionError:
             return b""
 

@@ -20,7 +20,7 @@ def revealed(instruction: Instruction, instruction_set: str) -> tuple[list[str],
         return [], 0
     if instruction_set in X86:
         return _x86_division(instruction.mnemonic, operands)
-    if instruction_set == "riscv64":
+    if instruction_set.startswith("riscv"):
         return operands[1:], 4 if instruction.mnemonic.endswith(("w", ".s")) else 8
     return [re.sub(r"v(\d+)\..*", r"q\1", operand) for operand in operands[1:]], _WHOLE
 

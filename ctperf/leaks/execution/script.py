@@ -1,11 +1,11 @@
 """A job for the driver (csrc/auditor/tracer/driver.c), encoded as 64-bit words."""
 
 import struct
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from enum import IntEnum
 from typing import NamedTuple, Self
 
-from ..targets.arguments import MAX_ARGUMENTS
+from ..targets.arguments import MAX_ARGUMENTS, Buffer
 from ..targets.plan import CallPlan, CallWord, Invoke, Store
 from .runs import Run
 
@@ -21,9 +21,12 @@ class _Step(IntEnum):
     MARK = 3
     STORE = 4
     PEEK = 5
-    CALL = 6
-    TAINT = 7
-    TRACE = 8
+    ATTACH = 6
+    INPUT = 7
+    CALL = 8
+    TAINT = 9
+    PROVE = 10
+    TRACE = 11
 
 
 class Marks(NamedTuple):
@@ -43,6 +46,7 @@ class Script:
         self._first_slot = {"buffer": 0, "result": len(plan.buffers)}
         self._call_slot = len(plan.buffers) + len(plan.setup)
         self._marks = Marks(b"", False, {}, {})
+        self._mark_of: Callable[[Buffer], int] | None = None
         self._steps = bytearray()
         self._peeks: list[int] = []  # where each lies among the steps
         for slot, buffer in enumerate(plan.buffers):
@@ -59,6 +63,13 @@ class Script:
         for address, mask in marks.memory.items():
             self._steps += _words(_Step.MARK, False, address) + _sized(mask)
         return self._rounds(_words(_Step.TAINT))
+
+    def proving(
+        self, descriptor: int, mark_of: Callable[[Buffer], int], draws_secrets: bool
+    ) -> Self:
+        self._marks, self._mark_of = self._marks._replace(randomness=draws_secrets), mark_of
+        self._steps += _words(_Step.ATTACH, descriptor)
+        return self._rounds(_words(_Step.PROVE))
 
     def peeking(self, lines: Iterable[int]) -> Self:
         """Set up, and then copy these lines of memory in place of making the call."""
@@ -122,6 +133,9 @@ class Script:
         for slot, content in enumerate(plan.contents(secret)):
             if slot not in kept:
                 self._steps += _words(_Step.FILL, True, slot) + _sized(content)
+                if self._mark_of:
+                    mark = self._mark_of(plan.buffers[slot])
+                    self._steps += _words(_Step.INPUT, True, slot, len(content), mark)
                 if masks and plan.buffers[slot].kind == "secret":
                     self._steps += _words(_Step.MARK, True, slot) + _sized(masks[slot])
                 if slot in marks.buffers:

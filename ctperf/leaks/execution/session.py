@@ -13,6 +13,8 @@ from ..locate import Locator, Mapping
 from ..targets.plan import CallPlan
 from . import native
 from .emulated import EmulatedRecorder
+from .native_prover import NativeProver
+from .proof_state import ProofState
 from .recording import Recording
 from .runs import Budget, Outcome, Run
 from .valgrind import Valgrind
@@ -24,10 +26,13 @@ _LOAD_SECONDS = 60.0
 
 class Recorder(Protocol):
     is_emulated: bool
-    has_asked_cpu: bool  # an emulated CPU was asked for its features, so they may matter
     slowdown: int  # about how many natively traced instructions one of its own is worth
     stack: range
     buffers: list[int]  # their addresses in the latest run
+
+    @property
+    def has_asked_cpu(self) -> bool:
+        """Whether an emulated CPU was asked for its features, so that they may matter."""
 
     @property
     def maps(self) -> list[Mapping]: ...
@@ -43,6 +48,21 @@ class Recorder(Protocol):
         """Set up, and return the word of each step and these lines of memory, unless it fails."""
 
     def close(self) -> None: ...
+
+
+class Prover(Protocol):
+    """Runs a plan under the proof, as `state` was last prepared."""
+
+    @property
+    def state(self) -> ProofState: ...
+
+    @property
+    def has_asked_cpu(self) -> bool: ...
+
+    @property
+    def maps(self) -> list[Mapping]: ...
+
+    def prove(self, plan: CallPlan, run: Run, budget: Budget) -> Outcome: ...
 
 
 class Session:
@@ -92,6 +112,12 @@ class Session:
         if self.binary and self.is_emulated:
             return self._resources.enter_context(closing(EmulatedRecorder(self.binary)))
         return self._native
+
+    @cached_property
+    def prover(self) -> Prover:
+        if isinstance(self.recorder, EmulatedRecorder):
+            return self.recorder
+        return self._resources.enter_context(closing(NativeProver(self.library)))
 
     @cached_property
     def valgrind(self) -> Valgrind:

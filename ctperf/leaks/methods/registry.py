@@ -4,6 +4,7 @@ from typing import Protocol
 
 from ..case import Case
 from ..result import Result
+from .proof import ProofMethod
 from .taint import TaintMethod
 from .timing.method import TimingMethod
 from .trace import TraceMethod
@@ -13,6 +14,8 @@ class Method(Protocol):
     name: str
     # It reads no clock, so it can share the machine, and it names the instruction at fault.
     is_deterministic: bool
+    # By default it runs only where the other deterministic methods do not reach their end.
+    is_fallback: bool
 
     def check(self, case: Case) -> None:
         """Refuse, without running it, a case that this method cannot take.
@@ -28,8 +31,9 @@ class Method(Protocol):
 
 
 TIMING = TimingMethod()
+PROOF = ProofMethod()
 
 # In the order of reports. They run in the opposite order, since each uses what the next has learnt.
 METHODS: dict[str, Method] = {
-    method.name: method for method in (TIMING, TaintMethod(), TraceMethod())
+    method.name: method for method in (TIMING, PROOF, TaintMethod(), TraceMethod())
 }

@@ -10,7 +10,7 @@ import jinja2
 
 from ...toolchain import host
 from ..locate import SourceLines
-from ..result import Finding, Result, confirmation, label, title, work
+from ..result import Finding, Result, confirmation, label, remarks, title, work
 from . import layout
 
 _CONTEXT_LINES = 3
@@ -28,7 +28,7 @@ def render(results: Sequence[Result]) -> str:
         tally=tally,
         machine=host.describe(),
         grid=layout.grid(results),
-        **{each.__name__: each for each in (confirmation, label, title, work)},
+        **{each.__name__: each for each in (confirmation, label, remarks, title, work)},
         excerpt=partial(_excerpt, SourceLines()),
         plot=_plot,
     )

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 from ... import __version__
 from ..._text import printable
-from ..result import Finding, Result
+from ..result import Finding, Frame, Result, remarks
 from .sarif_places import Location, Repository
 from .sarif_rules import RULES, descriptor, level
 
@@ -56,7 +56,7 @@ def render(results: Sequence[Result]) -> str:
     run = {
         "tool": {"driver": driver},
         "invocations": [invocation],
-        "results": [_alert(found[place], fingerprints[place]) for place in kept],
+        "results": [_alert(found[place], fingerprints[place], repository) for place in kept],
     }
     return json.dumps({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}, indent=1) + "\n"
 
@@ -100,7 +100,9 @@ def _fingerprints(groups: dict[Location, list[_Sighting]]) -> dict[Location, str
     return fingerprints
 
 
-def _alert(sightings: Sequence[_Sighting], fingerprint: str) -> dict[str, Any]:
+def _alert(
+    sightings: Sequence[_Sighting], fingerprint: str, repository: Repository
+) -> dict[str, Any]:
     place, result, finding = sightings[0]
     if finding:
         text = f"A {finding}{f', {finding.detail}' if finding.detail else ''}."
@@ -108,11 +110,14 @@ def _alert(sightings: Sequence[_Sighting], fingerprint: str) -> dict[str, Any]:
         text += f" by {_listed(_audit(seen.result) for seen in sightings)}."
         if any(seen.finding and seen.finding.confirmed for seen in sightings):
             text += " Two secrets were seen to differ there."
+        text += "".join(f" {remark.capitalize()}." for remark in remarks(finding))
     else:
         text = f"{result.target}."
     verdicts = (seen.result for seen in sightings if not seen.finding)
     text += "".join(dict.fromkeys(f" By {_audit(each)}: {each.summary}." for each in verdicts))
+    flow = next((each.finding.flow for each in sightings if each.finding and each.finding.flow), ())
     return {
+        **_code_flows(flow, repository),
         "ruleId": place.rule,
         "ruleIndex": list(RULES).index(place.rule),
         "level": level(place.rule),
@@ -120,6 +125,16 @@ def _alert(sightings: Sequence[_Sighting], fingerprint: str) -> dict[str, Any]:
         "locations": [_location(sightings[0])],
         "partialFingerprints": {"primaryLocationLineHash": fingerprint},
     }
+
+
+def _code_flows(flow: Sequence[Frame], repository: Repository) -> dict[str, Any]:
+    """Return the secret's way to an alert, which GitHub shows as its path."""
+    steps = [
+        {"location": {"physicalLocation": _physical(repository.uri(step.file), step.line)}}
+        for step in flow
+        if step.file and step.line
+    ]
+    return {"codeFlows": [{"threadFlows": [{"locations": steps}]}]} if steps[1:] else {}
 
 
 def _suppression(seen: _Sighting) -> dict[str, Any]:
@@ -148,9 +163,10 @@ def _shortened(text: str) -> str:
 def _location(seen: _Sighting) -> dict[str, Any]:
     name = (seen.finding and seen.finding.function) or seen.result.target
     return {
-        "physicalLocation": {
-            "artifactLocation": {"uri": seen.place.uri},
-            "region": {"startLine": seen.place.line},
-        },
+        "physicalLocation": _physical(seen.place.uri, seen.place.line),
         "logicalLocations": [{"name": _shortened(name), "kind": "function"}],
     }
+
+
+def _physical(uri: str, line: int) -> dict[str, Any]:
+    return {"artifactLocation": {"uri": uri}, "region": {"startLine": line}}

@@ -52,6 +52,9 @@ class Repository:
         within = f"{result.target} {result.extra.get('test', '')}"
         return Location(rule, self._file(file).uri, line, within)
 
+    def uri(self, file: str) -> str:
+        return self._file(file).uri
+
     def _lines(self, finding: Finding) -> Iterator[tuple[_File, int]]:
         callers = ((frame.file, frame.line) for frame in finding.stack)
         for file, line in ((finding.file, finding.line), *callers):

@@ -42,6 +42,12 @@ RULES = {
         "the mask.",
         f"Keep the mask public, or move the bits with a fixed sequence of shifts. {_SUPPRESS}",
     ),
+    "secret-multiplication": Rule(
+        "A factor of a multiplication depends on a secret.",
+        "The multiplier of some cores, such as the Cortex-M3, stops early on small operands.",
+        "Multiply in halves that this core does in constant time, or build for a core whose "
+        f"multiplier takes a fixed time. {_SUPPRESS}",
+    ),
     "secret-syscall": Rule(
         "An argument of a system call depends on a secret.",
         "The kernel branches on the arguments of a system call, and other programs can often "
@@ -52,7 +58,7 @@ RULES = {
         "The time of a call depends on a secret.",
         "Calls on two classes of input took measurably different times. A measurement names no "
         "line, so the alert is placed on the test or the audited file.",
-        "For native code, audit the function by taint or trace to find the line. Check also that "
+        "For native code, audit the function by the proof to find the line. Check also that "
         "the two classes differ only in the secret.",
     ),
     "undecided": Rule(

@@ -90,6 +90,7 @@ def _facts(case: Case, tracer: Tracer, trace: Trace) -> Observations:
     facts = Observations(
         case.returned(trace.outcome), trace.instructions, has_drawn=trace.outcome.has_drawn
     )
+    facts.has_declassified = bool(trace.recording.header.declassified_length)
     if (lines := touched(tracer, trace)) is None:
         return facts
     untouched, facts.keeps_state = buffer_use(tracer, lines)

@@ -15,7 +15,7 @@ _WRAPPER = "audit a wrapper that takes pointers and integers"
 
 # The largest structure that a function returns in registers. For any larger one, the caller passes
 # a buffer before the arguments. AArch64 has a register for that, which no argument can reach.
-_RETURNED_IN_REGISTERS = {"i386": -1, "armv7": 4}
+_RETURNED_IN_REGISTERS = {"i386": -1, "armv7": 4, "riscv32": 8}
 
 
 def check_exported(symbol: str, binary: Binary, owner: str) -> None:

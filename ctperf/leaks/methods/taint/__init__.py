@@ -23,8 +23,6 @@ BLIND_SPOTS = (
     "neither ADX, SHA nor AVX-512.",
 )
 
-_MOST_PATHS = 8
-_PATH_INSTRUCTIONS = 100_000_000  # for all the further paths that trace has found
 _REPEATED_INSTRUCTIONS = 5_000_000
 _MOST_COMPARISONS = 50_000_000  # Memcheck holds each report against all the earlier ones.
 _CONFIRMING_EFFORT = 10_000_000
@@ -33,6 +31,7 @@ _CONFIRMING_EFFORT = 10_000_000
 class TaintMethod:
     name = "taint"
     is_deterministic = True
+    is_fallback = True
 
     def check(self, case: Case) -> None:
         if case.session.is_emulated:
@@ -72,14 +71,18 @@ class TaintMethod:
 
 class _Analysis:
     def __init__(self, case: Case) -> None:
-        self.secrets = _secrets(case)
+        budget = case.budget(DEFAULT_SECONDS, "running under Valgrind")
+        if case.facts.has_declassified and case.confirmed is None and not case.audit.is_vetted:
+            TraceSearch(case, budget).run(_CONFIRMING_EFFORT)  # for secrets that pass its checks
+        first = case.random_secret(case.rng("taint"))
+        self.secrets = list(dict.fromkeys([first, *case.secrets_of_paths()]))
         self.notes: list[str] = []
         self.crash: str | None = None
         self.failure: str | None = None  # why Valgrind did not reach the end
         self.shortfall: str | None = None
         self.is_unsupported = False
         self._case = case
-        self._marker = Marker(case, case.budget(DEFAULT_SECONDS, "running under Valgrind"))
+        self._marker = Marker(case, budget)
         self._runs = [case.run(*self.secrets)]
         self._sites: dict[Site, Finding] = {}
 
@@ -185,13 +188,3 @@ class _Analysis:
             self._note_ending(report)
             sites += report.sites
         return [site for site in sites if site.kind == "address" and site not in marker.followed]
-
-
-def _secrets(case: Case) -> list[bytes]:
-    """One secret stands for all that take its path, so more only serve to reach further paths."""
-    first = [case.random_secret(case.rng("taint")), case.native.fixed_secret]
-    by_length = {length: secret for secret, length in case.paths.items()}
-    lengths = sorted(by_length, reverse=True) if len(by_length) > 1 else []
-    count = min(max(_PATH_INSTRUCTIONS // max(lengths, default=1), 1), _MOST_PATHS)
-    further = (by_length[length] for length in lengths[:count])
-    return list(dict.fromkeys([*first, *case.audit.edge_cases, *further]))

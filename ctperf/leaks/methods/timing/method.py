@@ -17,6 +17,7 @@ from .python_sampler import PythonSampler, crashes_reported
 class TimingMethod:
     name = "timing"
     is_deterministic = False
+    is_fallback = False
 
     def check(self, case: Case) -> None:
         if not isinstance(case.target, PythonTarget) and case.session.is_emulated:

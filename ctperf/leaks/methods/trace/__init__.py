@@ -19,6 +19,7 @@ _EMULATED = "Emulated code runs on a minimal C library, not on the one it will s
 class TraceMethod:
     name = "trace"
     is_deterministic = True
+    is_fallback = True
 
     def check(self, case: Case) -> None:
         if not case.session.can_record:

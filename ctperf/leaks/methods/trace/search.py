@@ -14,7 +14,7 @@ from ...result import Finding, Interrupted
 from . import inputs
 
 _INPUT_INSTRUCTIONS = 30_000  # about what preparing one input costs
-_REPEATED_INSTRUCTIONS = 20_000_000  # for one process that repeats the call
+REPEATED_INSTRUCTIONS = 20_000_000  # for one process that repeats the call
 
 
 class TraceSearch:
@@ -72,7 +72,7 @@ class TraceSearch:
             return
 
         most, fixed = self._most_rounds(reference), case.native.fixed_secret
-        effort = _REPEATED_INSTRUCTIONS // self._tracer.recorder.slowdown
+        effort = REPEATED_INSTRUCTIONS // self._tracer.recorder.slowdown
         rounds = min(case.rounds(effort), most)
         changing = [case.random_secret(self._rng) for _ in range(max(rounds, 2))]
         series = [secret] * rounds, [fixed] * rounds, changing, changing[::-1]
@@ -98,7 +98,7 @@ class TraceSearch:
         """
         while length > 1:
             first, *others = runs_of(length)
-            options = Options(limit=limit_after(_REPEATED_INSTRUCTIONS))
+            options = Options(limit=limit_after(REPEATED_INSTRUCTIONS))
             reference, description = self._tracer.record(first, 0, options), f"{length} calls"
             if reference.outcome.status != "crashed":
                 if self._note_ending(reference, description):

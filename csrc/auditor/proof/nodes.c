@@ -1,0 +1,189 @@
+/* Carrying out the nodes of one instruction on values and their marks. */
+#include "index.h"
+#include "parts.h"
+#include "rules.h"
+
+#include <ctperf/declassify.h>
+
+enum { MAKE_UNDEFINED = 0x4d430001 }; /* Memcheck's request, with which the driver marks a draw */
+enum { WIDEST_STORE = 1 << 20 };
+
+static inline void note_revealed(proof *p, slot *value, check_kind kind) {
+    if (value->varies) {
+        reveal(p, value, kind);
+    }
+}
+
+static uint32_t origin_among(const proof *p, const slot *const operands[3]) {
+    uint32_t nearest = 0;
+    for (unsigned n = 0, seen = 0; n < 3; n++) {
+        if (operands[n]->secret) {
+            nearest = seen++ ? nearer_origin(p, nearest, operands[n]->origin) : operands[n]->origin;
+        }
+    }
+    return nearest;
+}
+
+static void explain(proof *p, const node *n, const slot *a, const slot *b, const slot *c,
+                    slot *out) {
+    if (n->op == OP_SELECT && !a->varies) {
+        *out = *(a->value ? b : c);
+        return;
+    }
+    out->origin = origin_among(p, (const slot *const[]){a, b, c});
+    if (n->is_exact) {
+        term_apply(p, n->op, n->imm, term_of(p, a), term_of(p, b), term_of(p, c), out);
+    } else {
+        term_invent(p, OP_UNKNOWN, 0, out);
+    }
+}
+
+static void get(proof *p, machine *m, const node *n, slot *out) {
+    out->value = 0;
+    if (n->is_exact) {
+        const machine_register *which = &p->registers[n->imm / REGISTER_BYTES];
+        read_register(m, which, n->imm % REGISTER_BYTES, &out->value, n->size);
+    }
+    shadow_load(p, REGISTER_PLACE(0) + n->imm, out);
+}
+
+/* Every bit of `out` now depends on the two causes as well, in a way that has no term. */
+static void obscure(proof *p, slot *out, const slot *first, const slot *second) {
+    out->origin = origin_among(p, (const slot *const[]){first, second, out});
+    out->varies = low_bits(8 * out->size);
+    out->secret = first->secret | second->secret | out->secret ? out->varies : 0;
+    if (p->now.explains) {
+        term_invent(p, OP_UNKNOWN, 0, out);
+    }
+}
+
+/* Returns whether the access is made on this run. */
+static inline bool check_access(proof *p, slot *address, slot *guard) {
+    note_revealed(p, guard, CHECK_BRANCH);
+    if (guard->value) {
+        note_revealed(p, address, CHECK_ADDRESS);
+    }
+    return guard->value != 0;
+}
+
+static void load(proof *p, machine *m, const node *n, slot *address, slot *guard, slot *out) {
+    out->value = out->varies = out->secret = 0;
+    if (check_access(p, address, guard)) {
+        if (n->is_exact) {
+            m->read_memory(m, (uint64_t)address->value, &out->value, n->size);
+        }
+        shadow_load(p, (uint64_t)address->value, out);
+    }
+    if (guard->varies || (guard->value && address->varies)) {
+        obscure(p, out, address, guard);
+    }
+}
+
+/* Another secret would have stored elsewhere, so all of those places now tell which one it was. */
+static void spread_store(proof *p, const slot *address, const slot *guard, unsigned size) {
+    uint64_t low = (uint64_t)address->value, high = low;
+    if (address->varies) {
+        bound_address(p, address, &low, &high);
+    }
+    if (high - low < WIDEST_STORE) {
+        shadow_spread(p, low, high - low + size, (address->secret ? address : guard)->origin);
+    } else {
+        p->now.unbounded_store = p->now.site;
+    }
+}
+
+static void store(proof *p, slot *address, slot *guard, const slot *value) {
+    if (check_access(p, address, guard)) {
+        shadow_store(p, (uint64_t)address->value, value);
+    }
+    if (p->now.spreads_stores && (guard->secret || (guard->value && address->secret))) {
+        spread_store(p, address, guard, value->size);
+    }
+}
+
+static void jump(proof *p, const node *n, slot *target, slot *guard) {
+    proof_header *now = &p->now;
+    note_revealed(p, guard, CHECK_BRANCH);
+    if (!guard->value || now->has_jumped) {
+        return;
+    }
+    note_revealed(p, target, CHECK_BRANCH);
+    if (n->imm && target->value != now->next_address && now->depth < MAX_DEPTH) {
+        const uint32_t inner = LOOK_UP(p, context, now->context, now->site, true);
+        p->returns[now->depth].address = now->next_address;
+        p->returns[now->depth++].context = now->context;
+        if (inner) {
+            p->contexts[inner] = (context){(uint32_t)now->context, (uint32_t)now->site};
+            now->context = inner;
+        }
+    }
+    now->next_address = (uint64_t)target->value;
+    now->is_next_known = n->is_exact;
+    const node *source = &p->nodes[p->sites[now->site].first_node + n->a - 1];
+    now->has_jumped = source->op == OP_CONST || n->imm ? JUMPED_DIRECTLY : JUMPED_INDIRECTLY;
+}
+
+static void serve_request(proof *p, machine *m, uint64_t address) {
+    uint64_t words[3] = {0};
+    for (unsigned n = 0; n < 3; n++) {
+        m->read_memory(m, address + n * p->now.word_bytes, &words[n], p->now.word_bytes);
+    }
+    if (words[0] == CTPERF_REQUEST_DECLASSIFY) {
+        shadow_declassify(p, words[1], words[2]);
+    } else if (words[0] == MAKE_UNDEFINED) {
+        proof_mark(p, words[1], words[2], MARK_DRAWN);
+    }
+}
+
+static void draw(proof *p, const node *n, slot *out) {
+    *out = (slot){.varies = low_bits(8U * n->size), .size = n->size};
+    out->secret = n->imm && p->now.draws_secrets ? out->varies : 0;
+    if (p->now.explains) {
+        term_invent(p, OP_UNKNOWN, 0, out);
+    }
+}
+
+void run_nodes(proof *p, machine *m, const site *s) {
+    const node *n = &p->nodes[s->first_node];
+    for (slot *out = p->slots + 1; out <= p->slots + s->node_count; out++, n++) {
+        slot *a = &p->slots[n->a], *b = &p->slots[n->b], *c = &p->slots[n->c];
+        out->size = n->size;
+        switch ((operation)n->op) {
+        case OP_CONST:
+            out->value = n->imm | (bits)n->imm_high << 64;
+            out->varies = out->secret = 0;
+            break;
+        case OP_GET:
+            get(p, m, n, out);
+            break;
+        case OP_LOAD:
+            load(p, m, n, a, b, out);
+            break;
+        case OP_CHANCE:
+            draw(p, n, out);
+            break;
+        case OP_PUT:
+            shadow_store(p, REGISTER_PLACE(0) + n->imm, a);
+            break;
+        case OP_STORE:
+            store(p, a, b, c);
+            break;
+        case OP_CHECK:
+            if (b->value) {
+                note_revealed(p, a, (check_kind)n->imm);
+            }
+            break;
+        case OP_JUMP:
+            jump(p, n, a, b);
+            break;
+        case OP_REQUEST:
+            serve_request(p, m, (uint64_t)a->value);
+            break;
+        default:
+            apply_rule(n, a, b, c, out);
+            if (p->now.explains && out->varies) {
+                explain(p, n, a, b, c, out);
+            }
+        }
+    }
+}

@@ -1,0 +1,34 @@
+/* Facts about the system calls of Linux on x86-64. */
+#include "driver.h"
+
+#include <sys/syscall.h>
+
+/* How many arguments each system call of Linux always reads, by its number, twenty to a row.
+ * The other registers may hold anything, secrets too. */
+static const char system_call_arguments[] = "33212223363214402443"
+                                            "32150433333312022130"
+                                            "43336633232334552003"
+                                            "14213331245322112232"
+                                            "11221221232233312221"
+                                            "14030110020002222333"
+                                            "31111222432223112221"
+                                            "23223111222100321121"
+                                            "21012522132213032004"
+                                            "00000003555444333222"
+                                            "21333121533131005310"
+                                            "44342112224144320635"
+                                            "21552345541320324334"
+                                            "53434534336512364446"
+                                            "46321442442132144455"
+                                            "25453214226653345332"
+                                            "5351236444215";
+
+unsigned system_call_arity(uint64_t number) {
+    const bool is_listed = number < sizeof system_call_arguments - 1;
+    return is_listed ? (unsigned)(system_call_arguments[number] - '0') : 0;
+}
+
+bool starts_task(uint64_t number) {
+    enum { CLONE3 = 435 }; /* Older headers lack it. */
+    return number == SYS_clone || number == CLONE3 || number == SYS_fork || number == SYS_vfork;
+}

@@ -1,0 +1,114 @@
+"""The lifter: what each machine instruction computes, reads, writes and can reveal.
+
+The meaning of an instruction comes from pypcode, which has the semantics of Ghidra. Where those
+are missing or wrong, mostly for vectors, each architecture's module has a rule of its own.
+"""
+
+import threading
+from collections.abc import Iterator
+from functools import lru_cache
+from importlib import import_module
+from typing import NamedTuple
+
+from .decoded import Decoded
+from .ir import Lifted, NotUnderstood, Op
+from .machines import MACHINES
+
+__all__ = ["MACHINES", "Lifted", "NotUnderstood", "Step", "lift", "lift_run"]
+
+_MODULES = {
+    **dict.fromkeys(("x86_64", "i386"), ".x86"),
+    **dict.fromkeys(("aarch64", "arm", "thumb"), ".arm"),
+    **dict.fromkeys(("riscv64", "riscv32"), ".riscv"),
+}
+_KEPT = 1 << 16  # distinct instructions
+
+_lock = threading.Lock()  # Neither SLEIGH nor Capstone is thread-safe.
+
+
+class Step(NamedTuple):
+    """An instruction in its place. Its nodes leave out the `dead` flags, which nothing reads."""
+
+    address: int
+    lifted: Lifted
+    dead: frozenset[int]
+
+
+def lift(instruction_set: str, code: bytes, address: int) -> Lifted:
+    """Return the first instruction of `code`.
+
+    Raises:
+        NotUnderstood: with the instruction as its message.
+    """
+    with _lock:
+        return next(_lift_each(instruction_set, code, address))[1].whole
+
+
+def lift_run(instruction_set: str, code: bytes, address: int) -> list[Step]:
+    """Return the instructions up to the first jump, or as many as are understood.
+
+    Raises:
+        NotUnderstood: the first one is not.
+    """
+    run: list[tuple[int, _Form]] = []
+    with _lock:
+        try:
+            for place, form in _lift_each(instruction_set, code, address):
+                run.append((place, form))
+                if form.jumps:
+                    break
+        except NotUnderstood:
+            if not run:
+                raise
+    steps, dead = [], frozenset[int]()
+    for place, form in reversed(run):
+        steps.append(Step(place, *form.without(dead)))
+        dead = (dead | form.flags_written) - form.flags_read(dead)
+    return steps[::-1]
+
+
+class _Form:
+    """A lifted instruction, with its variants for each set of dead flags."""
+
+    def __init__(self, whole: Lifted, flags: frozenset[int]) -> None:
+        self.whole, self.jumps = whole, whole.jumps
+        self.flags_written = whole.registers(Op.PUT) & flags
+        self._flags = flags
+        self._variants: dict[frozenset[int], tuple[Lifted, frozenset[int]]] = {}
+
+    def without(self, dead: frozenset[int]) -> tuple[Lifted, frozenset[int]]:
+        dead &= self.flags_written
+        if dead not in self._variants:
+            lifted = self.whole.without(dead)
+            self._variants[dead] = lifted, lifted.registers(Op.GET) & self._flags
+        return self._variants[dead][0], dead
+
+    def flags_read(self, dead: frozenset[int]) -> frozenset[int]:
+        return self._variants[dead & self.flags_written][1]
+
+
+def _lift_each(instruction_set: str, code: bytes, address: int) -> Iterator[tuple[int, _Form]]:
+    module = import_module(_MODULES[instruction_set], __name__)
+    for decoded in module.decode(instruction_set, code, address):
+        place = None if decoded.is_relocatable else decoded.address
+        if not (slot := _slot(instruction_set, decoded.code, place)):
+            slot.append(_lifted(instruction_set, decoded))
+        yield decoded.address, slot[0]
+    raise NotUnderstood(f"the bytes {code[:4].hex()}")
+
+
+@lru_cache(_KEPT)
+def _slot(instruction_set: str, code: bytes, address: int | None) -> list[_Form]:
+    return []
+
+
+def _lifted(instruction_set: str, decoded: Decoded) -> _Form:
+    from .builder import Builder, layout_of  # pypcode is loaded only when it is needed
+
+    machine = MACHINES[instruction_set]
+    builder = Builder(layout_of(machine))
+    try:
+        import_module(_MODULES[instruction_set], __name__).lift(builder, decoded)
+        return _Form(builder.finish(len(decoded.code)), machine.flags)
+    except NotUnderstood:
+        raise NotUnderstood(str(decoded.detail)) from None

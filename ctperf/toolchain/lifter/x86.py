@@ -1,0 +1,152 @@
+"""Lifting x86. Integer and x87 instructions come from p-code, and the rest from rules."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from iced_x86 import Code, Decoder, FlowControl, OpKind, Register, RegisterExt, RflagsBits
+
+from . import pcode, x86_arithmetic, x86_moves  # noqa: F401  (they register their rules)
+from .builder import Builder
+from .decoded import Decoded
+from .ir import Check, Node, NotUnderstood, Op
+from .x86_operands import MNEMONICS, Operands, is_vector
+from .x86_rules import find, opaque, rule, settle_flags
+
+_REQUESTS = {b"\x48\x87\xdb": "RAX", b"\x87\xdb": "EAX"}  # xchg rbx, rbx
+_IDLE = re.compile(r"(reserved)?nop|endbr\d+|[lsm]fence|pause|rdssp[dq]")
+_PREFETCH = re.compile(r"prefetch\w*|clflush(opt)?|clwb|cldemote")
+_MULTIPLIES = re.compile(r"f?i?mul")
+# These move state that has no marks, or p-code has them wrong.
+_NOT_UNDERSTOOD = re.compile(
+    r"v?maskmov(q|dqu)|.*mxcsr|f?x(save|rstor).*|fn?s(ave|tenv)|frstor|fldenv|lar|lsl|cmpxchg8b|aa[adms]|da[as]"
+)
+
+
+def decode(instruction_set: str, code: bytes, address: int) -> Iterator[Decoded]:
+    for each in Decoder(64 if instruction_set == "x86_64" else 32, code, ip=address):
+        start = each.ip - address
+        if each.code == Code.INVALID:
+            yield Decoded(each.ip, code[start : start + 4], f"the bytes {code[start:][:4].hex()}")
+            return
+        is_fixed = each.is_ip_rel_memory_operand or each.flow_control != FlowControl.NEXT
+        is_fixed |= each.is_string_instruction
+        yield Decoded(each.ip, code[start : start + each.len], each, not is_fixed)
+
+
+def lift(g: Builder, decoded: Decoded) -> None:
+    instruction = decoded.detail
+    if isinstance(instruction, str):
+        raise NotUnderstood
+    name = MNEMONICS[instruction.mnemonic]
+    kinds = [instruction.op_kind(n) for n in range(instruction.op_count)]
+    registers = [instruction.op_register(n) for n, k in enumerate(kinds) if k == OpKind.REGISTER]
+    is_simd = any(is_vector(each) or RegisterExt.is_k(each) for each in registers)
+    if any(map(RegisterExt.is_mm, registers)) or _NOT_UNDERSTOOD.fullmatch(name):
+        raise NotUnderstood
+    if decoded.code in _REQUESTS and (len(decoded.code) == 3) == (g.layout.machine.word_bytes == 8):
+        g.request(_REQUESTS[decoded.code])
+    elif _IDLE.fullmatch(name):
+        return
+    elif not instruction.is_string_instruction and ((found := find(name)) or is_simd):
+        ops, (function, groups) = Operands(g, instruction), found or (opaque, ())
+        ops.check_masked_access()
+        function(ops, *groups)
+    else:
+        _lift_pcode(g, decoded, name)
+        if OpKind.MEMORY in kinds and name != "lea" and not g.touches_memory:
+            raise NotUnderstood
+    undefined = instruction.rflags_undefined
+    if instruction.rflags_modified and re.fullmatch("sh[lr]d|s[ah][lr]|r[oc][lr]", name):
+        undefined |= RflagsBits.OF
+    settle_flags(g, instruction.rflags_modified, undefined, instruction.rflags_cleared)
+
+
+def _lift_pcode(g: Builder, decoded: Decoded, name: str) -> None:
+    instruction: Any = decoded.detail
+    if instruction.is_string_instruction and (
+        instruction.has_rep_prefix or instruction.has_repne_prefix
+    ):
+        g.check(Check.BRANCH, g.get("RCX" if g.layout.machine.word_bytes == 8 else "ECX"))
+    translation = pcode.Translation(g, _named, multiplies=bool(_MULTIPLIES.match(name)))
+    translation.apply(pcode.operations(g, decoded.code, decoded.address))
+    if name == "xadd" and (target := instruction.op1_register) and RegisterExt.size(target) == 4:
+        ops = Operands(g, instruction)
+        ops.write_register(target, ops.read_register(target))  # P-code keeps the upper half.
+    if name in ("fprem", "fprem1"):
+        g.check(Check.DIVISION, *g.inputs())
+
+
+def _named(g: Builder, name: str, inputs: list[int], size: int) -> int | None:
+    if name not in ("LOCK", "UNLOCK"):
+        raise NotUnderstood
+    return None
+
+
+@rule(_PREFETCH.pattern)
+def _prefetch(ops: Operands, *_: str) -> None:
+    ops.g.check(Check.ADDRESS, ops.address())
+
+
+@rule("(tz|lz)cnt|bs([fr])")
+def _count_zeros(ops: Operands, counted: str | None, scanned: str | None) -> None:
+    """P-code does these with a loop."""
+    g, (value,), size = ops.g, ops.last(), ops.size(0)
+    count = g.unary(Op.CTZ if counted == "tz" or scanned == "f" else Op.CLZ, value, size)
+    if counted:
+        g.put("CF", g.is_zero(value))
+        g.put("ZF", g.is_zero(count))
+        ops.write([count])
+        return
+    position = g.with_constant(Op.XOR, count, (8 * size - 1) * (scanned == "r"))
+    whole = RegisterExt.full_register(ops.register(0)) if size == 4 else ops.register(0)
+    whole = whole if g.layout.machine.word_bytes == 8 else ops.register(0)
+    (old,) = ops.read_register(whole)
+    g.put("ZF", g.is_zero(value))
+    ops.write_register(whole, [g.select(g.is_zero(value), old, g.resize(position, g.size(old)))])
+
+
+@rule("pdep|pext")
+def _masked_bits(ops: Operands) -> None:
+    (value,), (mask,) = ops.read(1), ops.read(2)
+    ops.g.check(Check.OPERAND, mask)
+    ops.write([ops.g.unknown(ops.size(0), [value, mask])])
+
+
+@rule("crc32|xgetbv")
+def _computed_from_all(ops: Operands) -> None:
+    opaque(ops)
+
+
+@rule("cpuid")
+def _identify(ops: Operands) -> None:
+    """Callers leave anything in ECX for the leaves that ignore it."""
+    g = ops.g
+    leaf = g.get("EAX")
+    ignores = g.with_constant(Op.LESS, g.with_constant(Op.AND, leaf, 0x7FFFFFFF), 4)
+    answer = g.unknown(4, [leaf, g.select(ignores, g.const(0, 4), g.get("ECX"))])
+    for register in (Register.EAX, Register.EBX, Register.ECX, Register.EDX):
+        ops.write_register(register, [answer])
+
+
+@rule("rdtsc(p?)")
+def _read_clock(ops: Operands, has_core: str) -> None:
+    for register in (Register.EAX, Register.EDX, Register.ECX)[: 2 + len(has_core)]:
+        ops.write_register(register, [ops.g.append(Node(Op.CHANCE, 4, is_exact=False))])
+
+
+@rule("rdrand|rdseed")
+def _draw(ops: Operands) -> None:
+    ops.write([ops.g.append(Node(Op.CHANCE, ops.size(0), imm=1, is_exact=False))])
+    ops.g.put("CF", ops.g.unknown_bit([]))
+
+
+@rule("syscall")
+def _system_call(ops: Operands) -> None:
+    """Whoever runs the code deals with the call's arguments and with its effect on memory."""
+    g = ops.g
+    if g.layout.machine.word_bytes != 8:
+        raise NotUnderstood
+    g.put("R11", g.unknown(8, [g.get(flag) for flag in ("CF", "PF", "ZF", "SF", "OF")]))
+    g.put("RAX", g.unknown(8, []))
+    g.put("RCX", g.unknown(8, []))
