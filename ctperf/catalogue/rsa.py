@@ -6,6 +6,7 @@ csrc/python/catalogue/bignum.c and rsa.c define the layouts of their inputs.
 import hashlib
 import hmac
 from collections.abc import Callable
+from functools import partial
 from random import Random
 
 from .operation import Inputs, Operation, Samples
@@ -38,6 +39,9 @@ _SHORT_SAFE_PRIMES = (
 _CRT = (P, Q, pow(Q, -1, P), D % (P - 1), D % (Q - 1))
 _CALLS = 8
 _SUCCESS = b"\0"
+
+# The hashes within them differ between further back ends, but have operations of their own.
+_operation = partial(Operation, shares_code=True)
 
 
 def _join(length: int, *values: int) -> bytes:
@@ -127,7 +131,7 @@ def _workload(call: Callable[[Random], Inputs]) -> Callable[[Operation, Random],
 
 def _signer(name: str, summary: str, call: Callable[[Random], Inputs]) -> Operation:
     derives = ("ctp_rsa_derive",) if call is _partially_blind_signing else ()
-    return Operation(
+    return _operation(
         name,
         summary,
         covers=("ctp_rsa_private", *derives),
@@ -140,14 +144,14 @@ def _signer(name: str, summary: str, call: Callable[[Random], Inputs]) -> Operat
 
 
 OPERATIONS = (
-    Operation(
+    _operation(
         "bignum_arithmetic",
         "a product, a power and two inverses, modulo secret integers of 512 bits",
         covers=("ctp_bignum_multiply", "ctp_bignum_power", "ctp_bignum_invert"),
         out_bytes=256,
         secret_bytes=192,
     ),
-    Operation(
+    _operation(
         "rsa_key_from_primes",
         "set up a key, derive its exponents and check d",
         covers=("ctp_rsa_key_from_primes", "ctp_rsa_derive", "ctp_rsa_check_exponent"),
@@ -155,7 +159,7 @@ OPERATIONS = (
         secret_bytes=256,
         public=(P // 2).to_bytes(128),
     ),
-    Operation(
+    _operation(
         "rsa_key_from_exponents",
         "recover the primes from d",
         covers=("ctp_rsa_key_from_exponents",),
@@ -163,7 +167,7 @@ OPERATIONS = (
         secret_bytes=2,
         public=_join(256, N, D, ORDER) + _SPLITTING_SEED,
     ),
-    Operation(
+    _operation(
         "rsa_test_prime",
         "one round of the test for a safe prime of 256 bits",
         covers=("ctp_rsa_test_prime",),
@@ -171,7 +175,7 @@ OPERATIONS = (
         secret_bytes=33,
         public=_join(32, *_SHORT_SAFE_PRIMES),
     ),
-    Operation(
+    _operation(
         "rsa_search_prime",
         "the last step of a search for a safe prime of 256 bits",
         covers=("ctp_rsa_search_prime",),
@@ -179,7 +183,7 @@ OPERATIONS = (
         secret_bytes=1,
         public=_LUCKY_SEEDS,
     ),
-    Operation(
+    _operation(
         "rsa_unblind",
         "unblind a signature, and raise it to the power 65537",
         covers=("ctp_rsa_unblind", "ctp_rsa_public_vartime"),
@@ -198,7 +202,7 @@ OPERATIONS = (
     _signer(
         "pbrsa_blind_sign_no_base_blinding", "the same without blinding", _partially_blind_signing
     ),
-    Operation(
+    _operation(
         "pbrsa_blind",
         "derive a public key from metadata, encode 64 bytes and blind them",
         covers=("ctp_rsa_blind",),
@@ -207,7 +211,7 @@ OPERATIONS = (
         public=_context(),
         workload=_workload(_blinding),
     ),
-    Operation(
+    _operation(
         "pbrsa_verify",
         "derive a public key from metadata, and verify a signature on 64 bytes",
         covers=("ctp_rsa_public_vartime",),

@@ -30,6 +30,10 @@ def built(code, args="secret:16", *, cc="gcc", opt="O1", arch=None, **options):
     return build(source(code, args, **options), configurations([cc], [opt], arch)[0])
 
 
+def proved(target, **options):
+    return leaks.audit(target, method="proof", seed=1, **options)
+
+
 def tainted(target, **options):
     return leaks.audit(target, method="taint", seed=1, **options)
 

@@ -85,14 +85,14 @@ static bool find_factors(const term *made, const term *a, const term *b, uint64_
     }
 }
 
-static bool has_secret_symbol(proof *p, const linear_form *form) {
+/* How many low bits of the form no symbol reaches, or no secret one. */
+static unsigned settled_bits(proof *p, const linear_form *form, bool of_secrets) {
+    uint64_t coefficients = 0;
     for (unsigned n = 0; n < form->count; n++) {
         const term *symbol = term_at(p, form->symbols[n]);
-        if (!symbol || symbol->is_secret) {
-            return true;
-        }
+        coefficients |= !of_secrets || !symbol || symbol->is_secret ? form->coefficients[n] : 0;
     }
-    return false;
+    return coefficients ? trailing_zeros(coefficients) : form->width;
 }
 
 void cancel_linear(proof *p, term *made, uint64_t number, slot *out) {
@@ -112,11 +112,15 @@ void cancel_linear(proof *p, term *made, uint64_t number, slot *out) {
         (factors[1] && !accumulate(&sum, form_of(p, made->operands[1], sum.width), factors[1]))) {
         return;
     }
-    const bool is_test = made->op == OP_EQUAL;
-    const bits settled = is_test ? size <= 8 : low_bits(sum.width);
-    made->form = is_test ? made->form : sum;
-    out->varies &= sum.count ? ~(bits)0 : ~settled;
-    out->secret &= has_secret_symbol(p, &sum) ? ~(bits)0 : ~settled;
+    const unsigned fixed = settled_bits(p, &sum, false), public = settled_bits(p, &sum, true);
+    if (made->op == OP_EQUAL) {
+        out->varies &= fixed < 8 * size;
+        out->secret &= public < 8 * size;
+    } else {
+        made->form = sum;
+        out->varies &= ~low_bits(fixed);
+        out->secret &= ~low_bits(public);
+    }
     made->is_secret = out->secret != 0;
 }
 

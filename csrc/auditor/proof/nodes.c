@@ -38,13 +38,26 @@ static void explain(proof *p, const node *n, const slot *a, const slot *b, const
     }
 }
 
-static void get(proof *p, machine *m, const node *n, slot *out) {
-    out->value = 0;
-    if (n->is_exact) {
-        const machine_register *which = &p->registers[n->imm / REGISTER_BYTES];
-        read_register(m, which, n->imm % REGISTER_BYTES, &out->value, n->size);
+/* Most nodes are these two, so they go straight to the marks unless there are histories to keep. */
+static inline void get(proof *p, machine *m, const node *n, slot *out) {
+    const shadow_page *page = &p->register_pages[n->imm / PAGE_BYTES];
+    const machine_register *which = &p->registers[n->imm / REGISTER_BYTES];
+    out->value = n->is_exact ? read_register(m, which, n->imm % REGISTER_BYTES, n->size) : 0;
+    out->varies = read_marks(page->varies + n->imm % PAGE_BYTES, n->size);
+    out->secret = read_marks(page->secret + n->imm % PAGE_BYTES, n->size);
+    if (p->now.explains) {
+        shadow_load(p, REGISTER_PLACE(0) + n->imm, out);
     }
-    shadow_load(p, REGISTER_PLACE(0) + n->imm, out);
+}
+
+static inline void put(proof *p, const node *n, const slot *value) {
+    shadow_page *page = &p->register_pages[n->imm / PAGE_BYTES];
+    if (p->now.explains) {
+        shadow_store(p, REGISTER_PLACE(0) + n->imm, value);
+    } else {
+        write_marks(page->varies + n->imm % PAGE_BYTES, value->varies, n->size);
+        write_marks(page->secret + n->imm % PAGE_BYTES, value->secret, n->size);
+    }
 }
 
 /* Every bit of `out` now depends on the two causes as well, in a way that has no term. */
@@ -58,8 +71,8 @@ static void obscure(proof *p, slot *out, const slot *first, const slot *second) 
 }
 
 /* Returns whether the access is made on this run. */
-static inline bool check_access(proof *p, slot *address, slot *guard) {
-    note_revealed(p, guard, CHECK_BRANCH);
+static inline bool check_access(proof *p, const node *n, slot *address, slot *guard) {
+    note_revealed(p, guard, (check_kind)n->imm);
     if (guard->value) {
         note_revealed(p, address, CHECK_ADDRESS);
     }
@@ -68,7 +81,7 @@ static inline bool check_access(proof *p, slot *address, slot *guard) {
 
 static void load(proof *p, machine *m, const node *n, slot *address, slot *guard, slot *out) {
     out->value = out->varies = out->secret = 0;
-    if (check_access(p, address, guard)) {
+    if (check_access(p, n, address, guard)) {
         if (n->is_exact) {
             m->read_memory(m, (uint64_t)address->value, &out->value, n->size);
         }
@@ -92,8 +105,8 @@ static void spread_store(proof *p, const slot *address, const slot *guard, unsig
     }
 }
 
-static void store(proof *p, slot *address, slot *guard, const slot *value) {
-    if (check_access(p, address, guard)) {
+static void store(proof *p, const node *n, slot *address, slot *guard, const slot *value) {
+    if (check_access(p, n, address, guard)) {
         shadow_store(p, (uint64_t)address->value, value);
     }
     if (p->now.spreads_stores && (guard->secret || (guard->value && address->secret))) {
@@ -143,9 +156,23 @@ static void draw(proof *p, const node *n, slot *out) {
     }
 }
 
+RULE void compute(proof *p, operation op, const node *n, const slot *a, const slot *b,
+                  const slot *c, slot *out) {
+    apply_rule(op, n, a, b, c, out);
+    if (p->now.explains && out->varies) {
+        explain(p, n, a, b, c, out);
+    }
+}
+
+/* A case of its own saves the choice of a rule for the value, and then for each kind of mark. */
+#define COMMON_RULE(op)                                                                            \
+    case op:                                                                                       \
+        compute(p, op, n, a, b, c, out);                                                           \
+        break
+
 void run_nodes(proof *p, machine *m, const site *s) {
     const node *n = &p->nodes[s->first_node];
-    for (slot *out = p->slots + 1; out <= p->slots + s->node_count; out++, n++) {
+    for (slot *out = p->slots + 1, *end = out + s->node_count; out < end; out++, n++) {
         slot *a = &p->slots[n->a], *b = &p->slots[n->b], *c = &p->slots[n->c];
         out->size = n->size;
         switch ((operation)n->op) {
@@ -163,10 +190,10 @@ void run_nodes(proof *p, machine *m, const site *s) {
             draw(p, n, out);
             break;
         case OP_PUT:
-            shadow_store(p, REGISTER_PLACE(0) + n->imm, a);
+            put(p, n, a);
             break;
         case OP_STORE:
-            store(p, a, b, c);
+            store(p, n, a, b, c);
             break;
         case OP_CHECK:
             if (b->value) {
@@ -179,11 +206,21 @@ void run_nodes(proof *p, machine *m, const site *s) {
         case OP_REQUEST:
             serve_request(p, m, (uint64_t)a->value);
             break;
+            COMMON_RULE(OP_UNKNOWN);
+            COMMON_RULE(OP_EXTRACT);
+            COMMON_RULE(OP_ZEXT);
+            COMMON_RULE(OP_LEFT);
+            COMMON_RULE(OP_RIGHT);
+            COMMON_RULE(OP_XOR);
+            COMMON_RULE(OP_AND);
+            COMMON_RULE(OP_OR);
+            COMMON_RULE(OP_ADD);
+            COMMON_RULE(OP_SUB);
+            COMMON_RULE(OP_MULT);
+            COMMON_RULE(OP_EQUAL);
+            COMMON_RULE(OP_CARRY);
         default:
-            apply_rule(n, a, b, c, out);
-            if (p->now.explains && out->varies) {
-                explain(p, n, a, b, c, out);
-            }
+            compute(p, n->op, n, a, b, c, out);
         }
     }
 }

@@ -4,7 +4,54 @@
 
 #include "state.h"
 
+/* Returns up to 16 bytes of a register. A flag is one byte. */
+static inline bits read_register(machine *m, const machine_register *which, size_t start,
+                                 unsigned size) {
+    const uint8_t *bytes = m->read_register(m, which);
+    if (which->is_flag) {
+        return bytes[which->bit / 8] >> which->bit % 8 & 1;
+    }
+    if (size <= 8 && start + 8 <= which->size) {
+        uint64_t word;
+        memcpy(&word, bytes + start, sizeof word);
+        return word & (uint64_t)low_bytes(size);
+    }
+    bits value = 0;
+    if (size == sizeof value) {
+        memcpy(&value, bytes + start, sizeof value);
+    } else {
+        memcpy(&value, bytes + start, size);
+    }
+    return value;
+}
+
 /* ---- shadow.c ---- */
+
+/* Both of these may touch all 16 bytes. Each array of marks has more of its page behind it. */
+static inline bits read_marks(const uint8_t *marks, unsigned size) {
+    if (size == 8) { /* as wide as the store that wrote them, which the CPU can then forward */
+        uint64_t word;
+        memcpy(&word, marks, sizeof word);
+        return word;
+    }
+    if (size == 1) {
+        return *marks;
+    }
+    bits all;
+    memcpy(&all, marks, sizeof all);
+    return all & low_bytes(size);
+}
+
+static inline void write_marks(uint8_t *marks, bits value, unsigned size) {
+    if (size == 8) {
+        memcpy(marks, &value, 8);
+    } else if (size == 1) {
+        *marks = (uint8_t)value;
+    } else {
+        value |= read_marks(marks, 16) & ~low_bytes(size);
+        memcpy(marks, &value, sizeof value);
+    }
+}
 
 /* Give `out`, which has its value and size, the marks of those bytes. */
 void shadow_load(proof *p, uint64_t address, slot *out);
@@ -68,8 +115,5 @@ void remember_registers(proof *p, machine *m);
 
 /* Whether the machine has done what the latest site's nodes computed, and nothing else. */
 bool is_confirmed_by(proof *p, machine *m);
-
-/* Copy part of a register. A flag is one byte. */
-void read_register(machine *m, const machine_register *which, size_t start, void *out, size_t size);
 
 #endif

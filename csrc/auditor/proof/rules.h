@@ -150,6 +150,8 @@ RULE bits value_of(operation op, uint64_t imm, const slot *a, const slot *b, con
     case OP_REM:
     case OP_SREM:
         return divided(op, a, b);
+    case OP_EQUALS:
+        return ~whole_lanes(x ^ y, imm);
     case OP_EQUAL:
         return x == y;
     case OP_LESS:
@@ -157,7 +159,7 @@ RULE bits value_of(operation op, uint64_t imm, const slot *a, const slot *b, con
     case OP_SLESS:
         return (x ^ sign_bit(a)) < (y ^ sign_bit(a));
     case OP_CARRY:
-        return ((x + y) & low_bits(8 * a->size)) < x;
+        return ((x + y) & low_bytes(a->size)) < x;
     case OP_SCARRY:
         return (~(x ^ y) & (x ^ (x + y)) & sign_bit(a)) != 0;
     case OP_SBORROW:
@@ -200,9 +202,9 @@ RULE bool overflow_varies(const slot *a, const slot *b, bits can_overflow, bits 
     return ((a->varies | b->varies | (can_overflow & result_varies)) & sign_bit(a)) != 0;
 }
 
-RULE bits varies_of(const node *n, const slot *a, const slot *b, const slot *c) {
+RULE bits varies_of(operation op, const node *n, const slot *a, const slot *b, const slot *c) {
     const bits all = ~(bits)0, either = a->varies | b->varies;
-    switch ((operation)n->op) {
+    switch (op) {
     case OP_UNKNOWN:
         return whole_lanes(either | c->varies, n->imm);
     case OP_LEFT:
@@ -212,10 +214,10 @@ RULE bits varies_of(const node *n, const slot *a, const slot *b, const slot *c) 
         if (!b->varies) {
             break;
         }
-        return !n->is_exact        ? all
-               : n->op == OP_LEFT  ? upwards(most(a))
-               : n->op == OP_RIGHT ? low_bits(bit_length(most(a)))
-                                   : all;
+        return !n->is_exact     ? all
+               : op == OP_LEFT  ? upwards(most(a))
+               : op == OP_RIGHT ? low_bits(bit_length(most(a)))
+                                : all;
     case OP_SELECT:
         if (!a->varies) {
             return a->value ? b->varies : c->varies;
@@ -238,6 +240,8 @@ RULE bits varies_of(const node *n, const slot *a, const slot *b, const slot *c) 
     case OP_REM:
     case OP_SREM:
         return all;
+    case OP_EQUALS:
+        return whole_lanes(either, n->imm) & ~whole_lanes((a->value ^ b->value) & ~either, n->imm);
     case OP_EQUAL:
         return ((a->value ^ b->value) & ~either) == 0;
     case OP_LESS:
@@ -259,36 +263,38 @@ RULE bits varies_of(const node *n, const slot *a, const slot *b, const slot *c) 
     default:
         break;
     }
-    return moved(n->op, n->imm, a, b, a->varies, b->varies);
+    return moved(op, n->imm, a, b, a->varies, b->varies);
 }
 
 /* The bits that a secret one could reach, whatever values the varying public bits have. */
-RULE bits reach_of(const node *n, const slot *a, const slot *b, const slot *c) {
+RULE bits reach_of(operation op, const node *n, const slot *a, const slot *b, const slot *c) {
     const bits all = ~(bits)0, either = a->secret | b->secret;
-    const bool has_control = n->op >= OP_LEFT && n->op <= OP_SHUFFLE;
-    if (n->op == OP_UNKNOWN) {
+    const bool has_control = op >= OP_LEFT && op <= OP_SHUFFLE;
+    if (op == OP_UNKNOWN || op == OP_EQUALS) {
         return whole_lanes(either | c->secret, n->imm);
     }
-    if (n->op <= OP_SHUFFLE) {
-        return has_control && b->varies ? all : moved(n->op, n->imm, a, b, a->secret, b->secret);
+    if (op <= OP_SHUFFLE) {
+        return has_control && b->varies ? all : moved(op, n->imm, a, b, a->secret, b->secret);
     }
-    if (n->op == OP_SELECT) {
+    if (op == OP_SELECT) {
         return a->secret ? all : a->varies ? b->secret | c->secret : (a->value ? b : c)->secret;
     }
-    return n->op <= OP_OR ? either : n->op <= OP_MULT ? upwards(either) : all;
+    return op <= OP_OR ? either : op <= OP_MULT ? upwards(either) : all;
 }
 
-RULE void apply_rule(const node *n, const slot *a, const slot *b, const slot *c, slot *out) {
-    const bits mask = low_bits(8U * n->size);
-    out->value = value_of(n->op, n->imm, a, b, c) & mask;
+/* `op` is that of the node. Given as a constant, it selects one rule when this is compiled. */
+RULE void apply_rule(operation op, const node *n, const slot *a, const slot *b, const slot *c,
+                     slot *out) {
+    const bits mask = low_bytes(n->size);
+    out->value = value_of(op, n->imm, a, b, c) & mask;
     out->varies = out->secret = 0;
     if (a->varies | b->varies | c->varies) {
-        out->varies = varies_of(n, a, b, c) & mask;
+        out->varies = varies_of(op, n, a, b, c) & mask;
     }
     if (a->secret | b->secret | c->secret) {
         const bits public =
             (a->varies ^ a->secret) | (b->varies ^ b->secret) | (c->varies ^ c->secret);
-        out->secret = public ? out->varies & reach_of(n, a, b, c) : out->varies;
+        out->secret = public ? out->varies & reach_of(op, n, a, b, c) : out->varies;
     }
 }
 

@@ -44,24 +44,6 @@ static inline shadow_page *page_at(proof *p, uint64_t address, bool adds) {
     return &p->pages[number];
 }
 
-/* Both of these may touch all 16 bytes. Each array of marks has more of its page behind it. */
-static inline bits read_marks(const uint8_t *marks, bits mask) {
-    bits all;
-    memcpy(&all, marks, sizeof all);
-    return all & mask;
-}
-
-static inline void write_marks(uint8_t *marks, bits value, unsigned size) {
-    if (size == 8) {
-        memcpy(marks, &value, 8);
-    } else if (size == 1) {
-        *marks = (uint8_t)value;
-    } else {
-        value |= read_marks(marks, ~low_bits(8 * size));
-        memcpy(marks, &value, sizeof value);
-    }
-}
-
 static slot part_of(const slot *whole, unsigned start, unsigned size) {
     const bits mask = low_bits(8 * size);
     return (slot){whole->value >> 8 * start & mask,
@@ -128,12 +110,12 @@ static void recall(proof *p, uint64_t address, slot *out) {
     }
 }
 
-static void load_marks(proof *p, uint64_t address, unsigned size, unsigned start, slot *out) {
+static inline void load_marks(proof *p, uint64_t address, unsigned size, unsigned start,
+                              slot *out) {
     const shadow_page *page = page_at(p, address, false);
     if (page) {
-        const bits mask = low_bits(8 * size);
-        out->varies |= read_marks(page->varies + address % PAGE_BYTES, mask) << 8 * start;
-        out->secret |= read_marks(page->secret + address % PAGE_BYTES, mask) << 8 * start;
+        out->varies |= read_marks(page->varies + address % PAGE_BYTES, size) << 8 * start;
+        out->secret |= read_marks(page->secret + address % PAGE_BYTES, size) << 8 * start;
     }
 }
 

@@ -8,6 +8,8 @@
 
 #include "proof.h"
 
+#include <string.h>
+
 __extension__ typedef unsigned __int128 bits;
 
 /* As in ctperf/toolchain/lifter/ir.py, which says what they mean. */
@@ -37,6 +39,7 @@ typedef enum {
     OP_SDIV,
     OP_REM,
     OP_SREM,
+    OP_EQUALS,
     OP_EQUAL,
     OP_LESS,
     OP_SLESS,
@@ -221,6 +224,13 @@ struct proof {
 
 static inline bits low_bits(unsigned count) {
     return count >= 128 ? ~(bits)0 : ((bits)1 << count) - 1;
+}
+
+static inline bits low_bytes(unsigned count) {
+    static const uint64_t ones_then_zeros[4] = {UINT64_MAX, UINT64_MAX};
+    bits mask;
+    memcpy(&mask, (const uint8_t *)ones_then_zeros + 16 - count, sizeof mask);
+    return mask;
 }
 
 #endif

@@ -7,15 +7,12 @@
 
 #include <string.h>
 
-void read_register(machine *m, const machine_register *which, size_t start, void *out,
-                   size_t size) {
-    const uint8_t *bytes = m->read_register(m, which);
+static void copy_register(machine *m, const machine_register *which, size_t start, uint8_t *out,
+                          size_t size) {
     if (which->is_flag) {
-        *(uint8_t *)out = bytes[which->bit / 8] >> which->bit % 8 & 1;
-    } else if (size == 8) {
-        memcpy(out, bytes + start, 8);
+        *out = (uint8_t)read_register(m, which, 0, 1);
     } else {
-        memcpy(out, bytes + start, size);
+        memcpy(out, m->read_register(m, which) + start, size);
     }
 }
 
@@ -23,7 +20,7 @@ void remember_registers(proof *p, machine *m) {
     for (uint64_t number = 0; number < p->now.register_count; number++) {
         const machine_register *which = &p->registers[number];
         if (which->source) {
-            read_register(m, which, 0, p->before[number], which->size);
+            copy_register(m, which, 0, p->before[number], which->size);
         }
     }
 }
@@ -37,7 +34,7 @@ static bool are_registers_confirmed(proof *p, machine *m, const site *s) {
             if (n->is_exact) {
                 memcpy(expected, &p->slots[n->a].value, n->size);
             } else {
-                read_register(m, which, n->imm % REGISTER_BYTES, expected, n->size);
+                copy_register(m, which, n->imm % REGISTER_BYTES, expected, n->size);
             }
         }
     }
@@ -45,7 +42,7 @@ static bool are_registers_confirmed(proof *p, machine *m, const site *s) {
         const machine_register *which = &p->registers[number];
         uint8_t actual[REGISTER_BYTES];
         if (which->source && !(number < 64 && s->dead >> number & 1)) {
-            read_register(m, which, 0, actual, which->size);
+            copy_register(m, which, 0, actual, which->size);
             if (memcmp(actual, p->before[number], which->size) != 0) {
                 return false;
             }

@@ -1,4 +1,4 @@
-"""The memory that one proof works in (csrc/auditor/proof/state.h), and the lifting that feeds it."""
+"""The memory that one proof works in (csrc/auditor/proof/state.h), and its lifted code."""
 
 import ctypes
 import mmap
@@ -102,7 +102,7 @@ def word_place(number: int) -> int:
 
 
 class ProofState:
-    """Lifted code stays in it from run to run. `source` gives the machine's number for a register."""
+    """Lifted code stays in it from run to run. `source` numbers a register for the machine."""
 
     def __init__(self, instruction_set: str, source: Callable[[Register], int]) -> None:
         self.options = Options()

@@ -23,9 +23,11 @@ _IT = re.compile("it[te]*")
 _NAMES_ITS_PLACE = re.compile(r"\bpc\b|^adr|^(ldr\w*|prfm) [^\[]*$")
 _MULTIPLIES = re.compile(r"[usf]?n?m(ul|l[as]|add|sub|neg|aal)|v(n?mul|n?ml[as]|fn?m[as])")
 _IDLE = re.compile(r"(nop|yield|hint|bti|[di][sm]b|csdb|clrex|(pac|aut)i[ab]sp)\b")
-# A status register could carry a secret, in the sticky flags of floats for one.
 _NOT_UNDERSTOOD = re.compile(
-    r"\.byte|v?msr|mrs (?!.*tpidr_el0)|vmrs (?!apsr)|m[cr]+2? |dc zva|f(ld|st)m|usada?8|(ld|st)[su]m(ax|in)|revsh\w*\.w|(ld|st)rs?[bh]?t"
+    # A status register could carry a secret, in the sticky flags of floats for one.
+    r"\.byte|v?msr|mrs (?!.*tpidr_el0)|vmrs (?!apsr)|m[cr]+2? |dc zva"
+    # P-code has these rare ones wrong.
+    r"|f(ld|st)m|usada?8|(ld|st)[su]m(ax|in)|revsh\w*\.w|(ld|st)rs?[bh]?t\b"
 )
 _SHIFTS_INTO_CARRY = re.compile(r"((and|bic|eor|or[rn]|mvn)s|tst|teq).*, (ls[lr] |asr |ror |rrx|#)")
 _IGNORED = frozenset(("setISAMode", "ExclusiveAccess", "LOAcquire", "LORelease"))

@@ -94,14 +94,38 @@ class Builder(Graph):
         if key not in self._memory:
             # Memory is read before the instruction runs, so it lacks this one's earlier stores.
             is_exact &= not self._has_stored
-            node = Node(Op.LOAD, size, self._address(address), self.guard, NONE, 0, is_exact)
+            node = Node(
+                Op.LOAD,
+                size,
+                self._address(address),
+                self.guard,
+                NONE,
+                self._reveals_guard,
+                is_exact,
+            )
             self._memory[key] = self.append(node)
         return self._memory[key]
 
     def store(self, address: int, value: int) -> None:
         size, is_exact = self.size(value), self.is_exact(value)
-        self.append(Node(Op.STORE, size, self._address(address), self.guard, value, 0, is_exact))
+        self.append(
+            Node(
+                Op.STORE,
+                size,
+                self._address(address),
+                self.guard,
+                value,
+                self._reveals_guard,
+                is_exact,
+            )
+        )
         self._memory, self._has_stored = {(address, size, self.guard): value}, True
+
+    @property
+    def _reveals_guard(self) -> Check:
+        """A vector's mask was checked as an address. Any other guard is as good as a branch."""
+        mask = Node(Op.CHECK, 0, self.guard, self.true, NONE, Check.ADDRESS)
+        return Check.ADDRESS if mask in self._numbers else Check.BRANCH
 
     def _address(self, address: int) -> int:
         if not (self.is_exact(address) and self.is_exact(self.guard)):

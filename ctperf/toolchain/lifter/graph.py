@@ -75,6 +75,13 @@ class Graph:
     def unknown_bit(self, inputs: Iterable[int]) -> int:
         return self.binary(Op.AND, self.unknown(1, inputs), self.true)
 
+    def equal_lanes(self, a: int, b: int, lane: int) -> int:
+        if a == b:
+            return self.const(-1, self.size(a))
+        if not (self.is_exact(a) and self.is_exact(b)):
+            return self.unknown(self.size(a), [a, b], lane)
+        return self.shared(Node(Op.EQUALS, self.size(a), a, b, NONE, lane))
+
     def unary(self, op: Op, a: int, size: int, imm: int = 0) -> int:
         if op >= Op.POPCOUNT and not self.is_exact(a):
             return self.unknown(size, [a])

@@ -28,7 +28,7 @@ class Op(IntEnum):
 
     CONST = 0  # imm
     GET = auto()  # the register bytes at imm
-    LOAD = auto()  # the bytes at address a, if b is true
+    LOAD = auto()  # the bytes at address a, if b is true; imm is the Check that reveals b
     CHANCE = auto()  # a reading of the clock, or with imm = 1 random bits
     UNKNOWN = auto()  # some function of a, b and c; if imm > 0, of each lane of imm bytes alone
     EXTRACT = auto()  # the bytes of a from imm on
@@ -51,6 +51,7 @@ class Op(IntEnum):
     SDIV = auto()
     REM = auto()
     SREM = auto()
+    EQUALS = auto()  # all ones in each lane of imm bytes in which a and b are equal
     EQUAL = auto()
     LESS = auto()
     SLESS = auto()
@@ -62,7 +63,7 @@ class Op(IntEnum):
     CTZ = auto()
     # The rest have no value.
     PUT = auto()  # a into the register bytes at imm
-    STORE = auto()  # c at address a, if b is true
+    STORE = auto()  # c at address a, if b is true; imm likewise
     CHECK = auto()  # if b is true, timing may reveal a, in the way that imm names
     JUMP = auto()  # to a, if b is true; imm = 1 for a call
     REQUEST = auto()  # a points at a request of <ctperf/declassify.h>

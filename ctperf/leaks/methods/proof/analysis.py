@@ -95,7 +95,7 @@ class Analysis:
         if any(each.steers for each in followed.alarms):
             self._explore(followed, run(first.secret))
         plan, facts = case.plan(), case.facts
-        # The survey saw whether one path of the call keeps state. Others may, and so may the set-up.
+        # The survey saw whether one path keeps state. Others may, and so may the set-up.
         if not (facts.keeps_state or plan.has_setup_calls or self.inputs > 1):
             return
         effort = REPEATED_INSTRUCTIONS // case.session.recorder.slowdown
@@ -204,7 +204,9 @@ class Analysis:
         ]
         if _is_single(run):
             self._witnesses.seek(given, run, followed, alarms)
-        return {identities[each] for each in alarms} - self._witnesses.found.keys()
+        return {
+            identities[each] for each in alarms if identities[each] not in self._witnesses.found
+        }
 
     def _trace(self) -> None:
         """Sample secrets, once. That confirms most alarms, and finds the secrets of other paths."""
@@ -215,7 +217,7 @@ class Analysis:
             self.crash = self.crash or search.crash
 
     def _set_up_branches(self, followed: Followed) -> list[Finding]:
-        """Return where the set-up branches on the secret, with no suppression to say that it may."""
+        """Return where the set-up branches on the secret, and no suppression says that it may."""
         sites = (each.site for each in followed.alarms if each.is_secret and not each.is_judged)
         findings = (self._follower.finding(each) for each in sites if each.kind == "branch")
         return [each for each in findings if not self._case.suppressions.reason(each)]
@@ -253,7 +255,7 @@ class Analysis:
         if followed.has_declassified or any(each.is_secret for each in followed.alarms):
             if not case.audit.is_vetted:
                 self._trace()
-            inputs += (first._replace(secret=each) for each in case.secrets_of_paths())
+            inputs += (first._replace(secret=each) for each in self._of_other_paths(like))
         if case.alternative:
             inputs.append(first._replace(public=self._inputs.public_of(case.alternative)))
         sampled, tried = set(inputs), {first}
@@ -276,6 +278,15 @@ class Analysis:
             )
             if given not in sampled and given.public == first.public:
                 self._share_path(run)
+
+    def _of_other_paths(self, first: Run) -> list[bytes]:
+        """Return one secret for each further path. A trace costs far less than a proof."""
+        case, secrets = self._case, dict[object, bytes]()
+        tracer = Tracer(case.session, case.plan(), self._budget)
+        for secret in (*first.secrets, *case.secrets_of_paths()):
+            run = case.run(secret, observed="both", has_all_features=first.has_all_features)
+            secrets.setdefault(tracer.record(run, 0).recording.fingerprint, secret)
+        return list(secrets.values())[1:]
 
     def _share_path(self, run: Run) -> None:
         """Tell the search for early exits of a secret that sampling did not find."""

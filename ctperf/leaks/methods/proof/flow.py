@@ -12,6 +12,9 @@ _REACH = 8  # lines, in which a statement is taken to start and end
 
 _BRANCHING = re.compile(r"\b(if|else|for|while|do|switch|case|goto|break|continue)\b|\?|&&|\|\|")
 _COMPUTING = re.compile(r"[-+*/%&|^~!<>]")
+# What the C library's headers, or the compiler, may expand in place.
+_EXPANDED = frozenset(("assert", "abs", "min", "max", "memcmp", "strcmp", "strncmp", "strlen"))
+_RENUMBERING = re.compile(r"^\s*#\s*(line\b|\d)", re.MULTILINE)
 _NOT_CODE = re.compile(r"/\*.*?\*/|//[^\n]*|\"(\\.|[^\"\\])*\"", re.DOTALL)
 
 
@@ -53,11 +56,12 @@ class Explainer:
         )
 
     def _statement(self, file: str | None, line: int | None) -> str | None:
-        """Return the statements that touch a line. A macro may hide anything, so it reads as `if`."""
+        """Return the statements on a line. A macro may hide anything, so it reads as `if`."""
         if not file or not line:
             return None
         if file not in self._code:
             text = "\n".join(self._sources.between(file, 1, 1 << 30))
+            text = "" if _RENUMBERING.search(text) else text
             code = _NOT_CODE.sub(lambda match: "\n" * match[0].count("\n"), text)
             self._code[file] = code.split("\n"), set(re.findall(r"#\s*define\s+(\w+)\(", code))
         lines, macros = self._code[file]
@@ -70,10 +74,6 @@ class Explainer:
         called = re.findall(r"(\w+)\s*\(", statement)
         is_hidden = any(name.isupper() or name in macros or name in _EXPANDED for name in called)
         return "if" if is_hidden else statement
-
-
-# What the C library's headers, or the compiler, may expand in place.
-_EXPANDED = frozenset(("assert", "abs", "min", "max", "memcmp", "strcmp", "strncmp", "strlen"))
 
 
 def _without_loops(steps: list[Frame]) -> list[Frame]:

@@ -26,7 +26,7 @@ _MOST_CALLERS = 15
 
 
 class Alarm(NamedTuple):
-    """A place at which timing may reveal a value that varies. Unless that is secret, it is a fork."""
+    """A place at which timing may reveal a varying value. Unless that is secret, it is a fork."""
 
     number: int
     site: Site
@@ -97,13 +97,15 @@ class Follower:
         outcome, header = self.prover.prove(plan, run, self.budget), state.header
         self.spent += header.instructions
         self.budget.tick()
-        tables = (state.table(name) for name in ("sites", "contexts", "origins"))
+        sites, contexts, origins = map(state.table, ("sites", "contexts", "origins"))
         followed = Followed(
             outcome,
             header.instructions,
             bool(header.has_declassified),
             bool(header.explains),
-            *tables,
+            sites,
+            contexts,
+            origins,
         )
         for number, row in enumerate(state.table("alarms").tolist()[1:], 1):
             (

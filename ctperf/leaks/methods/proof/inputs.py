@@ -21,7 +21,7 @@ class Input(NamedTuple):
 
 class Byte(NamedTuple):
     part: Literal["secret", "public"]
-    index: int
+    position: int
 
 
 class Inputs:

@@ -104,14 +104,14 @@ class Slices:
             if swaps and (model := self._model([*differing(swaps), *pinned, *kept])):
                 first = self._read(model, self._given, self._bytes)
                 return first, self._read(model, first, twins)
-        return self._solver(differing(swaps + loose)).check() != z3.unsat
+        return bool(self._solver(differing(swaps + loose)).check() != z3.unsat)
 
     def _twin(self, variable: Any) -> Any:
         return z3.BitVec(f"other {variable}", variable.size(), self._context)
 
     def _unchanged(self, part: str) -> list[Any]:
         given = getattr(self._given, part)
-        return [each == given[at.index] for at, each in self._bytes.items() if at.part == part]
+        return [each == given[at.position] for at, each in self._bytes.items() if at.part == part]
 
     def _solver(self, conditions: list[Any]) -> Any:
         solver = z3.SolverFor("QF_BV", self._context)
@@ -138,7 +138,7 @@ class Slices:
         if op is _INPUT:
             byte = self._inputs.byte(imm)
             return self._bytes.setdefault(
-                byte, z3.BitVec(f"{byte.part} {byte.index}", 8, self._context)
+                byte, z3.BitVec(f"{byte.part} {byte.position}", 8, self._context)
             )
         if operands and all(each is not None for each in operands):
             return _resized(_applied(op, imm, bits, *operands), bits)
@@ -178,6 +178,10 @@ def _applied(op: Op, imm: int, bits: int, a: Any, b: Any = None, c: Any = None) 
         width = max(a.size(), b.size())
         wide = z3.SignExt(width - a.size(), a) if op is Op.SRIGHT else _resized(a, width)
         return _SHIFTS[op](wide, _resized(b, width))
+    if op is Op.EQUALS:
+        lanes = (z3.Extract(n + 8 * imm - 1, n, a ^ b) for n in range(0, bits, 8 * imm))
+        masks = [z3.If(lane == 0, ~(lane & 0), lane & 0) for lane in lanes]
+        return reduce(lambda low, high: z3.Concat(high, low), masks)
     if op is Op.SELECT:
         return z3.If(a != 0, b, c)
     if op is Op.PIECE:

@@ -50,7 +50,7 @@ class Witnesses:
         follower, plan = self._follower, self._inputs.plan(given.public)
         again = follower.follow(plan, run, explains=True, limit=alarm.instruction + _SLACK)
         alarms, state = {each.number: each for each in again.alarms}, follower.prover.state
-        slices, path, asked, refuted = Slices(state, self._inputs, given), [], 0, 0
+        slices, path, asked, refuted = Slices(state, self._inputs, given), list[int](), 0, 0
         for number, term in state.decisions():
             if (alarms[number].site, alarms[number].is_judged) == (alarm.site, True):
                 if (formula := slices.formula(term)) is None or asked == _MOST_VISITS:
