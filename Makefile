@@ -58,6 +58,10 @@ bench-python: build
 bench-floors: build
 	@$(BIN)/python benchmarks/floors.py
 
+.PHONY: bench-proof
+bench-proof: build
+	@$(BIN)/python benchmarks/proof.py
+
 .PHONY: bench-fiat
 bench-fiat: build
 	@$(BIN)/python benchmarks/fiat/compare.py $(ARGS)
@@ -99,8 +103,8 @@ cross: dev
 cross-quick: dev
 	PYTHONPATH=tests $(BIN)/python tests/csrc/runner/cross.py --quick $(ARGS)
 
-# The trace audit there. The quick one reuses the builds of cross-quick, and adds one by Clang.
-TRACED_IN_CI := ed25519_sign,x25519,p256_sign,p256_ecdh,bandersnatch,aes,sha512_stream,dsa_sign
+# The proof there. The quick one reuses the builds of cross-quick, and adds one by Clang.
+PROVED_IN_CI := ed25519_sign,x25519,p256_sign,p256_ecdh,bandersnatch,aes,sha512_stream,dsa_sign
 
 .PHONY: gate-cross gate-cross-quick
 gate-cross: dev
@@ -108,8 +112,8 @@ gate-cross: dev
 	$(BIN)/ctperf gate 25519,p256,hash_each,aes --matrix --small --opt Os --target armv7,cortex-m4 --cc clang
 
 gate-cross-quick: dev
-	$(BIN)/ctperf gate $(TRACED_IN_CI) --matrix --cc gcc --opt O2
-	$(BIN)/ctperf gate 25519,aes --matrix --small --cc clang --opt Os --target riscv64
+	$(BIN)/ctperf gate $(PROVED_IN_CI) --matrix --cc gcc --opt O2 --target aarch64,armv7,riscv64,i386
+	$(BIN)/ctperf gate 25519,aes --matrix --small --cc clang --opt Os --target riscv64,riscv32
 
 .PHONY: audit audit-full gate corpus-table corpus-libraries
 
@@ -144,6 +148,7 @@ LOWEST := $(CURDIR)/build/lowest
 LOWEST_TESTS := tests/cli/test_analyze.py tests/cli/test_exit_status.py \
 	tests/cli/test_audit.py::test_a_leak_in_every_format tests/crypto/test_key_files.py \
 	tests/leaks/methods/trace/test_emulated.py::test_every_kind_is_located_and_declassifying_is_honoured \
+	tests/leaks/methods/proof/test_explanations.py::test_the_solver_finds_one_key_in_2_to_the_32 \
 	tests/limbs/proof/assembly/test_x86.py::test_planted_faults_are_caught \
 	tests/testing/test_check_field.py::test_c_functions tests/testing/test_constant_time.py
 

@@ -18,10 +18,10 @@ def command(
     opt: Annotated[str | None, typer.Option(metavar="LIST", help="By default a release.")] = None,
     target: Annotated[str | None, typer.Option(metavar="LIST", help="Architectures.")] = None,
     full: Annotated[
-        bool, typer.Option("--full", help="More levels and architectures, and longer traces.")
+        bool, typer.Option("--full", help="More levels and architectures.")
     ] = False,
     matrix: Annotated[
-        bool, typer.Option("--matrix", help="Short traces on four other CPUs, at O2 and Os.")
+        bool, typer.Option("--matrix", help="The shorter operations on other CPUs, at O2 and Os.")
     ] = False,
     small: Annotated[bool, typer.Option("--small", help="Build the small profile.")] = False,
     json: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the results.")] = None,

@@ -12,7 +12,7 @@ from .. import output
 from .._text import printable
 
 # Each with its use, and how to get it.
-_PROGRAMS = {"valgrind": ("taint audits", "apt install valgrind")}
+_PROGRAMS = {"valgrind": ("taint, where the proof is inconclusive", "apt install valgrind")}
 _PACKAGES = {
     "passagemath-schemes": ("the Sage models", "pip install 'ctperf[sage]'"),
     "hypothesis": ("ctperf.testing", "pip install 'ctperf[testing]'"),

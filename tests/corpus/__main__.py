@@ -7,7 +7,7 @@ from ctperf.toolchain.configurations import Configuration
 
 from . import ARGS, COMPILER_MADE, KNOWN, MADE_BY, WRITTEN
 
-METHODS = ("timing", "taint", "trace")
+METHODS = ("proof", "timing", "taint", "trace")
 SECONDS = 2  # for timing
 
 

@@ -199,6 +199,9 @@ void run_nodes(proof *p, machine *m, const site *s) {
             if (b->value) {
                 note_revealed(p, a, (check_kind)n->imm);
             }
+            if (b->value && n->imm == CHECK_BRANCH) { /* On this path it has this value. */
+                a->varies = a->secret = 0;
+            }
             break;
         case OP_JUMP:
             jump(p, n, a, b);

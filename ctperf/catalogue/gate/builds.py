@@ -18,7 +18,7 @@ from ..operation import Operation
 _INSTALLED = "installed"  # as a compiler: the library that this Python has loaded
 _COMPILERS = ("gcc", "clang")
 _FULL_LEVELS = ("O0", "O1", "O3", "Os")
-_FOREIGN, _FOREIGN_LEVELS = ("aarch64", "armv7", "riscv64", "i386"), ("O2", "Os")
+_FOREIGN, _FOREIGN_LEVELS = ("aarch64", "armv7", "riscv64", "riscv32", "i386"), ("O2", "Os")
 
 # The matrix takes one curve for each body of C, and leaves RSA's long operations to the shorter
 # ones that run the same kernels.
@@ -54,12 +54,12 @@ def matrix_configurations(
     opt: Sequence[str] | None = None,
     arch: Sequence[str] | None = None,
 ) -> list[Configuration]:
-    """Return the builds for other CPUs: by default both compilers at O2 and Os, on all four."""
+    """Return the builds for other CPUs: by default both compilers at O2 and Os, on each."""
     return combinations(cc or _COMPILERS, opt or _FOREIGN_LEVELS, arch or _FOREIGN)
 
 
 def matrix_operations(operations: Sequence[Operation]) -> list[Operation]:
-    """Return the operations that the gate traces on other CPUs by default."""
+    """Return the operations that the gate proves on other CPUs by default."""
     return [
         operation
         for operation in operations

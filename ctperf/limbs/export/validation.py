@@ -136,7 +136,7 @@ class Validation:
                 continue
             if result.verdict == "leak":
                 raise _refusal(build, result)
-            yield f"Audited by trace under emulation, and {result.verdict}: {build}."
+            yield f"Audited by {result.method} under emulation, and {result.verdict}: {build}."
 
     def _builds(self, target: Target) -> Iterator[_Build]:
         compilers = toolchain.compilers() or [toolchain.find_compiler()]
@@ -145,7 +145,7 @@ class Validation:
         if target.is_assembly:
             if not can_run(self._field, cpus.native().features, target):
                 raise Error("this CPU has no ADX to test the assembly on; emit without assembly")
-            # Valgrind hides ADX from a program that asks.
+            # Valgrind, if it has to stand in, hides ADX from a program that asks.
             yield _Build(compilers[-1], ("-madx", "-mbmi2"), "assembly")
 
     def _compile(self, build: _Build) -> leaks.NativeTarget:

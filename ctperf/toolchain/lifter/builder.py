@@ -62,9 +62,12 @@ class Builder(Graph):
 
     def write(self, writes: Writes, start: int, value: int) -> None:
         end = start + self.nodes[value].size
-        if self.guard != self.true and (old := self._read(writes, start, end, len(writes))) != NONE:
-            value, new = self.select(self.guard, value, old), value
-            self._guarded[value, self.guard] = new
+        if (guard := self.guard) != self.true:
+            self.guard = self.true  # The old value counts where the guard does not hold.
+            if (old := self._read(writes, start, end, len(writes))) != NONE:
+                value, new = self.select(guard, value, old), value
+                self._guarded[value, guard] = new
+            self.guard = guard
         writes.append((start, end, value))
 
     def _read(self, writes: Writes, start: int, end: int, count: int) -> int:
@@ -165,7 +168,25 @@ class Builder(Graph):
                 self.layout.bytes[start][0],
             )
             self.append(Node(Op.PUT, end - start, value, NONE, NONE, place, self.is_exact(value)))
-        return Lifted(size, tuple(self.nodes))
+        return Lifted(size, tuple(self._with_jump_checked_first()))
+
+    def _with_jump_checked_first(self) -> list[Node]:
+        """A jump's condition is fixed on this path. If that is noted before the selects that it
+        guards, a conditional return leaves no doubt about the stack pointer."""
+        nodes = self.nodes
+        guard = next((node.b for node in nodes if node.op is Op.JUMP), self.true)
+        if guard == self.true or not any(node.op is Op.SELECT for node in nodes):
+            return nodes
+        if nodes[guard].op is Op.XOR and nodes[guard].b == self.true:
+            guard = nodes[guard].a
+        later = (
+            node._replace(
+                **{name: n + (n > guard) for name, n in zip("abc", node[2:5], strict=True)}
+            )
+            for node in nodes[guard + 1 :]
+        )
+        check = Node(Op.CHECK, 0, guard, self.true, NONE, Check.BRANCH)
+        return [*nodes[: guard + 1], check, *later]
 
     def _written(self) -> Iterator[tuple[int, int]]:
         """Yield the written bytes of the machine's registers, in runs that do not overlap."""

@@ -1,15 +1,16 @@
-"""Lifting RV32GC and RV64GC, which p-code describes in full."""
+"""Lifting RV32GC and RV64GC."""
 
 import re
 from collections.abc import Iterator
 
-from ..instructions import Role
+from ..instructions import Instruction, Role
 from . import pcode
 from .builder import Builder
 from .decoded import Decoded, disassemble, with_code
 from .ir import Check, NotUnderstood
 
 _REQUEST = bytes.fromhex("3365a500")  # or a0, a0, a0
+_COMPUTES_FLOAT = re.compile(r"f(?!ence|[ls][wd]$)")
 _MULTIPLIES = re.compile(r"f?n?m(ul|add|sub)")
 
 
@@ -28,10 +29,24 @@ def lift(g: Builder, decoded: Decoded) -> None:
             g.check(Check.ADDRESS, g.get(base))
     elif re.match(r"\.byte|csr|f[rs](csr|rm|flags)|rd|lr\.|sc\.", instruction.mnemonic):
         raise NotUnderstood
+    elif _COMPUTES_FLOAT.match(instruction.mnemonic):
+        _compute_float(g, instruction)
     else:
         multiplies = bool(_MULTIPLIES.match(instruction.mnemonic))
         translation = pcode.Translation(g, _named, multiplies=multiplies)
         translation.apply(pcode.operations(g, decoded.code, decoded.address))
+
+
+def _compute_float(g: Builder, instruction: Instruction) -> None:
+    """P-code forgets that a narrow result fills its register."""
+    target, *names = (each for each in instruction.operands.split(", ") if each in g.layout.named)
+    inputs = [g.get(name) for name in names if name != "zero"]
+    if instruction.role is Role.DIVISION:
+        g.check(Check.DIVISION, *inputs)
+    elif _MULTIPLIES.match(instruction.mnemonic):
+        g.check(Check.MULTIPLICATION, *inputs)
+    if target != "zero":
+        g.put(target, g.unknown(g.layout.named[target][1], inputs))
 
 
 def _named(g: Builder, name: str, inputs: list[int], size: int) -> int | None:

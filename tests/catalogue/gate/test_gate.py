@@ -27,7 +27,14 @@ def test_configurations():
         ("clang", "release"),
     ]
     full = gate.configurations(full=True)
-    assert {config.arch for config in full} == {"x86_64", "riscv64", "aarch64", "armv7", "i386"}
+    assert {config.arch for config in full} == {
+        "x86_64",
+        "riscv64",
+        "riscv32",
+        "aarch64",
+        "armv7",
+        "i386",
+    }
 
 
 def test_a_missing_compiler_fails():
@@ -49,7 +56,6 @@ def test_nothing_to_audit_is_an_error(tmp_path):
 
 
 @pytest.mark.deep
-@pytest.mark.needs("valgrind")
 def test_each_planted_leak_fails_the_gate(tmp_path):
     checkout = tmp_path / "a copy"
     for folder in ("cmake", "csrc", "ctperf"):
@@ -72,17 +78,18 @@ def test_each_planted_leak_fails_the_gate(tmp_path):
         for finding in result.findings
     }
     everywhere = [
-        ("taint", "scalar25519_reduce", "address"),
-        ("taint", "scalar25519_inv", "division"),  # by the branches within the helper
-        ("trace", "ristretto255_mul_base", "address"),
+        ("scalar25519_reduce", "address"),
+        ("scalar25519_inv", "division"),
+        ("scalar25519_muladd", "division"),
+        ("ristretto255_mul_base", "address"),
     ]
     assert caught == {
-        ("taint", "x25519_public_key [10x25.5]", "branch", "x25519_public_key"),
+        ("proof", "x25519_public_key [10x25.5]", "branch", "x25519_public_key"),
         ("scan", "the library", "division", "scalar25519_muladd"),
         ("scan", "the library", "division", "scalar25519_inv"),
         *(
-            (method, f"{name} [{backend}]", kind, name)
-            for method, name, kind in everywhere
+            ("proof", f"{name} [{backend}]", kind, name)
+            for name, kind in everywhere
             for backend in catalogue.backends()
         ),
     }

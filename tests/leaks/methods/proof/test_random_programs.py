@@ -86,9 +86,9 @@ def test_no_leak_is_missed_and_few_are_invented(arch, opt):
             state = session.prover.state
             state.prepare(Options(explains=True))
             outcome = session.prover.prove(plan, Run((rng.choice(SECRETS),)), Budget(600))
-            assert (outcome.status, state.header.status) == ("done", 0)
+            assert (outcome.status, state.header.status) == ("done", 0), name
             verdicts[name] = every != same, bool(state.header.alarm_count)
     assert [name for name, (leaks, alarms) in verdicts.items() if leaks and not alarms] == []
     constant = [alarms for leaks, alarms in verdicts.values() if not leaks]
-    assert PROGRAMS // 5 < len(constant) < 4 * PROGRAMS // 5
+    assert PROGRAMS // 8 < len(constant) < 7 * PROGRAMS // 8  # so that both sides are tested
     assert sum(constant) <= len(constant) // 10
