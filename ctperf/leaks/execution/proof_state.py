@@ -32,7 +32,7 @@ _REGISTER = struct.Struct("=4I")
 _SETTINGS = ("limit", "explains", "spreads_stores", "draws_secrets", "checks", "validations")
 _LASTING = ("register_count", "word_bytes", "site_count", "answer_count")
 _PROGRESS = """
-    status wanted code_length instructions is_judged has_declassified site context depth
+    status wanted code_length instructions calls is_judged has_declassified site context depth
     unbounded_store context_count alarm_count decision_count origin_count term_count page_count
     input_count draw_count enumerated next_address has_jumped is_next_known awaits_validation
     last_page_address last_page"""
@@ -47,7 +47,7 @@ _ARRAYS = {
     "contexts": "parent:u4 site:u4",
     "alarms": "site:u4 context:u4 origin:u4 kind:u1 is_secret:u1 is_judged:u1 sides:u1 count:u8 "
     "instruction:u8 term:u8 value:u8 is_store:u8",
-    "origins": "site:u4 context:u4 parent:u4 depth:u4",
+    "origins": "site:u4 context:u4 parent:u4 depth:u4 variants:u4",
     "terms": "value:2u8 varies:2u8 imm:u8 operands:3u8 op:u1 size:u1 is_secret:u1 rest:61u1",
 }
 

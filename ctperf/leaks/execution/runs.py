@@ -22,6 +22,10 @@ class Run:
     observed: Part = "call"
     has_all_features: bool = True  # or else an emulated CPU admits to few
 
+    @property
+    def is_single(self) -> bool:
+        return len(self.secrets) == self.calls == 1
+
 
 def seed_of(secrets: tuple[bytes, ...]) -> int:
     """Return a seed that differs with the secrets, so that the randomness does too."""

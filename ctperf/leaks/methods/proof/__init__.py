@@ -34,8 +34,8 @@ class ProofMethod:
         try:
             analysis.run()
         except KeyboardInterrupt as interrupt:
-            raise Interrupted(analysis.findings()) from interrupt
-        findings, checks_products = analysis.findings(), case.audit.request.multiplications
+            raise Interrupted(analysis.findings.all()) from interrupt
+        findings, checks_products = analysis.findings.all(), case.audit.request.multiplications
         if analysis.crash and not findings:
             raise InvalidInput(f"{case.target.name}: {analysis.crash}; check its arguments")
         if not (shortfall := analysis.crash or analysis.shortfall):

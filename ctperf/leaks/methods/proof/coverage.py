@@ -31,7 +31,11 @@ class Coverage:
         frames: dict[Frame, None] = {}
         for binary, ran in self._by_binary().items():
             starts = sorted(ran)
-            for function in dict.fromkeys(filter(None, map(binary.function_at, starts))):
+            entered = dict.fromkeys(filter(None, map(binary.function_at, starts)))
+            names = {each.name for each in entered}
+            # GCC moves the unlikely part of a function elsewhere.
+            cold = (each for each in binary.functions if each.name.partition(".cold")[0] in names)
+            for function in entered | dict.fromkeys(cold):
                 low, high = (bisect_left(starts, function.address + n) for n in (0, function.size))
                 own = {start: ran[start] for start in starts[low:high]}
                 frames |= dict.fromkeys(_missed(binary, function, own))
@@ -70,8 +74,8 @@ def _missed(binary: Binary, function: Symbol, ran: dict[int, int]) -> list[Frame
         return []
     covered = set(map(binary.line, ran))
     missed = sorted({line for line in map(binary.line, skipped) if line} - covered)
-    if covered == {None}:
-        return [Frame(function.name)]
+    if not missed and covered <= {None}:  # In an image, only ctperf's own runtime has no lines.
+        return [] if binary.is_fixed and binary.has_lines else [Frame(function.name)]
     return [Frame(function.name, file, line) for file, line in missed]
 
 

@@ -65,7 +65,7 @@ class Exploration:
         again = follower.follow(self._inputs.plan(given.public), run, explains=True, limit=limit)
         alarms = {each.number: each for each in again.alarms}
         decisions = [(alarms[number], term) for number, term in follower.prover.state.decisions()]
-        slices = Slices(follower.prover.state, self._inputs, given)
+        slices = Slices(follower, self._inputs, given)
         turnable = [n for n, (alarm, _) in enumerate(decisions) if self._can_turn(alarm)]
         visits, found, size = Counter[Site](), [], self._terms
         for index in turnable:

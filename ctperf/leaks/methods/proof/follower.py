@@ -23,10 +23,11 @@ _KINDS: dict[Check, Kind] = {
     Check.SYSCALL: "syscall",
 }
 _MOST_CALLERS = 15
+_SOLVER_SECONDS = 8.0
 
 
 class Alarm(NamedTuple):
-    """A place at which timing may reveal a varying value. Unless that is secret, it is a fork."""
+    """A place at which timing may reveal a varying value. If that is public, it is no leak."""
 
     number: int
     site: Site
@@ -45,11 +46,6 @@ class Alarm(NamedTuple):
         """Whether a branch goes to a varying address, rather than on a varying condition."""
         return self.value > 1
 
-    @property
-    def steers(self) -> bool:
-        """Whether the value decides what runs next, or what is read or written."""
-        return self.site.kind in ("branch", "address")
-
 
 @dataclass
 class Followed:
@@ -58,12 +54,26 @@ class Followed:
     outcome: Outcome
     instructions: int
     has_declassified: bool
-    is_explained: bool
+    calls: int  # audited ones that were begun
     sites: NDArray[Any] = field(repr=False)
     contexts: NDArray[Any] = field(repr=False)
     origins: NDArray[Any] = field(repr=False)
     alarms: list[Alarm] = field(default_factory=list)
     unbounded_store: Site | None = None
+    is_at_limit: bool = False
+
+    @property
+    def secrets(self) -> list[Alarm]:
+        return [each for each in self.alarms if each.is_secret]
+
+    @property
+    def leaks(self) -> list[Alarm]:
+        return [each for each in self.secrets if each.is_judged]
+
+    @property
+    def forks(self) -> list[Alarm]:
+        """The alarms, secret or not, whose value decides what runs, or what is read or written."""
+        return [each for each in self.alarms if each.site.kind in ("branch", "address", "syscall")]
 
     def stack(self, site: int, context: int) -> tuple[int, ...]:
         """Return the address of an instruction, and one within each call above it."""
@@ -79,6 +89,7 @@ class Follower:
     def __init__(self, case: Case, budget: Budget) -> None:
         self.prover, self.budget = case.session.prover, budget
         self.spent = 0  # instructions, in all runs
+        self.solver_seconds = min(budget.seconds / 4, _SOLVER_SECONDS)  # that are left
         self._case = case
         self._findings: dict[Site, Finding] = {}
 
@@ -102,7 +113,7 @@ class Follower:
             outcome,
             header.instructions,
             bool(header.has_declassified),
-            bool(header.explains),
+            header.calls,
             sites,
             contexts,
             origins,
@@ -127,6 +138,7 @@ class Follower:
             followed.alarms.append(Alarm(number, place, *flags, sides, visits, origin, at, value))
         if header.unbounded_store:
             followed.unbounded_store = Site("address", followed.stack(header.unbounded_store, 0))
+        followed.is_at_limit = header.status == Status.AT_LIMIT
         if header.status:
             followed.outcome = Outcome("cut", self._why(followed))
         return followed

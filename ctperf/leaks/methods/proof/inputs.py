@@ -10,6 +10,8 @@ from ...targets.plan import CallPlan
 # Which public buffers the proof takes for unknown: all, those that were given no value, or none.
 Varied: TypeAlias = Literal["all", "free", "none"]
 
+_MOST_SHOWN = 32  # bytes
+
 
 class Input(NamedTuple):
     secret: bytes
@@ -32,6 +34,13 @@ class Inputs:
         self._free = [n for n, buffer in enumerate(asked.plan().buffers) if not buffer.is_given]
         publics = [n for n, buffer in enumerate(self._plan.buffers) if buffer.kind == "public"]
         self.has_given = len(publics) > len(self._free)
+        self.first = self.public_of(case.native)
+
+    def describe(self, public: bytes) -> str | None:
+        """Name public bytes that are not the audit's own."""
+        shown = public.rstrip(b"\0")
+        text = f"{shown[:_MOST_SHOWN].hex() or '00'}{'...' * (len(shown) > _MOST_SHOWN)}"
+        return None if public == self.first else f"with other public bytes: {text}"
 
     def public_of(self, target: NativeTarget) -> bytes:
         buffers = target.plan().buffers

@@ -1,6 +1,7 @@
 """Asking Z3 for inputs that change a value. It only proposes: a run of the real code decides."""
 
 import operator
+import time
 from collections.abc import Callable, Iterable
 from functools import reduce
 from typing import Any
@@ -8,10 +9,12 @@ from typing import Any
 import z3
 
 from ....toolchain.lifter.ir import Op
-from ...execution.proof_state import ProofState
+from .follower import Follower
 from .inputs import Byte, Input, Inputs
 
 _MOST_TERMS = 4000  # in the slice of one value
+_MOST_PRODUCT_BITS = 200_000  # the squares of their widths, summed: about the gates they take
+_SECONDS = 4.0  # for one question
 _RESOURCES = 5_000_000  # Z3's own count of steps, which does not depend on the machine's load
 _INPUT = Op.GET
 
@@ -44,9 +47,10 @@ class Slices:
     What has no formula, such as a table's entry or a round of AES, is a variable of its own.
     """
 
-    def __init__(self, state: ProofState, inputs: Inputs, given: Input) -> None:
+    def __init__(self, follower: Follower, inputs: Inputs, given: Input) -> None:
         self.size = 0  # terms read so far
-        self._state, self._inputs, self._given = state, inputs, given
+        self._follower, self._state = follower, follower.prover.state
+        self._inputs, self._given = inputs, given
         self._context = z3.Context()
         self._formulas: dict[int, Any] = {}
         self._bytes: dict[Byte, Any] = {}
@@ -67,6 +71,11 @@ class Slices:
                     return None
                 if all(self._state.term(each) is not None for each in _operands(term)):
                     pending += _operands(term)
+        products = (
+            64 * int(t["size"]) ** 2 for t in terms.values() if Op.MULT <= t["op"] <= Op.SREM
+        )
+        if sum(products) > _MOST_PRODUCT_BITS:
+            return None
         for number in sorted(terms):  # Operands are older than their users.
             self._formulas[number] = self._made(number, terms[number])
         return self._formulas[root]
@@ -104,7 +113,7 @@ class Slices:
             if swaps and (model := self._model([*differing(swaps), *pinned, *kept])):
                 first = self._read(model, self._given, self._bytes)
                 return first, self._read(model, first, twins)
-        return bool(self._solver(differing(swaps + loose)).check() != z3.unsat)
+        return bool(self._check(differing(swaps + loose))[0] != z3.unsat)
 
     def _twin(self, variable: Any) -> Any:
         return z3.BitVec(f"other {variable}", variable.size(), self._context)
@@ -113,15 +122,21 @@ class Slices:
         given = getattr(self._given, part)
         return [each == given[at.position] for at, each in self._bytes.items() if at.part == part]
 
-    def _solver(self, conditions: list[Any]) -> Any:
-        solver = z3.SolverFor("QF_BV", self._context)
-        solver.set(rlimit=_RESOURCES, ctrl_c=False)
+    def _check(self, conditions: list[Any]) -> tuple[Any, Any]:
+        """Return Z3's answer and the solver. All questions of a proof share a few seconds."""
+        solver, started = z3.SolverFor("QF_BV", self._context), time.monotonic()
+        if (seconds := min(self._follower.solver_seconds, _SECONDS)) <= 0:
+            return z3.unknown, solver
+        solver.set(rlimit=_RESOURCES, timeout=int(1000 * seconds) + 1, ctrl_c=False)
         solver.add(*conditions)
-        return solver
+        answer = solver.check()
+        self._follower.solver_seconds -= time.monotonic() - started
+        self._follower.budget.tick()
+        return answer, solver
 
     def _model(self, conditions: list[Any]) -> Any:
-        solver = self._solver(conditions)
-        return solver.model() if solver.check() == z3.sat else None
+        answer, solver = self._check(conditions)
+        return solver.model() if answer == z3.sat else None
 
     def _read(self, model: Any, base: Input, variables: dict[Byte, Any]) -> Input:
         parts = {"secret": bytearray(base.secret), "public": bytearray(base.public)}

@@ -110,7 +110,7 @@ class TraceSearch:
     def _compare_all(self, reference: Trace, runs: dict[Run, str]) -> bool:
         """Return False if the comparison is void, because one run does not repeat its own trace."""
         tracer, options = self._tracer, Options(limit=limit_after(reference.instructions))
-        is_single = len(reference.run.secrets) == reference.run.calls == 1
+        is_single = reference.run.is_single
         if not self._repeats(reference, times=1, slot=1):
             return False
         self.tried += is_single
