@@ -161,6 +161,10 @@ class Binary:
             return [Place(name)]
         return [*places[:-1], places[-1]._replace(function=places[-1].function or name)]
 
+    @property
+    def has_lines(self) -> bool:
+        return self._elf.get_section_by_name(".debug_line") is not None
+
     def line(self, address: int) -> tuple[str, int] | None:
         """Return the file and line alone, which is far quicker than `places`."""
         try:

@@ -110,10 +110,13 @@ def test_files_that_cannot_be_loaded(tmp_path):
             ctperf.audit(leaks.native(name, "f", "secret:1"))
 
 
-def test_the_default_is_timing_and_the_methods_that_find_the_line(tmp_path):
+def test_the_default_is_timing_and_the_proof(tmp_path):
     awkward = shutil.copy(library(), tmp_path / "-lib 'a:b'.so")
     result = ctperf.audit(leaks.native(awkward, "gross", "secret:1"), seconds=120)
-    assert [part.verdict for part in result.parts] == ["leak"] * 3
+    assert [(part.method, part.verdict) for part in result.parts] == [
+        ("timing", "leak"),
+        ("proof", "leak"),
+    ]
     assert result.effect_ns < -500
     assert result.findings[0].line == LEAK_LINE
 

@@ -8,6 +8,7 @@ import pytest
 from ctperf import InvalidInput, leaks
 from ctperf.leaks import scheduler
 from ctperf.leaks.execution import native, valgrind
+from ctperf.leaks.methods.proof import ProofMethod
 from ctperf.leaks.methods.taint import TaintMethod
 from ctperf.leaks.methods.timing import live
 from ctperf.leaks.methods.trace import TraceMethod
@@ -84,6 +85,11 @@ def test_the_default_finds(name):
     assert found(untimed(built(HARD[name]))) == marked(HARD[name])
 
 
+@pytest.mark.parametrize("name", HARD)
+def test_so_do_the_methods_that_stand_in(name, without_proof):
+    assert found(untimed(built(HARD[name]))) == marked(HARD[name])
+
+
 def test_state_in_an_object_that_the_set_up_makes():
     code = """
     uint8_t *make(const uint8_t *s) { return memcpy(calloc(1, 17), s, 16); }
@@ -104,17 +110,17 @@ def test_a_call_that_frees_its_object_is_not_blamed_for_being_repeated():
     assert untimed(built(code, [leaks.call("make", leaks.secret(16))])).verdict == "clean"
 
 
-def test_a_finding_outlives_an_instruction_that_valgrind_cannot_run():
+def test_a_finding_outlives_an_instruction_that_valgrind_cannot_run(without_proof):
     result = untimed(built(RARE_THEN_BEYOND))
     assert [part.verdict for part in result.parts] == ["leak", "clean"]
     assert found(result) == marked(RARE_THEN_BEYOND)
     assert not result.findings[0].confirmed
 
 
-def test_so_does_a_suppressed_one_when_trace_decides_alone():
+def test_so_does_a_suppressed_one_when_trace_decides_alone(without_proof):
     result = untimed(built(RARE_THEN_BEYOND), {"function": "f"})
     assert (result.method, result.verdict, len(result.suppressed)) == ("trace", "clean", 1)
-    assert "No verdict by taint" in result.notes[0]
+    assert any("No verdict by taint" in note for note in result.notes)
 
 
 def test_a_named_method_is_never_excused():
@@ -122,14 +128,14 @@ def test_a_named_method_is_never_excused():
     assert untimed(built(code), method="taint,trace").verdict == "inconclusive"
 
 
-@pytest.mark.parametrize("failing", [TaintMethod, TraceMethod])
+@pytest.mark.parametrize("failing", [ProofMethod, TaintMethod, TraceMethod])
 @pytest.mark.parametrize("error", [RuntimeError("a fault"), InvalidInput("refused")])
 def test_an_error_in_one_method_costs_no_finding_of_another(monkeypatch, failing, error):
     def fail(*_):
         raise error
 
     monkeypatch.setattr(failing, "run", fail)
-    result = untimed(built(LOOKUP))
+    result = untimed(built(LOOKUP), method=None if failing is ProofMethod else "taint,trace")
     assert found(result) == marked(LOOKUP)
     assert str(error) in result.error
 
@@ -200,9 +206,9 @@ def test_source_is_emulated_where_this_cpu_cannot_be_traced(monkeypatch):
 
 def test_the_usable_methods_follow_the_machine(monkeypatch):
     library = built(STEADY).library
-    assert scheduler.usable_methods(library) == ["timing", "taint", "trace"]
+    assert scheduler.usable_methods(library) == ["timing", "proof", "taint", "trace"]
     monkeypatch.setattr(valgrind, "available", lambda: False)
-    assert scheduler.usable_methods(library) == ["timing", "trace"]
+    assert scheduler.usable_methods(library) == ["timing", "proof", "trace"]
 
 
 def test_the_command_reports_the_work_and_idle_suppressions(tmp_path):

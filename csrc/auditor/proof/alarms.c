@@ -27,7 +27,8 @@ void reveal(proof *p, slot *value, check_kind kind) {
             value->varies = value->secret = 0;
             return;
         }
-        if (!(number = LOOK_UP(p, alarm, place, sort, true))) {
+        number = LOOK_UP(p, alarm, place, sort, true);
+        if (!number) {
             now->status = OUT_OF_ROOM;
             return;
         }

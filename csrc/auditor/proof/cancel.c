@@ -85,6 +85,11 @@ static bool find_factors(const term *made, const term *a, const term *b, uint64_
     }
 }
 
+static bool combine(proof *p, const term *made, const uint64_t factors[2], linear_form *sum) {
+    return accumulate(sum, form_of(p, made->operands[0], sum->width), factors[0]) &&
+           (!factors[1] || accumulate(sum, form_of(p, made->operands[1], sum->width), factors[1]));
+}
+
 /* How many low bits of the form no symbol reaches, or no secret one. */
 static unsigned settled_bits(proof *p, const linear_form *form, bool of_secrets) {
     uint64_t coefficients = 0;
@@ -107,9 +112,16 @@ void cancel_linear(proof *p, term *made, uint64_t number, slot *out) {
         return;
     }
     const unsigned size = made->op == OP_EQUAL || a->size < made->size ? a->size : made->size;
-    linear_form sum = {.width = size < 8 ? 8 * size : 64};
-    if (!accumulate(&sum, form_of(p, made->operands[0], sum.width), factors[0]) ||
-        (factors[1] && !accumulate(&sum, form_of(p, made->operands[1], sum.width), factors[1]))) {
+    const unsigned width = size < 8 ? 8 * size : 64;
+    const unsigned of_b = b && factors[1] ? b->form.width : width;
+    const unsigned shared = a->form.width < of_b ? a->form.width : of_b;
+    linear_form sum = {.width = width}, narrow = {.width = shared};
+    const bool is_linear = combine(p, made, factors, &sum);
+    /* As on RV64, which sums 32-bit values in 64 bits: their low halves may still cancel. */
+    if (shared < width && combine(p, made, factors, &narrow) &&
+        (!is_linear || narrow.count < sum.count)) {
+        sum = narrow;
+    } else if (!is_linear) {
         return;
     }
     const unsigned fixed = settled_bits(p, &sum, false), public = settled_bits(p, &sum, true);
@@ -158,8 +170,8 @@ typedef struct {
 } cone;
 
 /* Returns the term's place, or MAX_CONE if the cone is too large. */
-static unsigned gather(proof *p, cone *c, uint64_t number,
-                       unsigned depth) { // NOLINT(misc-no-recursion)
+// NOLINTNEXTLINE(misc-no-recursion): no deeper than MAX_CONE
+static unsigned gather(proof *p, cone *c, uint64_t number, unsigned depth) {
     const term *t = term_at(p, number);
     uint8_t operands[3] = {0};
     for (unsigned at = 0; at < c->count; at++) {
@@ -173,7 +185,8 @@ static unsigned gather(proof *p, cone *c, uint64_t number,
     const unsigned width = population(t->varies);
     const bool is_leaf = t->op <= OP_UNKNOWN || (number != c->root && width > 1 && width <= c->cut);
     for (unsigned n = 0; n < 3 && !is_leaf; n++) {
-        if ((operands[n] = (uint8_t)gather(p, c, t->operands[n], depth + 1)) == MAX_CONE) {
+        operands[n] = (uint8_t)gather(p, c, t->operands[n], depth + 1);
+        if (operands[n] == MAX_CONE) {
             return MAX_CONE;
         }
     }

@@ -141,6 +141,13 @@ static void serve_request(proof *p, machine *m, uint64_t address) {
     for (unsigned n = 0; n < 3; n++) {
         m->read_memory(m, address + n * p->now.word_bytes, &words[n], p->now.word_bytes);
     }
+    if (words[0] == CTPERF_REQUEST_DECLASSIFY || words[0] == MAKE_UNDEFINED) {
+        for (unsigned n = 1; n < 3; n++) { /* Other inputs would have other bytes marked. */
+            const uint64_t size = p->now.word_bytes;
+            proof_check_bytes(p, address + n * size, (const uint8_t *)&words[n], size,
+                              CHECK_ADDRESS);
+        }
+    }
     if (words[0] == CTPERF_REQUEST_DECLASSIFY) {
         shadow_declassify(p, words[1], words[2]);
     } else if (words[0] == MAKE_UNDEFINED) {
@@ -196,7 +203,7 @@ void run_nodes(proof *p, machine *m, const site *s) {
             store(p, n, a, b, c);
             break;
         case OP_CHECK:
-            if (b->value) {
+            if (b->value || b->varies) {
                 note_revealed(p, a, (check_kind)n->imm);
             }
             if (b->value && n->imm == CHECK_BRANCH) { /* On this path it has this value. */

@@ -45,10 +45,11 @@ static inline shadow_page *page_at(proof *p, uint64_t address, bool adds) {
 }
 
 static slot part_of(const slot *whole, unsigned start, unsigned size) {
-    const bits mask = low_bits(8 * size);
-    return (slot){whole->value >> 8 * start & mask,
-                  whole->varies >> 8 * start & mask,
-                  whole->secret >> 8 * start & mask,
+    const bits mask = low_bytes(size);
+    const unsigned shift = 8 * start % 128;
+    return (slot){whole->value >> shift & mask,
+                  whole->varies >> shift & mask,
+                  whole->secret >> shift & mask,
                   0,
                   whole->origin,
                   size};

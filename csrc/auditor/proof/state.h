@@ -54,8 +54,10 @@ typedef enum {
     OP_CHECK,
     OP_JUMP,
     OP_REQUEST,
-    OP_INPUT = OP_GET, /* in a term: the byte of input that imm numbers */
 } operation;
+
+/* In a term, this is the byte of input that imm numbers. */
+#define OP_INPUT OP_GET
 
 /* Why a run was not followed to its end. */
 typedef enum {
@@ -135,6 +137,7 @@ typedef struct {
 /* An instruction that a secret passed through, and the one before it. Origin 0 is the input. */
 typedef struct {
     uint32_t site, context, parent, depth;
+    uint32_t variants; /* of the first origin at a place: how many more that place has */
 } origin;
 
 /* Modulo 2^width, a value is a constant plus these multiples of other terms. */
@@ -183,7 +186,7 @@ typedef struct {
     uint64_t status;
     uint64_t wanted;      /* the address to be lifted */
     uint64_t code_length; /* of `code`, which starts there */
-    uint64_t instructions, is_judged, has_declassified;
+    uint64_t instructions, calls, is_judged, has_declassified;
     uint64_t site, context, depth;
     uint64_t unbounded_store; /* the site of one whose reach was too wide to mark */
     uint64_t context_count, alarm_count, decision_count, origin_count, term_count, page_count;

@@ -14,6 +14,7 @@ void proof_enter(proof *p, bool is_judged) {
     proof_header *now = &p->now;
     proof_mark(p, REGISTER_PLACE(0), (uint64_t)MAX_REGISTERS * REGISTER_BYTES, MARK_KNOWN);
     now->is_judged = is_judged;
+    now->calls += is_judged;
     now->site = now->context = now->depth = 0;
     now->has_jumped = now->is_next_known = now->awaits_validation = 0;
 }
@@ -87,7 +88,8 @@ bool proof_step(proof *p, machine *m, uint64_t address) {
     }
     site *s = &p->sites[now->site = last->successor];
     s->was_judged |= (uint32_t)now->is_judged;
-    if ((now->awaits_validation = s->runs < now->validations)) {
+    now->awaits_validation = s->runs < now->validations;
+    if (now->awaits_validation) {
         s->runs++;
         remember_registers(p, m);
     }

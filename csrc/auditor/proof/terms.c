@@ -1,10 +1,12 @@
 /* Terms, which say how a value was computed, and origins, which say where a secret has been.
  *
- * Neither grows with the run. Old terms are forgotten, and an instruction has one origin for each
- * call stack: the way by which a secret first reached it.
+ * Neither grows with the run. Old terms are forgotten, and an instruction has a few origins for
+ * each call stack: the first ways by which secrets reached it.
  */
 #include "index.h"
 #include "parts.h"
+
+enum { MAX_VARIANTS = 16 };
 
 static bool is_same(const term *a, const term *b) {
     return a->op == b->op && a->size == b->size && a->imm == b->imm && a->value == b->value &&
@@ -20,7 +22,7 @@ static void make(proof *p, term wanted, bool is_unique, slot *out) {
     term *found = is_unique ? NULL : term_at(p, *recent);
     if (found && p->now.term_count - *recent < MAX_TERMS / 2 && is_same(found, &wanted)) {
         out->varies &= found->varies;
-        out->secret &= out->varies;
+        out->secret &= found->is_secret ? out->varies : 0;
     } else {
         *recent = ++p->now.term_count;
         found = &p->terms[*recent % MAX_TERMS];
@@ -97,12 +99,27 @@ uint64_t term_of(proof *p, const slot *value) {
     return constant.term;
 }
 
-uint32_t origin_after(proof *p, uint32_t parent) {
+static uint32_t add_origin(proof *p, uint64_t variant, uint32_t parent) {
     const uint64_t count = p->now.origin_count;
-    const uint32_t number = LOOK_UP(p, origin, p->now.site, p->now.context, true);
+    const uint32_t number = LOOK_UP(p, origin, p->now.site << 32 | p->now.context, variant, true);
     if (number > count) {
         p->origins[number] = (origin){(uint32_t)p->now.site, (uint32_t)p->now.context, parent,
-                                      p->origins[parent].depth + 1};
+                                      p->origins[parent].depth + 1, 0};
     }
-    return number ? number : parent;
+    return number;
+}
+
+uint32_t origin_after(proof *p, uint32_t parent) {
+    const uint32_t first = add_origin(p, 0, parent);
+    if (!first || p->origins[first].parent == parent) {
+        return first ? first : parent;
+    }
+    const uint32_t known =
+        LOOK_UP(p, origin, p->now.site << 32 | p->now.context, parent + 1, false);
+    if (known || p->origins[first].variants == MAX_VARIANTS ||
+        p->now.origin_count > MAX_ORIGINS / 2) {
+        return known ? known : first;
+    }
+    p->origins[first].variants++;
+    return add_origin(p, parent + 1, parent);
 }

@@ -38,9 +38,9 @@ def run(
 ) -> list[Result]:
     """Build the checkout `source` in each configuration and audit it. Exit status 0 is a pass.
 
-    Each build gets a scan for divisions, and each operation on each back end gets the
-    proof, or where that is inconclusive the other deterministic methods. The controls must be caught. `small` builds the small
-    profile, and `effort` bounds the trace of each operation.
+    Each build gets a scan for divisions, and each operation on each back end gets the proof, or
+    where that is inconclusive the other deterministic methods. The controls must be caught. `small`
+    builds the small profile, and `effort` bounds the trace of each operation.
     """
     source = source.absolute()
     require_checkout(source)

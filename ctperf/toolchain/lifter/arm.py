@@ -21,7 +21,7 @@ _REQUESTS = {
 }
 _IT = re.compile("it[te]*")
 _NAMES_ITS_PLACE = re.compile(r"\bpc\b|^adr|^(ldr\w*|prfm) [^\[]*$")
-_MULTIPLIES = re.compile(r"[usf]?n?m(ul|l[as]|add|sub|neg|aal)|v(n?mul|n?ml[as]|fn?m[as])")
+_MULTIPLIES = re.compile(r"\w*(mul|ml[as]|madd|msub|mneg|maal|mu[as]d|fn?m[as])")
 _IDLE = re.compile(r"(nop|yield|hint|bti|[di][sm]b|csdb|clrex|(pac|aut)i[ab]sp)\b")
 _NOT_UNDERSTOOD = re.compile(
     # A status register could carry a secret, in the sticky flags of floats for one.
@@ -101,6 +101,8 @@ def _lift_pcode(g: Builder, decoded: Decoded) -> None:
     shifts = _SHIFTS_INTO_CARRY.match(text) and g.layout.machine is MACHINES["thumb"]
     has_immediate = re.search(r", #[^,]*$", text) and shifts
     last = g.get("CY" if has_immediate else names[-1]) if divides or shifts else g.true
+    if instruction.role is Role.DIVISION:  # AArch64's p-code would skip a division by zero.
+        g.check(Check.DIVISION, *map(g.get, names[1:]))
     multiplies = bool(_MULTIPLIES.match(text))
     translation = pcode.Translation(g, partial(_named, instruction), multiplies=multiplies)
     translation.apply(pcode.operations(g, decoded.code, decoded.address))

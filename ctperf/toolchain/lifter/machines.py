@@ -22,6 +22,7 @@ class Machine:
     language: str
     word_bytes: int
     registers: tuple[Register, ...]
+    rounding_mode: str = ""  # the register that holds it, if lifted code can write one
 
     @cached_property
     def numbers(self) -> dict[str, int]:
@@ -88,8 +89,10 @@ def _riscv(word_bytes: int) -> tuple[Register, ...]:
 
 # By the names of instructions.Disassembler.
 MACHINES = {
-    "x86_64": Machine("x86:LE:64:default", 8, _x86(_X86_64, 32)),
-    "i386": Machine("x86:LE:32:default", 4, _x86(_plain((f"E{n}" for n in _X86_WORDS), 4), 8)),
+    "x86_64": Machine("x86:LE:64:default", 8, _x86(_X86_64, 32), "FPUControlWord"),
+    "i386": Machine(
+        "x86:LE:32:default", 4, _x86(_plain((f"E{n}" for n in _X86_WORDS), 4), 8), "FPUControlWord"
+    ),
     "aarch64": Machine("AARCH64:LE:64:v8A", 8, _AARCH64),
     "arm": Machine("ARM:LE:32:v8", 4, _ARM),
     "thumb": Machine("ARM:LE:32:v8T", 4, _ARM),

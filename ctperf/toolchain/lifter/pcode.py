@@ -105,7 +105,10 @@ class Translation:
             return self._access(op, *map(self._read, inputs[1:]))
         if code is OpCode.CALLOTHER:
             name, size = inputs[0].getUserDefinedOpName(), op.output.size if op.output else 0
-            return self._opaque(g, name, list(map(self._read, inputs[1:])), size)
+            values = list(map(self._read, inputs[1:]))
+            if self._multiplies:
+                g.check(Check.MULTIPLICATION, *values)
+            return self._opaque(g, name, values, size)
         values = list(map(self._read, inputs))
         if code in _DIVISIONS:
             g.check(Check.DIVISION, *values)
@@ -116,7 +119,8 @@ class Translation:
         if code in _DERIVED:
             return _DERIVED[code](g, op.output.size, *values)
         if code in _FLOATS:
-            is_test = code in _FLOAT_TESTS
+            is_test, mode = code in _FLOAT_TESTS, g.layout.machine.rounding_mode
+            values += [g.get(mode)] if mode else []
             return g.unknown_bit(values) if is_test else g.unknown(op.output.size, values)
         raise NotUnderstood
 

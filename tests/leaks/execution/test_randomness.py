@@ -30,9 +30,10 @@ def signing(source, use):
 
 
 @pytest.mark.parametrize("source", SOURCES)
-def test_a_nonce_is_secret_to_both_methods(source):
+def test_a_nonce_is_secret_to_each_method(source):
     code = signing(source, "table[nonce]; // address")
-    assert [found(part) for part in untimed(built(code)).parts] == [marked(code)] * 2
+    parts = untimed(built(code), method="proof,taint,trace").parts
+    assert [found(part) for part in parts] == [marked(code)] * 3
 
 
 @pytest.mark.parametrize("source", SOURCES)

@@ -28,7 +28,7 @@ HIDING = {
         None,
     ),
     "tested after other branches": (
-        f"int bad = PUBLIC(DIFFERS); if (sink == 77) return -2; if (sink == 78) return -3;"
+        f"int bad = PUBLIC(DIFFERS); if (magic[0] == 77) return -2; if (magic[1] == 78) return -3;"
         f"for (int i = 0; i < 99; i++) sink = 0; if (bad) return -1; {LEAK}",
         None,
     ),
@@ -42,10 +42,26 @@ def function(body):
 
 @pytest.mark.parametrize("build", BUILDS, ids=str)
 @pytest.mark.parametrize("name", HIDING)
-def test_inputs_that_all_fail_the_check_decide_nothing(name, build):
+def test_inputs_that_all_fail_the_check_decide_nothing(name, build, without_proof):
     body, suppress = HIDING[name]
     result = untimed(built(function(body), **build), suppress)
     assert result.verdict == "inconclusive"
+    assert "every input left early" in result.summary
+
+
+@pytest.mark.parametrize("build", BUILDS, ids=str)
+@pytest.mark.parametrize("name", HIDING)
+def test_the_proof_finds_its_own_way_past_the_check(name, build):
+    body, suppress = HIDING[name]
+    code = function(body)
+    assert found(untimed(built(code, **build), suppress)) == marked(code)
+
+
+def test_unless_the_solver_cannot_pass_it():
+    mixing = "for (int i = 0; i < 99; i++) x = (x ^ x >> 29) * 0x9e3779b97f4a7c15 + s[i & 15];"
+    code = function(f"uint64_t x = 1; {mixing} if (PUBLIC(x != 5)) return -1; {LEAK}")
+    result = untimed(built(code))
+    assert (result.method, result.verdict) == ("proof", "inconclusive")
     assert "every input left early" in result.summary
 
 
@@ -72,7 +88,7 @@ def test_a_check_that_hides_no_work_is_clean(body, build):
 
 @pytest.mark.needs("clang-19")
 @pytest.mark.parametrize("mode", ["-marm", "-mthumb"])
-def test_a_check_that_is_a_conditional_return(mode):
+def test_a_check_that_is_a_conditional_return(mode, without_proof):
     check = "ldr r1, [r0]; movw r2, #0x5eed; cmp r1, r2; it ne; bxne lr"
     body = f"{check}; ldrb r1, [r0, #9]; and r1, #3; ldrb r1, [r0, r1]; bx lr".replace(";", r"\n")
     code = f'__attribute__((naked)) void f(void) {{ __asm__("{body}"); }}'
@@ -89,7 +105,7 @@ def test_code_that_only_the_fixed_secret_reaches(work, is_clean, build):
     assert (result.verdict == "clean") == is_clean
 
 
-def test_a_short_decryption_behind_a_tag_that_always_fails():
+def test_a_short_decryption_behind_a_tag_that_always_fails(without_proof):
     mixing = "for (int i = 0; i < 999; i++) sink = s[i & 15];"
     code = function(
         f"{mixing} if (PUBLIC(DIFFERS)) return -1; for (int i = 0; i < 64; i++) sink = 0;"
@@ -99,5 +115,5 @@ def test_a_short_decryption_behind_a_tag_that_always_fails():
 
 def test_timing_does_not_report_the_public_check():
     result = leaks.audit(built(function(f"if (PUBLIC(DIFFERS)) return -1; {READ_ALL}"), MAGIC))
-    assert (result.method, result.verdict) == ("taint+trace", "clean")
+    assert (result.method, result.verdict) == ("proof", "clean")
     assert "No verdict by timing" in result.notes[0]

@@ -112,7 +112,7 @@ def test_a_key_left_in_a_global_is_not_timed():
     assert timed.verdict == "inconclusive"
     assert "in a global" in timed.summary
     default = leaks.audit(target)
-    assert (default.method, default.verdict) == ("taint+trace", "clean")
+    assert (default.method, default.verdict) == ("proof", "clean")
     assert "in a global" in default.notes[0]
 
 

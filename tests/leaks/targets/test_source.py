@@ -68,7 +68,7 @@ def test_sources_headers_and_flags_in_awkward_places(tmp_path, monkeypatch):
     )
     result = leaks.audit(target, seconds=1).parts[-1]
     (finding,) = result.findings
-    assert (result.method, finding.file, finding.line) == ("trace", str(folder / "b c.c"), 2)
+    assert (result.method, finding.file, finding.line) == ("proof", str(folder / "b c.c"), 2)
     assert finding.source == "return s[*s & MASK]; }"
 
 

@@ -37,6 +37,19 @@ def test_a_finding_has_the_lines_that_the_secret_passed(arch):
     assert len(alert["codeFlows"][0]["threadFlows"][0]["locations"]) == len(steps)
 
 
+def test_a_copying_loop_keeps_each_byte_s_own_chain():
+    code = """void f(const uint8_t *s, const uint8_t *table) {
+        volatile uint8_t a[2], b[2];
+        a[0] = s[0] + 1;
+        a[1] = s[1] ^ 7;
+        for (volatile int i = 0; i < 2; i++)
+            b[i] = a[i];
+        sink = table[b[1]];
+    }"""
+    (finding,) = proved(built(code, "secret:2,public:256")).findings
+    assert [step.line for step in finding.flow] == [4, 6, 7]
+
+
 def test_a_long_loop_is_no_long_chain():
     code = """void f(const uint8_t *s, const uint8_t *table) {
         volatile uint32_t x = s[0];
@@ -51,7 +64,8 @@ def test_a_long_loop_is_no_long_chain():
 
 def test_a_branch_that_the_compiler_added_is_named():
     case = corpus.COMPILER_MADE["select_less"]
-    (finding,) = proved(case.target(), cc="clang-19", opt="O2", arch="riscv64").findings
+    result = proved(case.target(), cc="clang-19", opt="O2", arch="riscv64")
+    (finding,) = (each for each in result.findings if each.kind == "branch")
     assert (finding.line, finding.added_by_compiler) == (case.line, True)
 
 
@@ -61,11 +75,17 @@ def test_a_branch_that_the_compiler_added_is_named():
         "if (s[0] <\n s[1]) sink = 1;",
         "s[0] < s[1] && (sink = 1);",
         "#define when(x) if (x) sink = 1\nwhen(s[0] < s[1]);",
+        "#define LOW_BIT (s[0] & 1 ? (g(), 1) : 0)\nsink = LOW_BIT + 1;",
+        "for (int i = 0;\n i < s[0];\n i++)\n sink = i;",
+        "unless(s[0] < s[1]);",
+        '__asm__ volatile("test %0, %0; jz 1f; pause; 1:" :: "r"(s[0] & 1));',
         "((void (*volatile[])(void)){g, h})[s[0] & 1]();",
     ],
 )
 def test_a_branch_of_the_source_is_not_blamed_on_the_compiler(statement, tmp_path):
-    helpers = "volatile int sink;\nvoid g(void) { sink = 1; }\nvoid h(void) { sink = 2; }\n"
+    (tmp_path / "a.h").write_text("#define unless(x) if (!(x)) g()\n")
+    helpers = '#include "a.h"\n'
+    helpers += "volatile int sink;\nvoid g(void) { sink = 1; }\nvoid h(void) { sink = 2; }\n"
     (file := tmp_path / "a.c").write_text(f"{helpers}void f(const char *s) {{\n{statement}\n}}")
     result = proved(leaks.native(file, "f", "secret:2"))
     assert result.findings

@@ -109,7 +109,7 @@ def test_gathers_masks_and_prefetches():
 def test_multiplications_are_checked_on_request(arch):
     code = """void f(const uint32_t *s, const uint32_t *p) {
         sink = p[0] * p[1];
-        sink = s[0] * p[1];
+        sink = (int64_t)(int32_t)s[0] * (int32_t)p[1] >> 32;
     }"""
     target = on(arch, code, "secret:4,public:8=0300000005000000")
     assert proved(target).verdict == "clean"
@@ -117,6 +117,18 @@ def test_multiplications_are_checked_on_request(arch):
     assert (finding.kind, finding.line, finding.confirmed) == ("multiplication", 3, True)
     with pytest.raises(InvalidInput, match="only the proof"):
         leaks.audit(target, method="trace", multiplications=True)
+
+
+def test_the_rounding_mode_carries_a_secret():
+    code = """void f(const uint8_t *s, const uint8_t *table) {
+        uint16_t mode = 0x37f | (s[0] & 3) << 10, usual = 0x37f;
+        double half = 1.5;
+        int rounded;
+        __asm__ volatile("fldcw %1; fldl %2; fistpl %0; fldcw %3"
+                         : "=m"(rounded) : "m"(mode), "m"(half), "m"(usual));
+        sink = table[rounded & 3]; // address
+    }"""
+    assert found(proved(built(code, "secret:1,public:4"))) == marked(code)
 
 
 CANCELLING = {
