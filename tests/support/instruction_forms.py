@@ -44,6 +44,12 @@ _FEATURES = {
 _LINUX_NAMES = {"sse3": "pni", "lzcnt": "abm", "sha": "sha_ni", "avx512_ifma": "avx512ifma"}
 _LINUX_NAMES |= {"avx512_vbmi": "avx512vbmi"}
 _BASIC = re.compile(r"intel\d+|x64|fpu(\d87)?|multibytenop")
+# The extensions whose forms have been run, so that a CPU with new ones cannot fail a test.
+_TRIED = re.compile(
+    r"cmov|mmx|pni|ssse3|sse(2|4a|4_1|4_2)?|popcnt|abm|bmi[12]|adx|movbe|clwb|clflushopt"
+    r"|v?aes|v?pclmulqdq|sha_ni|gfni|f16c|fma|avx2?|avx_vnni|avx512(f|vl|bw|dq|cd|ifma|vbmi)"
+    r"|avx512_(vbmi2|vnni|bitalg|vpopcntdq|bf16|fp16|vp2intersect)"
+)
 _EMULATED = {"cmov", "sse", "sse2", "pni", "ssse3", "sse4_1", "sse4_2", "aes", "popcnt", "cx8"}
 # They fault on most operands, use the stack, or have no defined result.
 _LEFT_OUT = re.compile(
@@ -56,20 +62,30 @@ _PREFIXES = {
     iced.MandatoryPrefix.PF2: (b"\xf2", 3),
 }
 _IN_OPCODE = [getattr(iced.OpCodeOperandKind, f"R{bits}_OPCODE") for bits in (8, 16, 32, 64)]
+_VSIB = {value for name, value in vars(iced.OpCodeOperandKind).items() if "VSIB" in name}
+_ENCODINGS = iced.EncodingKind.LEGACY, iced.EncodingKind.VEX, iced.EncodingKind.EVEX
+_EVEX_MAPS = {iced.OpCodeTableKind.MAP5: 5, iced.OpCodeTableKind.MAP6: 6}
 _ESCAPES = [b"", b"\x0f", b"\x0f\x38", b"\x0f\x3a"]
 
 
-def x86_forms(instruction_set, rng, *, evex):
-    """Those of AVX-512, or all others, that the CPU or the emulator has."""
+def x86_forms(instruction_set, rng, *, evex, variants=24):
+    """Those of AVX-512, or all others, that the CPU or the emulator has.
+
+    The `variants` of an encoding differ in their use of memory, of a broadcast and of a mask.
+    """
     bits = 64 if instruction_set == "x86_64" else 32
-    present = set(host.features()) if bits == 64 else _EMULATED
+    present = set(filter(_TRIED.fullmatch, host.features())) if bits == 64 else _EMULATED
     forms = {}
     for number in sorted(value for name, value in vars(iced.Code).items() if name.isupper()):
         info = iced.OpCodeInfo(number)
         is_usable = (
             info.is_instruction and info.cpl3 and (info.mode64 if bits == 64 else info.mode32)
         )
-        for _ in range(24 * (is_usable and info.table < len(_ESCAPES))):
+        is_encodable = info.encoding in _ENCODINGS
+        enough = len(forms) + variants
+        for _ in range((96 if evex else 24) * (is_usable and is_encodable)):
+            if len(forms) == enough:
+                break
             code = _encoded(info, bits, rng)
             instruction = iced.Decoder(bits, code).decode()
             if instruction.code != number:
@@ -81,6 +97,11 @@ def x86_forms(instruction_set, rng, *, evex):
                 break
             if evex != any(need.startswith("avx512") for need in needs):
                 break
+            if evex:  # CPUs may disagree about the bits that should be ignored.
+                encoder = iced.Encoder(bits)
+                encoder.encode(instruction, 0)
+                code = encoder.take_buffer()
+                instruction = iced.Decoder(bits, code).decode()
             masking = instruction.has_op_mask, instruction.zeroing_masking
             key = number, instruction.memory_base != 0, instruction.is_broadcast, masking
             if key not in forms and (form := _x86_form(instruction_set, instruction, code)):
@@ -97,6 +118,8 @@ def _encoded(info, bits, rng):
         opcode = bytes([opcode[0], opcode[1] + rng.randrange(6)])
     field = info.group_index if info.is_group else rng.randrange(8)
     modrm = rng.choice([0x40, 0xC0]) | field << 3 | rng.randrange(8)
+    if _VSIB.intersection(info.op_kinds()):
+        modrm = 0x44 | field << 3
     small = bytes(rng.choice([rng.randrange(256), rng.randrange(20)]) for _ in range(12))
     tail = opcode + bytes([modrm]) + small
     high = rng.randrange(8) if bits == 64 and rng.random() < 0.5 else 0
@@ -108,12 +131,12 @@ def _encoded(info, bits, rng):
     second = info.w << 7 | (vvvv ^ 15) << 3 | pp
     if info.encoding == iced.EncodingKind.VEX:
         return bytes([0xC4, (high ^ 7) << 5 | info.table, second | info.l << 2]) + tail
-    mask = rng.choice([0, rng.randrange(8)])
-    third = (mask and rng.randrange(2)) << 7 | info.l << 5 | (rng.random() < 0.2) << 4 | 8 | mask
-    return (
-        bytes([0x62, (high ^ 7) << 5 | rng.randrange(2) << 4 | info.table, second | 4, third])
-        + tail
-    )
+    first = (high ^ 7) << 5 | rng.randrange(2) << 4 | _EVEX_MAPS.get(info.table, info.table)
+    mask = rng.randrange(1, 8) * (info.can_use_op_mask_register and rng.random() < 0.7)
+    zeroes = bool(mask) and info.can_use_zeroing_masking and rng.random() < 0.5
+    is_low = not vvvv or rng.random() < 0.5  # the register that vvvv names
+    third = zeroes << 7 | info.l << 5 | (rng.random() < 0.3) << 4 | is_low << 3 | mask
+    return bytes([0x62, first, second | 4, third]) + tail
 
 
 def _x86_form(instruction_set, instruction, code):

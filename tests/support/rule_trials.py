@@ -1,8 +1,8 @@
 """Holding the proof's marks against what a CPU does when the marked bits are flipped.
 
 A trial is a state of all registers and of some memory, with masks of its secret bits and of its
-varying public bits. A harness loads the state, runs one instruction and stores the state again. Each
-bit of the result that changes with the inputs must have been marked.
+varying public bits. A harness loads the state, runs one instruction and stores the state again.
+Each bit of the result that changes with the inputs must have been marked.
 """
 
 import ctypes
@@ -252,6 +252,8 @@ class Harness:
         folder = toolchain.write_sources(sources)
         paths = [folder / name for name in sources]
         flags = ["-O1", f"-DTRIALS={TRIALS}", f"-DWORDS={self.size // self.word}", "-w"]
+        if self.vector_bytes == 64:  # The state is large, and the proof steps through its copying.
+            flags += ["-O2", "-mavx512f", "-mprefer-vector-width=512"]
         compiler = toolchain.find_compiler("clang-19", _ARCHITECTURES.get(self.set, self.set))
         if self.set == "x86_64":
             return toolchain.build(paths, compiler=compiler, flags=flags)

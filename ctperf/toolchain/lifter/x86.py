@@ -4,14 +4,24 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from iced_x86 import Code, Decoder, FlowControl, OpKind, Register, RegisterExt, RflagsBits
+from iced_x86 import (
+    Code,
+    Decoder,
+    EncodingKind,
+    FlowControl,
+    MemorySizeExt,
+    OpKind,
+    Register,
+    RegisterExt,
+    RflagsBits,
+)
 
 from . import pcode, x86_arithmetic, x86_moves  # noqa: F401  (they register their rules)
 from .builder import Builder
 from .decoded import Decoded
 from .ir import Check, Node, NotUnderstood, Op
 from .x86_operands import MNEMONICS, Operands, is_vector
-from .x86_rules import find, opaque, rule, settle_flags
+from .x86_rules import FLAGS, find, opaque, rule, settle_flags
 
 _REQUESTS = {b"\x48\x87\xdb": "RAX", b"\x87\xdb": "EAX"}  # xchg rbx, rbx
 _IDLE = re.compile(r"(reserved)?nop|endbr\d+|[lsm]fence|pause|rdssp[dq]")
@@ -19,7 +29,8 @@ _PREFETCH = re.compile(r"prefetch\w*|clflush(opt)?|clwb|cldemote")
 _MULTIPLIES = re.compile(r"f?i?mul")
 # These move state that has no marks, or p-code has them wrong.
 _NOT_UNDERSTOOD = re.compile(
-    r"v?maskmov(q|dqu)|.*mxcsr|f?x(save|rstor).*|fn?s(ave|tenv)|frstor|fldenv|lar|lsl|cmpxchg8b|aa[adms]|da[as]"
+    r"v?maskmov(q|dqu)|.*mxcsr|f?x(save|rstor).*|fn?s(ave|tenv)|frstor|fldenv"
+    r"|lar|lsl|cmpxchg8b|aa[adms]|da[as]|fcmovnbe|fyl2x(p1)?"
 )
 
 
@@ -42,8 +53,12 @@ def lift(g: Builder, decoded: Decoded) -> None:
     kinds = [instruction.op_kind(n) for n in range(instruction.op_count)]
     registers = [instruction.op_register(n) for n, k in enumerate(kinds) if k == OpKind.REGISTER]
     is_simd = any(is_vector(each) or RegisterExt.is_k(each) for each in registers)
+    is_simd |= instruction.encoding == EncodingKind.EVEX  # SLEIGH misreads some of these.
     if any(map(RegisterExt.is_mm, registers)) or _NOT_UNDERSTOOD.fullmatch(name):
         raise NotUnderstood
+    undefined = _undefined_flags(instruction, name)
+    for flag in (each for each, bit in FLAGS.items() if undefined & bit):
+        g.get(flag)  # A CPU may keep its old value, which is therefore an input.
     if decoded.code in _REQUESTS and (len(decoded.code) == 3) == (g.layout.machine.word_bytes == 8):
         g.request(_REQUESTS[decoded.code])
     elif _IDLE.fullmatch(name):
@@ -56,10 +71,26 @@ def lift(g: Builder, decoded: Decoded) -> None:
         _lift_pcode(g, decoded, name)
         if OpKind.MEMORY in kinds and name != "lea" and not g.touches_memory:
             raise NotUnderstood
-    undefined = instruction.rflags_undefined
+    settle_flags(g, instruction.rflags_modified, undefined, instruction.rflags_cleared)
+
+
+def _undefined_flags(instruction: Any, name: str) -> int:
+    undefined: int = instruction.rflags_undefined
     if instruction.rflags_modified and re.fullmatch("sh[lr]d|s[ah][lr]|r[oc][lr]", name):
         undefined |= RflagsBits.OF
-    settle_flags(g, instruction.rflags_modified, undefined, instruction.rflags_cleared)
+    if re.fullmatch("sal|sh[lr]", name) and _may_shift_out_all(instruction):
+        undefined |= RflagsBits.CF
+    return undefined
+
+
+def _may_shift_out_all(instruction: Any) -> bool:
+    """Counts go up to 31, which passes the width of a byte and of a word."""
+    if instruction.op0_kind == OpKind.MEMORY:
+        size = MemorySizeExt.size(instruction.memory_size)
+    else:
+        size = RegisterExt.size(instruction.op0_register)
+    count = instruction.immediate8 if instruction.op1_kind == OpKind.IMMEDIATE8 else 31
+    return bool(count % 32 >= 8 * size)
 
 
 def _lift_pcode(g: Builder, decoded: Decoded, name: str) -> None:
@@ -70,7 +101,8 @@ def _lift_pcode(g: Builder, decoded: Decoded, name: str) -> None:
         g.check(Check.BRANCH, g.get("RCX" if g.layout.machine.word_bytes == 8 else "ECX"))
     translation = pcode.Translation(g, _named, multiplies=bool(_MULTIPLIES.match(name)))
     translation.apply(pcode.operations(g, decoded.code, decoded.address))
-    if name == "xadd" and (target := instruction.op1_register) and RegisterExt.size(target) == 4:
+    target = instruction.op1_register if name in ("xadd", "xchg") else Register.NONE
+    if RegisterExt.size(target) == 4:
         ops = Operands(g, instruction)
         ops.write_register(target, ops.read_register(target))  # P-code keeps the upper half.
     if name in ("fprem", "fprem1"):
@@ -104,6 +136,17 @@ def _count_zeros(ops: Operands, counted: str | None, scanned: str | None) -> Non
     (old,) = ops.read_register(whole)
     g.put("ZF", g.is_zero(value))
     ops.write_register(whole, [g.select(g.is_zero(value), old, g.resize(position, g.size(old)))])
+
+
+@rule("movbe")
+def _move_reversed(ops: Operands) -> None:
+    ops.write([ops.g.join(ops.elements(ops.last(), 1)[::-1])])
+
+
+@rule("xtest")
+def _test_for_transaction(ops: Operands) -> None:
+    """There is none, since XBEGIN is not understood. glibc asks in its AVX2 routines."""
+    ops.g.put("ZF", ops.g.true)
 
 
 @rule("pdep|pext")

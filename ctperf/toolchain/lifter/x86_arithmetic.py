@@ -71,6 +71,16 @@ def _test(ops: Operands) -> None:
     g.put("CF", g.negate(any_set(g, [g.and_not(b, a) for a, b in pairs])))
 
 
+@rule("pminub")
+def _least_bytes(ops: Operands) -> None:
+    """A zero hides the other byte. strlen relies on that, in blocks that pass the end."""
+    g, result = ops.g, []
+    for a, b in zip(*(ops.elements(each, 1) for each in ops.sources()), strict=True):
+        has_zero = g.binary(Op.OR, g.is_zero(a), g.is_zero(b))
+        result.append(g.select(has_zero, g.const(0, 1), g.unknown(1, [a, b])))
+    ops.write(ops.joined(result), 1)
+
+
 @rule("p(?:add|sub)(?:u?s)?([bwdq])")
 @rule("p(?:avg|min[su]|max[su]|sign|s(?:ll|rl|ra)v|ro[lr]v|sh[lr]d)([bwdq])")
 @rule("(?:add|sub|min|max)(p[sd])")
@@ -127,8 +137,12 @@ def _compare(ops: Operands, relation: str | None, _test: str | None, lane: str) 
         result = [ops.g.const(-(relation == "eq"), 16)] * len(a)
     else:
         result = _lanes(ops, [a, b], LANES[lane])
-    is_to_mask = RegisterExt.is_k(ops.register(0))
-    ops.write(_to_mask(ops, result, LANES[lane]) if is_to_mask else result)
+    if RegisterExt.is_k(ops.register(0)):
+        ops.write_register(
+            ops.register(0), _to_mask(ops, ops.masked(result, LANES[lane]), LANES[lane])
+        )
+    else:
+        ops.write(result)
 
 
 @rule("pmovmsk(b)")

@@ -78,9 +78,7 @@ class Operands:
 
     def write(self, value: Value, lane: int = 0) -> None:
         """`lane` is the size of the elements that a mask selects, if the value is a vector."""
-        g = self.g
-        if self.is_masked:
-            value = self._masked(value, lane)
+        g, value = self.g, self.masked(value, lane)
         if self.memory != 0:
             self.write_register(self.register(0), value)
             return
@@ -137,13 +135,13 @@ class Operands:
             Op.AND, self.read_register(self.instruction.op_mask)[0], 2**count - 1
         )
 
-    def _masked(self, value: Value, lane: int) -> Value:
-        g = self.g
-        if RegisterExt.is_k(self.register(0)):
-            return [g.binary(Op.AND, g.resize(value[0], 8), self.mask(64))]
+    def masked(self, value: Value, lane: int) -> Value:
+        """Return it with zeros, or the target's old elements, where the AVX-512 mask is clear."""
+        if not self.is_masked:
+            return value
         new = self.elements(value, lane)
-        if self.instruction.zeroing_masking:
-            old = [g.const(0, lane)] * len(new)
+        if self.instruction.zeroing_masking or RegisterExt.is_k(self.register(0)):
+            old = [self.g.const(0, lane)] * len(new)
         else:
             old = self.elements(self.read(0), lane)
         return self.blend(self.mask(len(new)), new, old)
@@ -155,7 +153,7 @@ class Operands:
     def check_masked_access(self) -> None:
         """A mask decides which bytes are touched, and so which can fault."""
         if self.is_masked and self.memory is not None:
-            widest = max(map(self.size, range(self.count)))
+            widest = max(MAX_BYTES << self.instruction.op_code().l, self.span)
             lane = MemorySizeExt.element_size(self.instruction.memory_size)
             self.g.check(Check.ADDRESS, self.mask(min(widest // max(lane, 1), 64)))
 

@@ -75,8 +75,7 @@ def settle_flags(g: Builder, modified: int, undefined: int, cleared: int) -> Non
         if cleared & FLAGS[name]:
             g.put(name, g.const(0, 1))
         else:
-            old = [g.get(name)] if undefined & FLAGS[name] else []
-            g.put(name, g.unknown_bit([*g.inputs(), *old]))
+            g.put(name, g.unknown_bit(g.inputs()))
 
 
 def any_set(g: Builder, parts: list[int]) -> int:
