@@ -51,7 +51,7 @@ def test_against_this_cpu():
 @pytest.mark.deep
 @pytest.mark.skipif("avx512bw" not in host.features(), reason=f"{LACKS} avx512bw")
 def test_avx512_against_this_cpu():
-    forms = x86_forms("x86_64", Random(0), evex=True)
+    forms = x86_forms("x86_64", Random(0), evex=True, variants=2)  # 2,600 even on Skylake
     found, tried = faults(own_harness(), Random(0).sample(forms, 2000))
     assert found == []
     assert tried == 2000
