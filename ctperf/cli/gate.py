@@ -17,9 +17,7 @@ def command(
     ] = None,
     opt: Annotated[str | None, typer.Option(metavar="LIST", help="By default a release.")] = None,
     target: Annotated[str | None, typer.Option(metavar="LIST", help="Architectures.")] = None,
-    full: Annotated[
-        bool, typer.Option("--full", help="More levels and architectures.")
-    ] = False,
+    full: Annotated[bool, typer.Option("--full", help="More levels and architectures.")] = False,
     matrix: Annotated[
         bool, typer.Option("--matrix", help="The shorter operations on other CPUs, at O2 and Os.")
     ] = False,

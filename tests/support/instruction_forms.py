@@ -5,6 +5,8 @@ Capstone prints for random words.
 """
 
 import re
+from collections import defaultdict
+from itertools import islice
 from random import Random
 from typing import NamedTuple
 
@@ -190,31 +192,40 @@ _SKIPPED = re.compile(
 )
 
 
-def sampled_forms(instruction_set, rng, samples):
-    disassembler, forms, tried = Disassembler(instruction_set), {}, set()
-    for _ in range(samples):
-        word = _random_word(instruction_set, rng)
+def sampled_forms(instruction_set, rng, samples, variants):
+    """Up to that many shapes of each mnemonic. Rare ones are found by flipping a bit of others."""
+    disassembler, forms, tried = Disassembler(instruction_set), defaultdict(list), set()
+    words = [_random_word(instruction_set, rng) for _ in range(samples)]
+    for word in words:
         instruction = next(disassembler.read(word, 0x1000, 1))
-        text = str(instruction)
-        shape = re.sub(r"#?-?\b(0x[0-9a-f]+|\d+)\b(?!\w)|(?<=\b[a-z])\d+\b", "", _unaliased(text))
-        shape = re.sub(
-            r"\b(f?[ast]|ft|fs|ra|gp|tp)\d*\b" if "riscv" in instruction_set else r"\blr\b",
-            "r",
-            shape,
-        )
-        shape = re.sub(r"\{[r, ]+\}", "{r}", shape)
-        if _is_unpredictable(instruction_set, text, word):
-            continue
+        text, shape = str(instruction), _shape(instruction_set, str(instruction))
         if (
             shape in tried
-            or instruction.role not in (Role.PLAIN, Role.DIVISION)
             or _SKIPPED.search(text)
+            or _is_unpredictable(instruction_set, text, word)
         ):
             continue
         tried.add(shape)
-        if form := _form(instruction_set, text, word[: instruction.size]):
-            forms[shape] = form
-    return list(forms.values())
+        name = instruction.mnemonic
+        if instruction_set == "arm" and word[3] >> 4 < 14:
+            name = re.sub(r"..(?=\.|$)", " if", name, count=1)  # whatever its condition
+        if name not in tried:
+            tried.add(name)
+            words += ((int.from_bytes(word) ^ 1 << bit).to_bytes(4) for bit in range(32))
+        if instruction.role in (Role.PLAIN, Role.DIVISION):
+            forms[name].append((text, word[: instruction.size]))
+    chosen = []
+    for shapes in forms.values():
+        usable = (_form(instruction_set, *each) for each in rng.sample(shapes, len(shapes)))
+        chosen += islice(filter(None, usable), variants)
+    return chosen
+
+
+def _shape(instruction_set, text):
+    """The text without its numbers, and with one name for all general registers."""
+    shape = re.sub(r"#?-?\b(0x[0-9a-f]+|\d+)\b(?!\w)|(?<=\b[a-z])\d+\b", "", _unaliased(text))
+    names = r"\b(f?[ast]|ra|gp|tp)\d*\b" if "riscv" in instruction_set else r"\blr\b"
+    return re.sub(r"\{[r, ]+\}", "{r}", re.sub(names, "r", shape))
 
 
 def _is_unpredictable(instruction_set, text, word):
@@ -254,8 +265,9 @@ def _random_word(instruction_set, rng):
         word |= 0xE800
     elif instruction_set == "aarch64" and rng.random() < 0.5:
         word |= 0x0E000000  # NEON and floats
-    elif rng.random() < 0.8:
-        word |= 3 * instruction_set.startswith("riscv")
+    elif instruction_set.startswith("riscv") and rng.random() < 0.8:
+        function = rng.choice([0, 1, 0x20, word >> 25, word >> 25 & 0x7D])  # of two registers
+        word = word & rng.choice([0x1FFFFFF, 0x3FFFFF]) | function << 25 | 3
     return word.to_bytes(4, "little")
 
 
@@ -281,9 +293,9 @@ def _form(instruction_set, text, code):
     return is_usable and Form(text, code, lifted, base, int(offset[1], 0) if offset else 0, zeroed)
 
 
-def forms_of(instruction_set, seed=0, samples=60_000):
+def forms_of(instruction_set, seed=0, samples=30_000, variants=3):
     rng = Random(seed)
     if instruction_set in ("x86_64", "i386"):
         return x86_forms(instruction_set, rng, evex=False)
-    forms = sampled_forms(instruction_set, rng, samples // (6 if "riscv" in instruction_set else 1))
+    forms = sampled_forms(instruction_set, rng, samples, variants)
     return forms + it_blocks(forms, rng, samples // 100) if instruction_set == "thumb" else forms

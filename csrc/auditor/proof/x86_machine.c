@@ -154,7 +154,12 @@ const uint8_t *step_advance(uint64_t address) {
         proof_copy_word(proving, result_place, REGISTER_PLACE(RAX));
         return (const uint8_t *)address;
     }
-    if (!(running = x86_known_block(address))) {
+    if (address == (uintptr_t)free && cpu.words[RDI]) {
+        /* These bytes are dead. glibc compares them with a random key, to notice a double free. */
+        proof_mark(proving, cpu.words[RDI] + 8, 8, MARK_KNOWN);
+    }
+    running = x86_known_block(address);
+    if (!running) {
         running = x86_translate_step(address, step_dispatch);
     }
     if (!proof_step(proving, &own_cpu, address)) {

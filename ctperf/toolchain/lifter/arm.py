@@ -7,7 +7,7 @@ from itertools import islice
 
 from ..instructions import Instruction, Role
 from . import arm_transfers, neon, pcode
-from .arm_syntax import condition, words_in
+from .arm_syntax import condition, unconditional, words_in
 from .builder import Builder
 from .decoded import Decoded, disassemble, with_code
 from .ir import Check, NotUnderstood, Op
@@ -27,7 +27,7 @@ _NOT_UNDERSTOOD = re.compile(
     # A status register could carry a secret, in the sticky flags of floats for one.
     r"\.byte|v?msr|mrs (?!.*tpidr_el0)|vmrs (?!apsr)|m[cr]+2? |dc zva"
     # P-code has these rare ones wrong.
-    r"|f(ld|st)m|usada?8|(ld|st)[su]m(ax|in)|revsh\w*\.w|(ld|st)rs?[bh]?t\b"
+    r"|f(ld|st)m|usada?8|(ld|st)[su]m(ax|in)|revsh\w*\.w|(ld|st)rs?[bh]?t(\w\w)? "
 )
 _SHIFTS_INTO_CARRY = re.compile(r"((and|bic|eor|or[rn]|mvn)s|tst|teq).*, (ls[lr] |asr |ror |rrx|#)")
 _IGNORED = frozenset(("setISAMode", "ExclusiveAccess", "LOAcquire", "LORelease"))
@@ -73,7 +73,7 @@ def lift(g: Builder, decoded: Decoded) -> None:
         if len(part.code) == 2 and not part.detail.mnemonic.startswith(("cmp", "cmn", "tst")):
             flags = {g.layout.named[name][0] for name in ("NG", "ZR", "CY", "OV")}
             g.registers[before:] = [each for each in g.registers[before:] if each[0] not in flags]
-    g.guard = g.true
+        g.guard = g.true
 
 
 def _lift_one(g: Builder, decoded: Decoded) -> None:
@@ -88,6 +88,8 @@ def _lift_one(g: Builder, decoded: Decoded) -> None:
         _switch_instruction_set(g, instruction)
     elif transfer := arm_transfers.find(instruction.mnemonic):
         transfer(g, decoded)
+    elif text.startswith(("sdiv", "udiv")):
+        _divide(g, instruction)
     elif neon.takes(instruction):
         neon.lift(g, instruction)
     elif not _IDLE.match(text):
@@ -97,12 +99,9 @@ def _lift_one(g: Builder, decoded: Decoded) -> None:
 def _lift_pcode(g: Builder, decoded: Decoded) -> None:
     instruction, text = decoded.detail, str(decoded.detail)
     names = words_in(instruction.operands)
-    divides = instruction.role is Role.DIVISION and names and g.layout.machine.word_bytes == 4
     shifts = _SHIFTS_INTO_CARRY.match(text) and g.layout.machine is MACHINES["thumb"]
     has_immediate = re.search(r", #[^,]*$", text) and shifts
-    last = g.get("CY" if has_immediate else names[-1]) if divides or shifts else g.true
-    if instruction.role is Role.DIVISION:  # AArch64's p-code would skip a division by zero.
-        g.check(Check.DIVISION, *map(g.get, names[1:]))
+    last = g.get("CY" if has_immediate else names[-1]) if shifts else g.true
     multiplies = bool(_MULTIPLIES.match(text))
     translation = pcode.Translation(g, partial(_named, instruction), multiplies=multiplies)
     translation.apply(pcode.operations(g, decoded.code, decoded.address))
@@ -112,8 +111,19 @@ def _lift_pcode(g: Builder, decoded: Decoded) -> None:
         _extend_loads(g, instruction)
     elif shifts:  # P-code forgets this carry.
         g.put("CY", g.unknown_bit([last]))
-    elif divides:  # ARM divides by zero to zero.
-        g.put(names[0], g.select(g.is_zero(last), g.const(0, 4), g.get(names[0])))
+
+
+def _divide(g: Builder, instruction: Instruction) -> None:
+    """P-code skips a division by zero, or gives it the wrong result, which is zero."""
+    op = Op.SDIV if unconditional(g, instruction.mnemonic) == "sdiv" else Op.DIV
+    target, *sources = instruction.operands.split(", ")
+    names = [words_in(each) for each in (target, *sources)]
+    if not all(names):
+        raise NotUnderstood
+    a, b = (g.get(name) for (name,) in names[1:])
+    g.check(Check.DIVISION, a, b)
+    quotient = g.select(g.is_zero(b), g.const(0, g.size(a)), g.binary(op, a, b))
+    g.put(names[0][0].replace("w", "x"), g.resize(quotient, g.layout.machine.word_bytes))
 
 
 def _extend_loads(g: Builder, instruction: Instruction) -> None:

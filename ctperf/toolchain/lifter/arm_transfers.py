@@ -12,6 +12,7 @@ from .ir import NotUnderstood, Op
 def find(mnemonic: str) -> Callable[[Builder, Decoded], None] | None:
     rules = {
         "ldpsw": _load_signed_pair,
+        "stlr[bh]": _store_narrow,
         "v(ld|st)[1-4]": _transfer_structures,
         "v(ldm|stm|push|pop)": _transfer_list,
     }
@@ -30,6 +31,12 @@ def _load_signed_pair(g: Builder, decoded: Decoded) -> None:
             g.put(f"x{target}", g.resize(value, 8, Op.SEXT))
     if mode & 1:
         g.put(name, moved)
+
+
+def _store_narrow(g: Builder, decoded: Decoded) -> None:
+    *source, base = words_in(decoded.detail.operands)
+    value = g.get(source[0]) if source else g.const(0, 4)
+    g.store(g.get(base), g.resize(value, 1 if decoded.detail.mnemonic.endswith("b") else 2))
 
 
 def _transfer_structures(g: Builder, decoded: Decoded) -> None:

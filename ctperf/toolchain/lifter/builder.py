@@ -179,14 +179,13 @@ class Builder(Graph):
             return nodes
         if nodes[guard].op is Op.XOR and nodes[guard].b == self.true:
             guard = nodes[guard].a
-        later = (
-            node._replace(
-                **{name: n + (n > guard) for name, n in zip("abc", node[2:5], strict=True)}
-            )
-            for node in nodes[guard + 1 :]
-        )
+
+        def moved(node: Node) -> Node:
+            a, b, c = (n + (n > guard) for n in (node.a, node.b, node.c))
+            return node._replace(a=a, b=b, c=c)
+
         check = Node(Op.CHECK, 0, guard, self.true, NONE, Check.BRANCH)
-        return [*nodes[: guard + 1], check, *later]
+        return [*nodes[: guard + 1], check, *map(moved, nodes[guard + 1 :])]
 
     def _written(self) -> Iterator[tuple[int, int]]:
         """Yield the written bytes of the machine's registers, in runs that do not overlap."""

@@ -22,7 +22,7 @@ _LEFT_TO_PCODE = re.compile(
 _SETS_LANE = re.compile(r"vmov\w*\.\d+ d\d+\[\d\], \w+")
 _HAS_IMMEDIATE = re.compile(r"(v(mov|mvn)\w*\.i|v?(orr|bic))\S* [^,]+, #")
 _READS_TARGET = re.compile(
-    r"[usf]?q?(r?dml[as]|n?ml[as]|r?sra|aba|ada|dot|fn?m[as]|pada|cmla)|s[lr]i|tbx|aes[ed]"
+    r"[usf]?q?(r?dml[as]|n?ml[as]|r?sra|aba|ada|dot|fn?m[as]|pada|cmla)|s[lr]i|tbx|cvt[bt]|aes[ed]"
     r"|sha(1[^h]|256|512)|sm[34]|(su|us)qadd|\w+n2$"
 )
 _LANEWISE = re.compile(
@@ -71,6 +71,8 @@ def lift(g: Builder, instruction: Instruction) -> None:
         operands[1:] = [
             each._replace(start=0, size=g.layout.named[each.name][1]) for each in operands[1:]
         ]
+    if name in ("trn", "zip", "uzp") and operands[0] == operands[1]:
+        raise NotUnderstood  # The result is not defined.
     target, *sources = (g.get_part(*each[:3]) for each in operands)
     lane, size = operands[0].lane, operands[0].size
     if _SETS_LANE.fullmatch(str(instruction)):

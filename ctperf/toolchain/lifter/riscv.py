@@ -27,7 +27,7 @@ def lift(g: Builder, decoded: Decoded) -> None:
     elif instruction.role is Role.PREFETCH:
         if (base := instruction.operands.split(", ")[1]) != "zero":
             g.check(Check.ADDRESS, g.get(base))
-    elif re.match(r"\.byte|csr|f[rs](csr|rm|flags)|rd|lr\.|sc\.", instruction.mnemonic):
+    elif re.match(r"\.byte|csr|f[rs](csr|rm|flags)|rd|lr\.|sc\.|c\.f[ls]w", instruction.mnemonic):
         raise NotUnderstood
     elif _COMPUTES_FLOAT.match(instruction.mnemonic):
         _compute_float(g, instruction)

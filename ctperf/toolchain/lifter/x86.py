@@ -78,6 +78,8 @@ def _undefined_flags(instruction: Any, name: str) -> int:
     undefined: int = instruction.rflags_undefined
     if instruction.rflags_modified and re.fullmatch("sh[lr]d|s[ah][lr]|r[oc][lr]", name):
         undefined |= RflagsBits.OF
+    if re.fullmatch("fu?comip?", name):  # CPUs clear these, and Unicorn keeps them.
+        undefined |= RflagsBits.OF | RflagsBits.SF
     if re.fullmatch("sal|sh[lr]", name) and _may_shift_out_all(instruction):
         undefined |= RflagsBits.CF
     return undefined
@@ -99,6 +101,8 @@ def _lift_pcode(g: Builder, decoded: Decoded, name: str) -> None:
         instruction.has_rep_prefix or instruction.has_repne_prefix
     ):
         g.check(Check.BRANCH, g.get("RCX" if g.layout.machine.word_bytes == 8 else "ECX"))
+    if re.fullmatch("fu?comip?", name):  # It clears a bit of a word that nothing lifted can read.
+        g.put("FPUStatusWord", g.const(0, 2))
     translation = pcode.Translation(g, _named, multiplies=bool(_MULTIPLIES.match(name)))
     translation.apply(pcode.operations(g, decoded.code, decoded.address))
     target = instruction.op1_register if name in ("xadd", "xchg") else Register.NONE

@@ -133,8 +133,10 @@ def _blockwise(ops: Operands) -> None:
 @rule("p(?:cmp(eq|gt|u|)|(test)n?m)([bwdq])")
 def _compare(ops: Operands, relation: str | None, _test: str | None, lane: str) -> None:
     a, b = ops.sources()
-    if a == b and relation in ("eq", "gt"):
-        result = [ops.g.const(-(relation == "eq"), 16)] * len(a)
+    if relation == "eq":  # exact, so that a solver can pass a comparison of public bytes
+        result = [ops.g.equal_lanes(*pair, LANES[lane]) for pair in zip(a, b, strict=True)]
+    elif a == b and relation == "gt":
+        result = [ops.g.const(0, 16)] * len(a)
     else:
         result = _lanes(ops, [a, b], LANES[lane])
     if RegisterExt.is_k(ops.register(0)):

@@ -18,7 +18,7 @@ _REGISTERS = {number: name for name, number in vars(Register).items() if name.is
 
 
 def sleigh_name(register: int) -> str:
-    name = _REGISTERS[register]
+    name: str = _REGISTERS[register]
     return name.replace("L", "B") if name[0] == "R" and name[-1] == "L" else name
 
 

@@ -72,7 +72,7 @@ def settle_flags(g: Builder, modified: int, undefined: int, cleared: int) -> Non
     """Make each flag that changes, but has no rule or no defined value, depend on all inputs."""
     names = [name for name, bit in FLAGS.items() if modified & bit]
     for name in (each for each in names if undefined & FLAGS[each] or not g.is_written(each)):
-        if cleared & FLAGS[name]:
+        if cleared & ~undefined & FLAGS[name]:
             g.put(name, g.const(0, 1))
         else:
             g.put(name, g.unknown_bit(g.inputs()))

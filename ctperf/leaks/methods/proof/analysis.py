@@ -172,7 +172,7 @@ class Analysis:
             waiting += (first._replace(secret=each) for each in self._of_other_paths(like))
         if case.alternative:
             waiting.append(first._replace(public=self._inputs.public_of(case.alternative)))
-        sampled, tried, finished = set(waiting), {first}, []
+        sampled, tried, finished = set(waiting), {first}, list[Input]()
         slowdown = _EMULATED_SLOWDOWN if case.session.is_emulated else 1
         allowance = follower.spent + _EXPLORED_INSTRUCTIONS // slowdown
         given, run = first, like

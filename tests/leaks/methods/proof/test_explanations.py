@@ -118,8 +118,10 @@ def test_an_alarm_with_no_witness_still_counts():
 GUARDS = {
     "a word": "if (*(const uint32_t *)p == 0x5ec0de42)",
     "a loop": 'int i = 0; while (i < 12 && p[i] == "open sesame!"[i]) i++; if (i == 12)',
-    "a library call": 'if (!memcmp(p, "open sesame!", (sink & 0) + 12))',
-    "a switch": "switch (*(const uint32_t *)p) { case 70: sink = 9; break; case 71: sink += 3; break;"
+    "a vector": "__m128i same = _mm_cmpeq_epi8(*(const __m128i *)p, _mm_set1_epi32(7));"
+    " if (_mm_movemask_epi8(same) == 0xffff)",
+    "a switch": "switch (*(const uint32_t *)p) { case 70: sink = 9; break;"
+    " case 71: sink += 3; break;"
     " case 72: sink ^= 8; break; case 73: sink *= 7; break; case 74: sink <<= 2; break;"
     " case 75: goto open; } return; open:",
 }
@@ -127,7 +129,8 @@ GUARDS = {
 
 @pytest.mark.parametrize("guard", GUARDS)
 def test_code_behind_a_public_branch_is_reached(guard):
-    code = f"""static const volatile uint8_t table[256];
+    code = f"""#include <emmintrin.h>
+    static const volatile uint8_t table[256];
     void f(const uint8_t *s, const uint8_t *p) {{
         sink = s[0];
         {GUARDS[guard]}

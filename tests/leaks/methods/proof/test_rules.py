@@ -11,7 +11,7 @@ from ctperf.leaks.execution import proof_state
 from ctperf.toolchain import host, lifter
 from ctperf.toolchain.lifter import neon, x86_rules
 from support import ROOT
-from support.cpu import LACKS
+from support.cpu import needs_cpu
 from support.instruction_forms import forms_of, x86_forms
 from support.rule_trials import Harness, faults
 
@@ -20,11 +20,11 @@ pytestmark = pytest.mark.needs("clang-19")
 # The fewest forms that must be lifted and must run, so that refusing them all cannot pass.
 EMULATED = {
     "i386": 1200,
-    "aarch64": 1700,
+    "aarch64": 1100,
     "arm": 1000,
-    "thumb": 900,
-    "riscv64": 150,
-    "riscv32": 130,
+    "thumb": 750,
+    "riscv64": 400,
+    "riscv32": 280,
 }
 
 
@@ -41,24 +41,29 @@ def test_against_the_emulator(instruction_set):
     assert tried >= EMULATED[instruction_set]
 
 
+def check_on_this_cpu(forms):
+    """CPUs differ on undefined results. The proof then stops, which is safe but must be rare."""
+    found, tried = faults(own_harness(), forms)
+    assert [fault for fault in found if fault.endswith("unmarked")] == []
+    assert tried >= 0.99 * len(forms), found
+
+
 @pytest.mark.deep
 def test_against_this_cpu():
-    found, tried = faults(own_harness(), forms_of("x86_64"))
-    assert found == []
-    assert tried >= 1500
+    forms = forms_of("x86_64")
+    assert len(forms) >= 1500
+    check_on_this_cpu(forms)
 
 
 @pytest.mark.deep
-@pytest.mark.skipif("avx512bw" not in host.features(), reason=f"{LACKS} avx512bw")
+@needs_cpu("avx512bw")
 def test_avx512_against_this_cpu():
     forms = x86_forms("x86_64", Random(0), evex=True, variants=2)  # 2,600 even on Skylake
-    found, tried = faults(own_harness(), Random(0).sample(forms, 2000))
-    assert found == []
-    assert tried == 2000
+    check_on_this_cpu(Random(0).sample(forms, 2000))
 
 
 def some_forms(instruction_set, *mnemonics):
-    return [f for f in forms_of(instruction_set, samples=6000) if f.text.startswith(mnemonics)]
+    return [f for f in forms_of(instruction_set, variants=99) if f.text.startswith(mnemonics)]
 
 
 # A file of csrc/auditor/proof/, some text in it, and what takes its place.

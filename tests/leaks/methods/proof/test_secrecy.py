@@ -217,7 +217,8 @@ def test_the_secret_outlives_a_suppressed_load_or_store(arch):
 def test_the_secret_passes_through_the_set_up(arch):
     code = """uintptr_t digest(const uint8_t *key) { return key[0] ^ key[1]; }
     void expand(uint8_t *schedule, const uint8_t *key) { schedule[3] = key[0]; schedule[4] = 9; }
-    void f(const uint8_t *schedule, int a, int b, int c, int d, int e, const uint8_t *t, uintptr_t k) {
+    void f(const uint8_t *schedule, int a, int b, int c, int d, int e, const uint8_t *t,
+           uintptr_t k) {
         sink = t[schedule[4]];
         sink = t[schedule[3]]; // address
         sink = t[k & 255]; // address
