@@ -14,7 +14,6 @@ from pathlib import Path
 
 from ctperf import catalogue, toolchain
 
-REPEATS = 3
 LOOP = """void loop(unsigned long *out, const unsigned long *secret, long turns) {
     for (unsigned long x = *secret; turns--; out[turns & 3] = x) x = (x ^ x >> 29) * 0x9e3779b9;
 }"""
@@ -26,7 +25,7 @@ def audit(target: str, args: str, method: str) -> tuple[float, float, int]:
         report, started = Path(folder, "report.json"), time.monotonic()
         options = ["--args", args, "--method", method, "--seed", "1", "--json", str(report)]
         command = [sys.executable, "-m", "ctperf", "audit", target, *options]
-        process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
+        process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
         _, status, usage = os.wait4(process.pid, 0)
         if status:
             raise SystemExit(f"{target} is not clean by {method}")
@@ -55,14 +54,13 @@ def main() -> None:
     print("| Operation | Instructions | Proof | Taint | Ratio | Proof's memory |")
     print("|---|--:|--:|--:|--:|--:|")
     for name, subject in subjects.items():
-        runs = [(audit(*subject, "proof"), audit(*subject, "taint")) for _ in range(REPEATS)]
-        (proof, memory, count), (taint, _, _) = (min(side) for side in zip(*runs, strict=True))
+        (proof, memory, count), (taint, _, _) = audit(*subject, "proof"), audit(*subject, "taint")
         cells = f"{count:,} | {proof:.1f} s | {taint:.1f} s | {proof / taint:.2f} | {memory:.0f} MB"
         print(f"| {name} | {cells} |", flush=True)
 
     library = toolchain.build(toolchain.write_sources({"loop.c": LOOP}) / "loop.c")
     print("\n| Instructions | Proof | Memory |\n|--:|--:|--:|")
-    for turns in (10**6, 10**7, 3 * 10**7):
+    for turns in (10**6, 10**7):
         seconds, memory, count = audit(f"{library}:loop", f"out:32,secret:8,int:{turns}", "proof")
         print(f"| {count:,} | {seconds:.1f} s | {memory:.0f} MB |", flush=True)
 

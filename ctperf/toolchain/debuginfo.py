@@ -4,8 +4,11 @@ import os
 from bisect import bisect_right
 from collections.abc import Iterator
 from functools import cache, cached_property
+from itertools import accumulate
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
+
+from . import line_table
 
 _ALIASES = (
     "DW_TAG_typedef",
@@ -41,23 +44,36 @@ class DebugInfo:
     """Wraps pyelftools' DWARFInfo. A unit is parsed only when an address falls within it."""
 
     def __init__(self, dwarf: Any) -> None:
-        self._units = [_Unit(dwarf, unit) for unit in dwarf.iter_CUs()]
+        units = (_Unit(dwarf, unit) for unit in dwarf.iter_CUs())
+        self._spans = sorted(
+            ((s, unit) for unit in units for s in unit.spans), key=lambda e: e[0].start
+        )
+        # Code that the linker dropped may leave spans that overlap others.
+        self._reaches = list(accumulate((span.stop for span, _ in self._spans), max))
+
+    def _units(self, address: int) -> "Iterator[_Unit]":
+        index = bisect_right(self._spans, address, key=lambda each: each[0].start) - 1
+        while index >= 0 and address < self._reaches[index]:
+            span, unit = self._spans[index]
+            if address in span:
+                yield unit
+            index -= 1
 
     def places(self, address: int) -> list[Place]:
         """Return the line of `address`, then the lines into which it was inlined, or nothing."""
-        for unit in self._units:
-            if unit.holds(address) and (places := unit.places(address)):
+        for unit in self._units(address):
+            if places := unit.places(address):
                 return places
         return []
 
     def line(self, address: int) -> tuple[str, int] | None:
-        lines = (unit.line(address) for unit in self._units if unit.holds(address))
+        lines = (unit.line(address) for unit in self._units(address))
         return next(filter(None, lines), None)
 
     def prototype(self, function: str, address: int) -> Prototype | None:
         """Return the prototype of the external function at `address`, if it is recorded."""
-        for unit in self._units:
-            for entry in _members(unit.top) if unit.holds(address) else ():
+        for unit in self._units(address):
+            for entry in _members(unit.top):
                 defines = _value(entry, "DW_AT_external") and not _value(entry, "DW_AT_declaration")
                 if entry.tag == "DW_TAG_subprogram" and defines and _name(entry) == function:
                     # Assemblers record a function's name alone.
@@ -70,7 +86,7 @@ class _Unit:
     def __init__(self, dwarf: Any, unit: Any) -> None:
         self._dwarf, self._unit = dwarf, unit
         self.top = unit.get_top_DIE()
-        self._spans = list(self._read_spans(self.top))
+        self.spans = list(self._read_spans(self.top))
         self._scopes: dict[int, list[tuple[range, Any]]] = {}
         self._file = cache(self._read_file)
 
@@ -92,9 +108,6 @@ class _Unit:
         starts, rows = self._rows
         index = bisect_right(starts, address) - 1
         return rows[index] if index >= 0 else None
-
-    def holds(self, address: int) -> bool:
-        return any(address in span for span in self._spans)
 
     def _read_spans(self, entry: Any) -> Iterator[range]:
         if high := entry.attributes.get("DW_AT_high_pc"):
@@ -133,17 +146,15 @@ class _Unit:
         """Sorted addresses, and the file and line from each on. None marks a gap."""
         rows: dict[int, tuple[int, int] | None] = {}
         latest = None
-        for entry in self._program.get_entries() if self._program else ():
-            if (state := entry.state) is None:
-                continue
-            if state.end_sequence:
-                rows.setdefault(state.address, None)
+        for address, file, line in line_table.rows(self._program) if self._program else ():
+            if file is None:
+                rows.setdefault(address, None)
                 latest = None
             else:
                 # Line 0 is code merged from several lines; the one before it is the best guide.
-                if state.line or latest is None:
-                    latest = (state.file, state.line)
-                rows[state.address] = latest
+                if line or latest is None:
+                    latest = (file, line)
+                rows[address] = latest
         starts = sorted(rows)
         return starts, [rows[start] for start in starts]
 

@@ -1,10 +1,13 @@
 import subprocess
 
 import pytest
+from elftools.elf.elffile import ELFFile
 
 import corpus
 from ctperf import InvalidInput, toolchain
+from ctperf.toolchain import line_table
 from ctperf.toolchain.binaries import Binary
+from ctperf.toolchain.images import build_image
 
 SOURCES = [corpus.FOLDER / "divisions.c", corpus.FOLDER / "addresses.c"]
 
@@ -46,3 +49,23 @@ def test_debug_information_in_a_file_beside_the_library(tmp_path):
 def test_a_file_that_is_not_elf():
     with pytest.raises(InvalidInput, match="not an ELF"):
         Binary(SOURCES[0])
+
+
+@pytest.mark.needs("clang-19", "riscv64-linux-gnu-gcc")
+@pytest.mark.parametrize("version", [4, 5])
+@pytest.mark.parametrize(
+    ("cc", "arch"), [("gcc", "native"), ("gcc", "riscv64"), ("clang-19", "cortex-m4")]
+)
+def test_line_tables_are_those_of_pyelftools(cc, arch, version):
+    names = [case.name for case in corpus.WRITTEN if case.file.name == "branches.c"]
+    compiler, flags = toolchain.find_compiler(cc, arch), ["-O2", f"-gdwarf-{version}"]
+    image = build_image([corpus.FOLDER / "branches.c"], names, compiler=compiler, flags=flags)
+    with image.open("rb") as file:
+        dwarf = ELFFile(file).get_dwarf_info()
+        program = dwarf.line_program_for_CU(next(dwarf.iter_CUs()))
+        states = filter(None, (entry.state for entry in program.get_entries()))
+        expected = [
+            (s.address, *((None, 0) if s.end_sequence else (s.file, s.line))) for s in states
+        ]
+        assert len(expected) > 100
+        assert list(line_table.rows(program)) == expected

@@ -16,7 +16,7 @@ from .inputs import Input, Inputs
 _MOST_EXPLORED = 100  # inputs
 _EXPLORED_INSTRUCTIONS = 20_000_000
 _EMULATED_SLOWDOWN = 4  # under the proof
-_STATELESS_SAVING = 10  # fewer repeats, where the survey saw no state
+_STEADY_SAVING = 10  # fewer repeats, where a trace shows that all calls are alike
 _FEWEST_ROUNDS = 3  # on each further path
 
 
@@ -79,12 +79,22 @@ class Analysis:
             raise _Stopped
         others = self._explore(followed, run) if followed.forks else []
         effort = REPEATED_INSTRUCTIONS // case.session.recorder.slowdown
-        effort //= 1 if case.facts.keeps_state else _STATELESS_SAVING
+        if not (case.facts.keeps_state and self._changes_course(run, case.rounds(effort))):
+            effort //= _STEADY_SAVING
         # The survey saw whether one path keeps state. Others may, and so may the set-up.
         if case.facts.keeps_state or case.plan().has_setup_calls or others:
             self._repeat(first, run, effort)
         for other in others[: case.rounds(effort) // _FEWEST_ROUNDS]:
             self._repeat(other, run, effort // len(others), _FEWEST_ROUNDS)
+
+    def _changes_course(self, single: Run, rounds: int) -> bool:
+        """Whether some of that many calls take another path than the second one does."""
+        if rounds < 3:
+            return False
+        tracer = Tracer(self._case.session, self._case.plan(), self._follower.budget)
+        runs = (replace(single, secrets=single.secrets * count) for count in (1, 2, rounds))
+        one, two, many = (tracer.record(each, 0).instructions for each in runs)
+        return self._case.plan().has_setup_calls or many != one + (rounds - 1) * (two - one)
 
     def _repeat(self, given: Input, like: Run, effort: int, fewest: int = 1) -> None:
         """Follow many calls in one process, each with its own set-up, and then all with one."""
