@@ -260,6 +260,12 @@ class Locator:
         return None, address
 
     def _binary(self, path: str) -> Binary | None:
+        if (
+            path not in self._binaries
+            and self.audited
+            and self.audited[0].path.resolve() == Path(path)
+        ):
+            self._binaries[path] = self.audited[0]  # Its debug information is slow to read again.
         if path not in self._binaries:
             self._binaries[path] = None
             with suppress(InvalidInput):
