@@ -10,6 +10,9 @@ def command(
     only: Annotated[
         str | None, typer.Argument(help="Parts of operations' names, with commas. By default, all.")
     ] = None,
+    without: Annotated[
+        str | None, typer.Option(metavar="LIST", help="Parts of the names of those to leave out.")
+    ] = None,
     checkout: Annotated[Path, typer.Option(metavar="DIR", help="ctperf's sources.")] = Path(),
     cc: Annotated[
         str | None,
@@ -37,7 +40,8 @@ def command(
     if matrix and full:
         raise InvalidInput("give --matrix or --full, not both: --full includes the matrix")
     outputs = Outputs(json=json, html=html)
-    operations = list(catalogue.select(only))
+    left_out = catalogue.select(without) if without else ()
+    operations = [each for each in catalogue.select(only) if each not in left_out]
     lists = [text.split(",") if text else None for text in (cc, opt, target)]
     configs = (
         gate.matrix_configurations(*lists) if matrix else gate.configurations(*lists, full=full)

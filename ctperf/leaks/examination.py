@@ -116,7 +116,8 @@ def _run_methods(examination: Examination, wanted: list[Method], cases: list[Cas
     if is_default:
         results += attempt_all({m: case for m, case in deterministic.items() if not m.is_fallback})
         if results and not any(result.shortfall or result.error for result in results):
-            fallbacks, absent = {}, []
+            fallbacks = {}
+            absent = [each for each in absent if not METHODS[each.method].is_fallback]
         if not any(result.interrupted for result in results):
             results += attempt_all(fallbacks)
     else:

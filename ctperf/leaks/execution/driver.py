@@ -24,7 +24,7 @@ _LIFT_QUESTION = b"\xff" * 4  # see driver.h
 
 def _program() -> Path:
     if not host.SYSTEM.runs_driver:
-        raise MissingTool("taint and trace audits of native code need Linux")
+        raise MissingTool("native code can be followed only on Linux")
     return installed_file("leaks/ctperf-driver")
 
 

@@ -1,7 +1,6 @@
 """The memory that one proof works in (csrc/auditor/proof/state.h), and its lifted code."""
 
 import ctypes
-import mmap
 import struct
 from collections.abc import Callable
 from enum import IntEnum
@@ -16,8 +15,8 @@ from ...toolchain.lifter import MACHINES, Lifted, NotUnderstood, lift_run
 from ...toolchain.lifter.ir import Check
 from ...toolchain.lifter.machines import Register
 from ..targets.arguments import Buffer
-from .driver import scratch_file
 from .recording import UNLIMITED
+from .shared_memory import SharedMemory
 
 MAX_SLOTS = 1 << 12
 MAX_TERMS = 1 << 19
@@ -101,7 +100,7 @@ def word_place(number: int) -> int:
     return (1 << 62) + 8 * number
 
 
-class ProofState:
+class ProofState(SharedMemory):
     """Lifted code stays in it from run to run. `source` numbers a register for the machine."""
 
     def __init__(self, instruction_set: str, source: Callable[[Register], int]) -> None:
@@ -112,11 +111,8 @@ class ProofState:
         self._starts = dict(zip(_ARRAYS, layout[2::2], strict=True))
         if [layout[1], *layout[3::2]] != [ctypes.sizeof(_Header), *map(_item_size, _ARRAYS)]:
             raise RuntimeError("the proof's C and Python are of different versions; build again")
-        self._file = scratch_file()
-        self._file.truncate(layout[0])
-        self._memory = mmap.mmap(self._file.fileno(), 0)
-        self.pointer = ctypes.c_void_p(ctypes.addressof(ctypes.c_char.from_buffer(self._memory)))
-        self.header: Any = _Header.from_address(self.pointer.value or 0)
+        super().__init__(layout[0], _Header)
+        self.pointer = ctypes.c_void_p(self.address)
         self._placed: dict[Lifted, int] = {}  # each one's first node
         self._node_count = 0
         machine = MACHINES[instruction_set]
@@ -129,15 +125,6 @@ class ProofState:
             for each in machine.registers
         )
         self._write("registers", 0, b"".join(described))
-
-    def close(self) -> None:
-        self.header = _Header()
-        self._memory.close()
-        self._file.close()
-
-    @property
-    def descriptor(self) -> int:
-        return self._file.fileno()
 
     def prepare(self, options: Options) -> None:
         """Forget the latest run."""

@@ -14,7 +14,7 @@ from ...errors import Error
 from ...toolchain.installation import installed_file
 from ..locate import Site
 from ..result import Kind
-from .driver import scratch_file
+from .shared_memory import SharedMemory
 
 CAPACITY = 1 << 22  # events, at 16 bytes each; longer traces are compared a window at a time
 DECLASSIFIED_BYTES = 1 << 20
@@ -88,25 +88,10 @@ def tracing_library() -> ctypes.CDLL:
     return ctypes.CDLL(str(installed_file("leaks/libctperf_tracing.so")))
 
 
-class Recording:
-    """A trace in a file that the driver can map too. Pages cost nothing until they are written."""
-
+class Recording(SharedMemory):
     def __init__(self) -> None:
         self.capacity = CAPACITY
-        self._file = scratch_file()
-        self._file.truncate(_EVENTS + 16 * self.capacity)
-        self._memory = mmap.mmap(self._file.fileno(), 0)
-        self.address = ctypes.addressof(ctypes.c_char.from_buffer(self._memory))
-        self.header = _Header.from_address(self.address)
-
-    def close(self) -> None:
-        self.header = _Header()
-        self._memory.close()
-        self._file.close()
-
-    @property
-    def descriptor(self) -> int:
-        return self._file.fileno()
+        super().__init__(_EVENTS + 16 * self.capacity, _Header)
 
     def prepare(self, options: Options) -> None:
         """Empty the trace."""

@@ -8,6 +8,7 @@ from ....errors import InvalidInput, MissingTool
 from ....toolchain import host
 from ...case import Case
 from ...result import Interrupted, Result, located
+from ..trace import EMULATED
 from .analysis import Analysis
 
 DEFAULT_SECONDS = 120.0
@@ -15,7 +16,6 @@ DEFAULT_SECONDS = 120.0
 _UNSEEN = "The proof does not cover {}speculative execution, or power."
 _PRODUCTS = "multiplications whose time depends on their operands (see --multiplications), "
 _NATIVE = "The proof covers only the code that this CPU's features select."
-_EMULATED = "Emulated code runs on a minimal C library, not on the one it will ship with."
 
 
 class ProofMethod:
@@ -49,7 +49,7 @@ class ProofMethod:
             clean=f"proved for every secret, {analysis.scope}",
             blind_spots=(
                 _UNSEEN.format("" if checks_products else _PRODUCTS),
-                _EMULATED if case.session.is_emulated else _NATIVE,
+                EMULATED if case.session.is_emulated else _NATIVE,
             ),
             notes=tuple(filter(None, [analysis.coverage.describe(never_ran)])),
             # No other method checks multiplications, so none can stand in.

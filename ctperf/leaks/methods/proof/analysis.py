@@ -1,7 +1,9 @@
 """The runs of one proof: a first input, then other paths, and then many calls in a row."""
 
 from collections import deque
+from collections.abc import Callable
 from dataclasses import replace
+from itertools import filterfalse
 
 from ...case import Case
 from ...execution.runs import Budget, Run
@@ -100,46 +102,48 @@ class Analysis:
         """Follow many calls in one process, each with its own set-up, and then all with one."""
         case = self._case
         single = case.run(given.secret, has_all_features=like.has_all_features)
-        lengths = [max(case.rounds(effort, with_setup=each), fewest) for each in (True, False)]
-        for reuses, length in list(enumerate(lengths))[: 1 + case.plan().has_setup_calls]:
-            # Not every call can be repeated so often: it may free its objects, or use up a heap.
-            while length > 1:
-                run = (
-                    replace(single, calls=length)
-                    if reuses
-                    else replace(single, secrets=single.secrets * length)
-                )
-                followed = self._prove(given, run)
-                length = (
-                    min(followed.calls, length) - 1 if followed.outcome.status == "crashed" else 0
-                )
+        rounds = max(case.rounds(effort), fewest)
+        self._prove_series(given, rounds, lambda n: replace(single, secrets=single.secrets * n))
+        if case.plan().has_setup_calls:
+            calls = max(case.rounds(effort, with_setup=False), fewest)
+            self._prove_series(given, calls, lambda n: replace(single, calls=n))
+
+    def _prove_series(self, given: Input, length: int, run_of: Callable[[int], Run]) -> None:
+        """Stop before any call that crashes: a function may free its objects, or use up a heap."""
+        while length > 1:
+            followed = self._prove(given, run_of(length))
+            if followed.outcome.status != "crashed":
+                return
+            length = min(followed.calls, length) - 1
 
     def _prove(self, given: Input, run: Run, **options: int) -> Followed:
-        follow, findings = self._follower.follow, self.findings
-        if (
-            self._varies_given
-        ):  # Try for all public bytes, before settling for those that were given.
-            followed = follow(self._inputs.plan(given.public, "all"), run, **options)
+        """Try for all public bytes, before settling for those that were given."""
+        if self._varies_given:
+            followed = self._follower.follow(self._inputs.plan(given.public, "all"), run, **options)
             self._varies_given = not (followed.forks or followed.secrets)
         if not self._varies_given:
-            plan = self._inputs.plan(given.public)
-            followed = follow(plan, run, **options)
-            is_spoilt = followed.outcome.status == "crashed" and not run.is_single
-            excused = (
-                each
-                for each in followed.secrets
-                if not each.is_judged or findings.is_suppressed(each)
-            )
-            spreads = any(each.is_store for each in excused)
-            if is_spoilt:
-                return followed
-            if followed.outcome.status == "late" and followed.secrets:
-                findings.sample()
-            elif spreads or not all(map(findings.is_known, followed.secrets)):
-                # Terms are slow, so they are kept only once there is an alarm to cancel or explain.
-                followed = follow(plan, run, explains=True, spreads_stores=spreads, **options)
-                findings.add(given, run, followed)
-        self._note(followed, run)
+            followed = self._examine(given, run, **options)
+        if run.is_single or followed.outcome.status != "crashed":
+            self._note(followed, run)
+        return followed
+
+    def _examine(self, given: Input, run: Run, **options: int) -> Followed:
+        """Terms are slow, so they are kept only once there is an alarm to cancel or explain."""
+        follow, findings, plan = (
+            self._follower.follow,
+            self.findings,
+            self._inputs.plan(given.public),
+        )
+        followed = follow(plan, run, **options)
+        stores = (each for each in followed.secrets if each.is_store)
+        spreads = any(not each.is_judged or findings.is_suppressed(each) for each in stores)
+        if followed.outcome.status == "crashed" and not run.is_single:
+            return followed
+        if followed.outcome.status == "late" and followed.secrets:
+            findings.sample()
+        elif spreads or not all(map(findings.is_known, followed.secrets)):
+            followed = follow(plan, run, explains=True, spreads_stores=spreads, **options)
+            findings.add(given, run, followed)
         return followed
 
     def _note(self, followed: Followed, run: Run) -> None:
@@ -153,14 +157,11 @@ class Analysis:
             return  # Such a path is outside the proof, and its lines count as never run.
         self.inputs += status == "done" and run.is_single
         self.coverage.add(followed, follower.prover.maps)
-        in_set_up = (
-            each for each in followed.secrets if not each.is_judged and each.site.kind == "branch"
-        )
+        in_set_up = (each for each in followed.secrets if not each.is_judged)
+        branches = (each for each in in_set_up if each.site.kind == "branch")
         if status == "cut":
             self.shortfall = followed.outcome.why
-        elif branch := next(
-            (each for each in in_set_up if not self.findings.is_suppressed(each)), None
-        ):
+        elif branch := next(filterfalse(self.findings.is_suppressed, branches), None):
             self.shortfall = (
                 f"the set-up branches on the secret in {follower.finding(branch.site).location}, "
                 "and the proof cannot tell what that leaves behind"

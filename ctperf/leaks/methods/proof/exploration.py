@@ -36,11 +36,8 @@ class Exploration:
         """Yield inputs that should leave the path of this single call."""
         forks = [each for each in followed.alarms if self._can_turn(each)]
         late = (each for each in forks if each.instruction > _EARLY_INSTRUCTIONS)
-        limits = (
-            [_EARLY_INSTRUCTIONS]
-            if any(each.instruction <= _EARLY_INSTRUCTIONS for each in forks)
-            else []
-        )
+        has_early = any(each.instruction <= _EARLY_INSTRUCTIONS for each in forks)
+        limits = [_EARLY_INSTRUCTIONS] * has_early
         limits += (each.instruction for each in late if self._sides[each.site] != 3)
         for limit in limits:
             if self._has_allowance:
@@ -54,9 +51,8 @@ class Exploration:
         """A secret branch that is not suppressed is a finding already."""
         if alarm.site.kind != "branch":
             return False
-        return not alarm.is_secret or bool(
-            self._case.suppressions.reason(self._follower.finding(alarm.site))
-        )
+        finding = self._follower.finding
+        return not alarm.is_secret or bool(self._case.suppressions.reason(finding(alarm.site)))
 
     def _turned(self, given: Input, run: Run, limit: int) -> list[Input]:
         from .solver import Slices  # Z3 is slow to load.

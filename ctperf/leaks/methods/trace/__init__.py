@@ -13,7 +13,7 @@ BLIND_SPOTS = (
     "speculative execution, or power.",
 )
 _NATIVE = "Trace sees only the code that this CPU's features select."
-_EMULATED = "Emulated code runs on a minimal C library, not on the one it will ship with."
+EMULATED = "Emulated code runs on a minimal C library, not on the one it will ship with."
 
 
 class TraceMethod:
@@ -38,7 +38,7 @@ class TraceMethod:
             search.crash or search.shortfall,
             scope=f" among {search.tried} inputs",
             clean=f"{search.tried} inputs gave the same branches, addresses and operands{repeated}",
-            blind_spots=(*BLIND_SPOTS, _EMULATED if case.session.is_emulated else _NATIVE),
+            blind_spots=(*BLIND_SPOTS, EMULATED if case.session.is_emulated else _NATIVE),
             seed=case.audit.request.seed,
             extra={"inputs": search.tried},
         )
