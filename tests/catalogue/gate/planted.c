@@ -33,7 +33,7 @@ PLANT(ctp_scalar25519_inv) {
     sink = (uint32_t)(((unsigned __int128)secret[0] << 64) % sink) + 7;
 }
 
-/* Valgrind dies on this instruction, so only a trace can reach the leak behind it. */
+/* Neither the proof nor Valgrind takes this instruction, so only a trace reaches the leak. */
 PLANT(ctp_ristretto255_mul_base) {
     __asm__ volatile("mov %%cs, %%eax\n lsl %%eax, %%eax" ::: "eax", "cc");
     sink = table[secret[0]] + 7;

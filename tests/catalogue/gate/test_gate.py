@@ -78,18 +78,18 @@ def test_each_planted_leak_fails_the_gate(tmp_path):
         for finding in result.findings
     }
     everywhere = [
-        ("scalar25519_reduce", "address"),
-        ("scalar25519_inv", "division"),
-        ("scalar25519_muladd", "division"),
-        ("ristretto255_mul_base", "address"),
+        ("proof", "scalar25519_reduce", "address"),
+        ("proof", "scalar25519_inv", "division"),
+        ("proof", "scalar25519_muladd", "division"),
+        ("trace", "ristretto255_mul_base", "address"),
     ]
     assert caught == {
         ("proof", "x25519_public_key [10x25.5]", "branch", "x25519_public_key"),
         ("scan", "the library", "division", "scalar25519_muladd"),
         ("scan", "the library", "division", "scalar25519_inv"),
         *(
-            ("proof", f"{name} [{backend}]", kind, name)
-            for name, kind in everywhere
+            (method, f"{name} [{backend}]", kind, name)
+            for method, name, kind in everywhere
             for backend in catalogue.backends()
         ),
     }
