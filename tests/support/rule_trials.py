@@ -428,7 +428,7 @@ def _check(harness, session, forms, batch, given, rng, validates):
     reader = proof_state.proof_library().proof_marks_at
     places = (ctypes.c_uint64(each) for each in (prover.buffers[0], marks.ctypes.data, marks.size))
     _mark_reader().read_marks(reader, prover.state.pointer, *places)
-    missed, lines = (by_any | by_secret.astype(np.uint16) << 8) & ~marks != 0, {}
+    missed, lines = ((by_any | by_secret.astype(np.uint16) << 8) & ~marks) != 0, {}
     for trial in np.flatnonzero(missed.any(axis=1)):
         form, place = forms[batch.start + trial // TRIALS], harness.name_of(missed[trial].argmax())
         lines.setdefault(form.text, f"{form.text} ({form.code.hex()}): {place} changes, unmarked")
