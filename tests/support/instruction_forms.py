@@ -188,7 +188,7 @@ _SKIPPED = re.compile(
     r"\b(w?sp|pc|[zp]\d+)\b|^(v?push|v?pop|adr|auipc|wf[ie]|sev|bkpt|udf|set|cps|dbg|it[te]*\b)"
     r"|^(ldr\w*|prfm) [^\[]*$|\^$"
     # Whether these store depends on what ran before them.
-    r"|^st(l?x|rex|lex)"
+    r"|^st(l?x|rex|lex)|^sc\."
 )
 
 

@@ -7,7 +7,7 @@ from ..instructions import Instruction, Role
 from . import pcode
 from .builder import Builder
 from .decoded import Decoded, disassemble, with_code
-from .ir import Check, NotUnderstood
+from .ir import Check, NotUnderstood, Op
 
 _REQUEST = bytes.fromhex("3365a500")  # or a0, a0, a0
 _COMPUTES_FLOAT = re.compile(r"f(?!ence|[ls][wd]$)")
@@ -27,14 +27,28 @@ def lift(g: Builder, decoded: Decoded) -> None:
     elif instruction.role is Role.PREFETCH:
         if (base := instruction.operands.split(", ")[1]) != "zero":
             g.check(Check.ADDRESS, g.get(base))
-    elif re.match(r"\.byte|csr|f[rs](csr|rm|flags)|rd|lr\.|sc\.|c\.f[ls]w", instruction.mnemonic):
+    elif re.match(r"\.byte|csr|f[rs](csr|rm|flags)|rd|c\.f[ls]w", instruction.mnemonic):
         raise NotUnderstood
+    elif instruction.mnemonic.startswith(("lr.", "sc.")):
+        _transfer_reserved(g, instruction)
     elif _COMPUTES_FLOAT.match(instruction.mnemonic):
         _compute_float(g, instruction)
     else:
         multiplies = bool(_MULTIPLIES.match(instruction.mnemonic))
         translation = pcode.Translation(g, _named, multiplies=multiplies)
         translation.apply(pcode.operations(g, decoded.code, decoded.address))
+
+
+def _transfer_reserved(g: Builder, instruction: Instruction) -> None:
+    """With one thread, a conditional store succeeds."""
+    target, *source, base = re.findall(r"\w+", instruction.operands)
+    size, word = 4 if instruction.mnemonic[3] == "w" else 8, g.layout.machine.word_bytes
+    address, *stored = (g.const(0, word) if n == "zero" else g.get(n) for n in (base, *source))
+    if stored:
+        g.store(address, g.resize(stored[0], size))
+    result = g.const(0, word) if stored else g.resize(g.load(address, size), word, Op.SEXT)
+    if target != "zero":
+        g.put(target, result)
 
 
 def _compute_float(g: Builder, instruction: Instruction) -> None:
