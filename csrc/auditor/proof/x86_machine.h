@@ -4,7 +4,7 @@
 
 #include "state.h"
 
-/* ctperf/leaks/execution/native.py knows these places. */
+/* ctperf/leaks/execution/native_prover.py knows these places. */
 typedef struct {
     _Alignas(64) uint8_t vectors[32][64];
     uint64_t words[16];

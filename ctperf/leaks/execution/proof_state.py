@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from ...toolchain.installation import installed_file
 from ...toolchain.lifter import MACHINES, Lifted, NotUnderstood, lift_run
-from ...toolchain.lifter.ir import Check
+from ...toolchain.lifter.ir import REGISTER_BYTES, Check
 from ...toolchain.lifter.machines import Register
 from ..targets.arguments import Buffer
 from .recording import UNLIMITED
@@ -93,7 +93,7 @@ def proof_library() -> ctypes.CDLL:
 
 
 def register_place(number: int) -> int:
-    return (1 << 63) + 64 * number
+    return (1 << 63) + REGISTER_BYTES * number
 
 
 def word_place(number: int) -> int:

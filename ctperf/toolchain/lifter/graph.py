@@ -7,15 +7,10 @@ import operator
 from collections.abc import Callable, Iterable, Sequence
 from functools import reduce
 
-from .ir import MAX_BYTES, NONE, Node, NotUnderstood, Op
+from .ir import MAX_BYTES, NONE, OPERATORS, Node, NotUnderstood, Op
 
 _FOLDS: dict[Op, Callable[[int, int], int]] = {
-    Op.XOR: operator.xor,
-    Op.AND: operator.and_,
-    Op.OR: operator.or_,
-    Op.ADD: operator.add,
-    Op.SUB: operator.sub,
-    Op.MULT: operator.mul,
+    **OPERATORS,
     Op.LEFT: lambda value, count: value << min(count, 8 * MAX_BYTES),
     Op.RIGHT: operator.rshift,
     Op.EQUAL: operator.eq,

@@ -5,13 +5,14 @@ Each node computes a value of up to 16 bytes from earlier nodes, or has an effec
 
     0 GET ZF      1 GET RSI     2 LOAD 1     3 GET RAX     4 SELECT 0, 3, 2     5 PUT RAX, 4
 
-csrc/auditor/proof/proof.h mirrors the numbers of operations and checks.
+csrc/auditor/proof/state.h mirrors the numbers of operations, and proof.h those of checks.
 """
 
-from collections.abc import Collection
+import operator
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from enum import IntEnum, auto
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ...errors import Error
 
@@ -67,6 +68,17 @@ class Op(IntEnum):
     CHECK = auto()  # if b is true, timing may reveal a, in the way that imm names
     JUMP = auto()  # to a, if b is true; imm = 1 for a call
     REQUEST = auto()  # a points at a request of <ctperf/declassify.h>
+
+
+# What Python's operators compute as they are: on integers, and on a solver's bit vectors.
+OPERATORS: dict[Op, Callable[[Any, Any], Any]] = {
+    Op.XOR: operator.xor,
+    Op.AND: operator.and_,
+    Op.OR: operator.or_,
+    Op.ADD: operator.add,
+    Op.SUB: operator.sub,
+    Op.MULT: operator.mul,
+}
 
 
 class Check(IntEnum):

@@ -93,10 +93,12 @@ class Analysis:
         """Whether some of that many calls take another path than the second one does."""
         if rounds < 3:
             return False
+        if self._case.plan().has_setup_calls:  # These traces would not show what the set-up keeps.
+            return True
         tracer = Tracer(self._case.session, self._case.plan(), self._follower.budget)
         runs = (replace(single, secrets=single.secrets * count) for count in (1, 2, rounds))
         one, two, many = (tracer.record(each, 0).instructions for each in runs)
-        return self._case.plan().has_setup_calls or many != one + (rounds - 1) * (two - one)
+        return many != one + (rounds - 1) * (two - one)
 
     def _repeat(self, given: Input, like: Run, effort: int, fewest: int = 1) -> None:
         """Follow many calls in one process, each with its own set-up, and then all with one."""

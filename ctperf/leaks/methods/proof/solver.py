@@ -8,7 +8,7 @@ from typing import Any
 
 import z3
 
-from ....toolchain.lifter.ir import Op
+from ....toolchain.lifter.ir import OPERATORS, Op
 from .follower import Follower
 from .inputs import Byte, Input, Inputs
 
@@ -18,13 +18,8 @@ _SECONDS = 4.0  # for one question
 _RESOURCES = 5_000_000  # Z3's own count of steps, which does not depend on the machine's load
 _INPUT = Op.GET
 
-_SAME_SIZE: dict[int, Callable[[Any, Any], Any]] = {
-    Op.XOR: operator.xor,
-    Op.AND: operator.and_,
-    Op.OR: operator.or_,
-    Op.ADD: operator.add,
-    Op.SUB: operator.sub,
-    Op.MULT: operator.mul,
+_SAME_SIZE: dict[Op, Callable[[Any, Any], Any]] = {
+    **OPERATORS,
     Op.DIV: z3.UDiv,
     Op.SDIV: lambda a, b: z3.If(b == 0, ~b, a / b),
     Op.REM: z3.URem,
