@@ -60,7 +60,8 @@ def link_image(
     machine = [flag for flag in flags if flag.startswith("-m")]
     runtime_flags = [*_COMPILE, *_RUNTIME_FLAGS, *machine]
     runtime = build(RUNTIME, compiler=compiler, kind="object", flags=runtime_flags)
-    inputs = [*map(str, objects), str(runtime), *_static_inputs(link)]
+    # The runtime comes last, as a C library does, so that an archive's own memcmp is the one taken.
+    inputs = [*map(str, objects), *_static_inputs(link), str(runtime)]
     keep = [*options, "--no-demangle", "-e", entries[0] if entries else "abort"]
     keep += ["--gc-sections", *(w for name in entries for w in ("-u", name))] if entries else []
 

@@ -65,9 +65,10 @@ def tolerant(library: Binary) -> Path:
     return store(library.path.name, library.with_weak_imports())
 
 
-def with_traps(link: Callable[[list[str]], Path], address: int = NOWHERE) -> Linked:
+def with_traps(
+    link: Callable[[list[str]], Path], address: int = NOWHERE, missing: tuple[str, ...] = ()
+) -> Linked:
     """Link at a fixed address. `link` takes the linker's options that define what is missing."""
-    missing: tuple[str, ...] = ()
     while True:
         try:
             path = link([f"--defsym={name}={address:#x}" for name in missing])

@@ -1,5 +1,6 @@
 """What ctperf does where it reads ELF but needs the emulator to follow it, as on AArch64 Linux."""
 
+import subprocess
 import sys
 from dataclasses import replace
 
@@ -35,12 +36,42 @@ def test_the_image_is_optimised_as_the_library_is():
     assert [each.kind for each in result.findings] == ["division"]
 
 
-def test_a_weak_symbol_is_not_taken_for_absent():
-    code = """
-    __attribute__((weak)) int getpgrp(void);
-    void f(const uint8_t *s) { sink = getpgrp ? 1000 / (s[0] + 1u) : s[0]; }"""
+WEAK = """
+__attribute__((weak)) int %s(void);
+void f(const uint8_t *s) { sink = %s ? 1000 / (s[0] + 1u) : s[0]; }"""
+
+
+def archive(code, folder, flags="rcs"):
+    made = toolchain.build(source(code).library, kind="object", flags=["-O1", "-fPIC"])
+    subprocess.run(["ar", flags, path := folder / "libown.a", made], check=True)
+    return path
+
+
+@pytest.mark.parametrize("place", ["source", "archive", "thin archive", "flags"])
+def test_a_weak_symbol_is_not_taken_for_absent(place, tmp_path):
+    code = WEAK % ("getpgrp", "getpgrp")
+    made = archive(code, tmp_path, "rcsT" if place == "thin archive" else "rcs")
+    (caller := tmp_path / "g.c").write_text("void f(const void *); void g(char *s) { f(s); }")
+    target = {
+        "source": source(code),
+        "flags": leaks.native(caller, "g", "secret:1", flags=[str(made)]),
+    }.get(place, leaks.native(made, "f", "secret:1"))
     with pytest.raises(MissingTool, match="weak symbol getpgrp"):
-        leaks.audit(source(code), method="proof")
+        leaks.audit(target, method="proof")
+
+
+def test_a_weak_symbol_of_glibc_is_taken_for_present():
+    result = leaks.audit(source(WEAK % ("gettid", "gettid")), method="proof")
+    assert [each.kind for each in result.findings] == ["division"]
+
+
+def test_an_archive_comes_before_the_small_c_library(tmp_path):
+    code = "void explicit_bzero(void *to, size_t n) { sink = n / (*(uint8_t *)to + 1u); }"
+    (caller := tmp_path / "g.c").write_text(
+        "void explicit_bzero(void *, unsigned long); void g(char *s) { explicit_bzero(s, 9); }"
+    )
+    target = leaks.native(caller, "g", "secret:9", flags=[str(archive(code, tmp_path))])
+    assert [each.kind for each in leaks.audit(target, method="proof").findings] == ["division"]
 
 
 @pytest.mark.deep
@@ -55,9 +86,9 @@ def test_with_no_emulator_nothing_is_emitted(monkeypatch, tmp_path):
 @pytest.mark.needs("rustc")
 def test_rust_is_proved_in_an_image(tmp_path):
     (file := tmp_path / "f.rs").write_text(
-        "pub fn f(s: &[u8; 1]) -> u32 { 999 / (s[0] as u32 + 1) }"
+        "pub fn f(s: &[u8; 1], n: u32) -> u32 { assert!(n > 0); n / (s[0] as u32 + 1) }"
     )
-    result = leaks.audit(leaks.native(file, "f", "secret:1"), method="proof")
+    result = leaks.audit(leaks.native(file, "f", "secret:1,int:999"), method="proof")
     assert [each.kind for each in result.findings] == ["division"]
 
 

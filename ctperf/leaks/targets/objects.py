@@ -1,13 +1,14 @@
 """Object files and archives, which are linked so that they can run."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from itertools import filterfalse
 from pathlib import Path
 
 from ... import toolchain
 from ...errors import InvalidInput
 from ...toolchain import images, linking
-from ...toolchain.binaries import ELF, MACH_O, Binary, is_elf
+from ...toolchain.binaries import ELF, MACH_O, Binary
 from ...toolchain.builds import StrPath
 from ...toolchain.loading import NOWHERE
 from ...toolchain.names import plain
@@ -19,6 +20,7 @@ _REPEATED = re.compile(r"multiple definition of [`'](\S+)'|duplicate symbol: (\S
 _BITCODE = b"BC\xc0\xde"
 _RELOCATABLE = b"\1\0"  # as the type of a little-endian ELF file
 _MACH_O_OBJECT = re.compile(MACH_O[0] + rb".{8}\x01\0\0\0", re.DOTALL)
+_IN_GLIBC = ("gettid", "statx", "__cxa_thread_atexit_impl")  # Any panic in Rust may test for these.
 
 
 class Objects(Kind):
@@ -85,21 +87,25 @@ def link(
         objects, entries = [*objects, generator], entries and [*entries, images.GENERATOR_SYMBOL]
     # A Cortex-M can call only odd addresses.
     nowhere = NOWHERE + compiler.arch.startswith(("arm", "cortex"))
-    if compiler.arch == toolchain.host.arch():
-        _refuse_weak_imports(objects)
-    return linking.with_traps(
-        lambda traps: images.link_image(objects, entries, compiler, flags, libraries, traps),
-        nowhere,
-    )
+
+    def image(options: list[str]) -> Path:
+        return images.link_image(objects, entries, compiler, flags, libraries, options)
+
+    is_for_host = compiler.arch == toolchain.host.arch()
+    return linking.with_traps(image, nowhere, _weak_imports(image, nowhere) if is_for_host else ())
 
 
-def _refuse_weak_imports(objects: Sequence[StrPath]) -> None:
-    """An image would take them for 0, while on this machine a shared library may define them."""
-    binaries = [Binary(path) for path in map(Path, objects) if path.is_file() and is_elf(path)]
-    for name in (name for binary in binaries for name in binary.weak_imports):
-        if not any(binary.find(name) for binary in binaries):
-            cause = f"a shared library may define the weak symbol {name}"
-            raise toolchain.BuildError(cause)
+def _weak_imports(image: Callable[[list[str]], Path], nowhere: int) -> tuple[str, ...]:
+    """Return those that an image would take for 0, though this machine defines them.
+
+    Raises:
+        BuildError: that depends on which shared libraries are loaded.
+    """
+    options = ["--emit-relocs", "--strip-debug"]  # Or the linker drops their names.
+    names = Binary(linking.with_traps(lambda t: image([*t, *options]), nowhere).path).weak_imports
+    for name in filterfalse(_IN_GLIBC.__contains__, names):
+        raise toolchain.BuildError(f"a shared library may define the weak symbol {name}")
+    return tuple(names)
 
 
 def _is_mach_o(path: Path) -> bool:
