@@ -4,6 +4,7 @@ Status 1 is a finding, but Python, Typer and Rich all use it for their own failu
 handles every exception itself, and this module imports nothing that could be missing.
 """
 
+import atexit
 import gc
 import sys
 from importlib import import_module
@@ -29,6 +30,7 @@ def main() -> None:
     """Run a subcommand. Any failure is one line on standard error, and status 2."""
     if gc.get_threshold()[0]:  # 0 turns the collector off
         gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)  # A last search, as Python exits, could take seconds.
     with _streams.guarded() as losses:
         try:
             status = _run(sys.argv[1:])
