@@ -132,7 +132,8 @@ static void jump(proof *p, const node *n, slot *target, slot *guard) {
     now->next_address = (uint64_t)target->value;
     now->is_next_known = n->is_exact;
     const node *source = &p->nodes[p->sites[now->site].first_node + n->a - 1];
-    now->has_jumped = source->op == OP_CONST || n->imm ? JUMPED_DIRECTLY : JUMPED_INDIRECTLY;
+    const bool is_fixed = source->op == OP_CONST || source->op == OP_PLACED;
+    now->has_jumped = is_fixed || n->imm ? JUMPED_DIRECTLY : JUMPED_INDIRECTLY;
 }
 
 static void serve_request(proof *p, machine *m, uint64_t address) {
@@ -177,60 +178,71 @@ RULE void compute(proof *p, operation op, const node *n, const slot *a, const sl
         compute(p, op, n, a, b, c, out);                                                           \
         break
 
+static inline void set_known(slot *out, bits value) {
+    out->value = value;
+    out->varies = out->secret = 0;
+}
+
+static void run_node(proof *p, machine *m, const node *n, slot *out) {
+    slot *a = &p->slots[n->a], *b = &p->slots[n->b], *c = &p->slots[n->c];
+    switch ((operation)n->op) {
+    case OP_LOAD:
+        load(p, m, n, a, b, out);
+        break;
+    case OP_CHANCE:
+        draw(p, n, out);
+        break;
+    case OP_STORE:
+        store(p, n, a, b, c);
+        break;
+    case OP_CHECK:
+        if (b->value || b->varies) {
+            note_revealed(p, a, (check_kind)n->imm);
+        }
+        if (b->value && n->imm == CHECK_BRANCH) { /* On this path it has this value. */
+            a->varies = a->secret = 0;
+        }
+        break;
+    case OP_JUMP:
+        jump(p, n, a, b);
+        break;
+    case OP_REQUEST:
+        serve_request(p, m, (uint64_t)a->value);
+        break;
+        COMMON_RULE(OP_UNKNOWN);
+        COMMON_RULE(OP_EXTRACT);
+        COMMON_RULE(OP_ZEXT);
+        COMMON_RULE(OP_LEFT);
+        COMMON_RULE(OP_RIGHT);
+        COMMON_RULE(OP_XOR);
+        COMMON_RULE(OP_AND);
+        COMMON_RULE(OP_OR);
+        COMMON_RULE(OP_ADD);
+        COMMON_RULE(OP_SUB);
+        COMMON_RULE(OP_MULT);
+        COMMON_RULE(OP_EQUAL);
+        COMMON_RULE(OP_LESS);
+        COMMON_RULE(OP_CARRY);
+    default:
+        compute(p, n->op, n, a, b, c, out);
+    }
+}
+
+/* Most nodes only move a value. They stay clear of the switch, whose jump is hard to predict. */
 void run_nodes(proof *p, machine *m, const site *s) {
     const node *n = &p->nodes[s->first_node];
     for (slot *out = p->slots + 1, *end = out + s->node_count; out < end; out++, n++) {
-        slot *a = &p->slots[n->a], *b = &p->slots[n->b], *c = &p->slots[n->c];
         out->size = n->size;
-        switch ((operation)n->op) {
-        case OP_CONST:
-            out->value = n->imm | (bits)n->imm_high << 64;
-            out->varies = out->secret = 0;
-            break;
-        case OP_GET:
+        if (n->op == OP_GET) {
             get(p, m, n, out);
-            break;
-        case OP_LOAD:
-            load(p, m, n, a, b, out);
-            break;
-        case OP_CHANCE:
-            draw(p, n, out);
-            break;
-        case OP_PUT:
-            put(p, n, a);
-            break;
-        case OP_STORE:
-            store(p, n, a, b, c);
-            break;
-        case OP_CHECK:
-            if (b->value || b->varies) {
-                note_revealed(p, a, (check_kind)n->imm);
-            }
-            if (b->value && n->imm == CHECK_BRANCH) { /* On this path it has this value. */
-                a->varies = a->secret = 0;
-            }
-            break;
-        case OP_JUMP:
-            jump(p, n, a, b);
-            break;
-        case OP_REQUEST:
-            serve_request(p, m, (uint64_t)a->value);
-            break;
-            COMMON_RULE(OP_UNKNOWN);
-            COMMON_RULE(OP_EXTRACT);
-            COMMON_RULE(OP_ZEXT);
-            COMMON_RULE(OP_LEFT);
-            COMMON_RULE(OP_RIGHT);
-            COMMON_RULE(OP_XOR);
-            COMMON_RULE(OP_AND);
-            COMMON_RULE(OP_OR);
-            COMMON_RULE(OP_ADD);
-            COMMON_RULE(OP_SUB);
-            COMMON_RULE(OP_MULT);
-            COMMON_RULE(OP_EQUAL);
-            COMMON_RULE(OP_CARRY);
-        default:
-            compute(p, n->op, n, a, b, c, out);
+        } else if (n->op == OP_PUT) {
+            put(p, n, &p->slots[n->a]);
+        } else if (n->op == OP_CONST) {
+            set_known(out, n->imm | (bits)n->imm_high << 64);
+        } else if (n->op == OP_PLACED) {
+            set_known(out, n->imm ? s->target : s->address + s->length);
+        } else {
+            run_node(p, m, n, out);
         }
     }
 }

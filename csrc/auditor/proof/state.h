@@ -18,6 +18,7 @@ typedef enum {
     OP_GET,
     OP_LOAD,
     OP_CHANCE,
+    OP_PLACED,
     OP_UNKNOWN,
     OP_EXTRACT,
     OP_PIECE,
@@ -108,7 +109,8 @@ typedef struct {
 /* An instruction in its place. */
 typedef struct {
     uint64_t address;
-    uint64_t dead; /* a bit for each register that it changes, though its nodes do not say so */
+    uint64_t dead;   /* a bit for each register that it changes, though its nodes do not say so */
+    uint64_t target; /* for OP_PLACED */
     uint32_t first_node, node_count, length;
     uint32_t successor;  /* the site that came next the last time */
     uint32_t runs;       /* that were compared with the CPU */

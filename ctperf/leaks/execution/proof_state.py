@@ -25,7 +25,7 @@ _MAX_NODES = 1 << 23
 _MAX_ANSWERS = 1024
 _VALIDATIONS = 4
 _NODE = struct.Struct("=3B3x3H4x2Q")
-_ANSWER = struct.Struct("=2Q3I12x")
+_ANSWER = struct.Struct("=3Q3I12x")
 _REGISTER = struct.Struct("=4I")
 
 _SETTINGS = ("limit", "explains", "spreads_stores", "draws_secrets", "checks", "validations")
@@ -40,10 +40,10 @@ _PROGRESS = """
 _ARRAYS = {
     "registers": "size:u4 source:u4 is_flag:u4 bit:u4",
     "code": "byte:u1",
-    "answers": "address:u8 dead:u8 rest:6u4",
+    "answers": "address:u8 dead:u8 target:u8 rest:6u4",
     "decisions": "alarm:u8 term:u8",
     "nodes": "words:4u8",
-    "sites": "address:u8 dead:u8 nodes:2u4 length:u4 successor:u4 runs:u4 was_judged:u4",
+    "sites": "address:u8 dead:u8 target:u8 nodes:2u4 length:u4 successor:u4 runs:u4 was_judged:u4",
     "contexts": "parent:u4 site:u4",
     "alarms": "site:u4 context:u4 origin:u4 kind:u1 is_secret:u1 is_judged:u1 sides:u1 count:u8 "
     "instruction:u8 term:u8 value:u8 is_store:u8",
@@ -165,12 +165,14 @@ class ProofState(SharedMemory):
         """Lift the code at the address that the proof wants, and some that follows it."""
         answers = []
         try:
-            for address, lifted, dead in lift_run(instruction_set, code, self.header.wanted):
+            steps = lift_run(instruction_set, code, self.header.wanted)
+            for address, lifted, dead, target in steps:
                 count = len(lifted.nodes)
                 if count > MAX_SLOTS or self._node_count + count > _MAX_NODES:
                     raise NotUnderstood("more code than it has room for")
                 mask = sum(1 << register for register in dead)
-                answers.append(_ANSWER.pack(address, mask, self._place(lifted), count, lifted.size))
+                first = self._place(lifted)
+                answers.append(_ANSWER.pack(address, mask, target, first, count, lifted.size))
         except NotUnderstood as error:
             self.refusal = str(error)
         self._write("answers", 0, b"".join(answers[:_MAX_ANSWERS]))

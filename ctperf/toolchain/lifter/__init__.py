@@ -12,7 +12,7 @@ from types import ModuleType
 from typing import NamedTuple
 
 from ...errors import MissingTool
-from .decoded import Decoded
+from .decoded import Decoded, Pattern
 from .ir import Lifted, NotUnderstood, Op
 from .machines import MACHINES
 
@@ -34,6 +34,7 @@ class Step(NamedTuple):
     address: int
     lifted: Lifted
     dead: frozenset[int]
+    target: int  # for Op.PLACED
 
 
 def lift(instruction_set: str, code: bytes, address: int) -> Lifted:
@@ -52,24 +53,26 @@ def lift_run(
     """Return the instructions up to the first jump, or as many as are understood.
 
     `for_values` is for a reader that has no processor beside it. Integer arithmetic on vectors is
-    then exact, at the price of nodes for each lane, and system calls are not understood.
+    then exact, at the price of nodes for each lane, no node is Op.PLACED, and system calls are not
+    understood.
 
     Raises:
         NotUnderstood: the first one is not.
     """
-    run: list[tuple[int, _Form]] = []
+    run: list[tuple[Decoded, _Form]] = []
     with _lock:
         try:
-            for place, form in _lift_each(instruction_set, code, address, for_values):
-                run.append((place, form))
+            for decoded, form in _lift_each(instruction_set, code, address, for_values):
+                run.append((decoded, form))
                 if form.jumps:
                     break
         except NotUnderstood:
             if not run:
                 raise
     steps, dead = [], frozenset[int]()
-    for place, form in reversed(run):
-        steps.append(Step(place, *form.without(dead)))
+    for decoded, form in reversed(run):
+        lifted, dropped = form.without(dead)
+        steps.append(Step(decoded.address, lifted, dropped, decoded.target))
         dead = (dead | form.flags_written) - form.flags_read(dead)
     return steps[::-1]
 
@@ -108,12 +111,16 @@ class _Form:
 
 def _lift_each(
     instruction_set: str, code: bytes, address: int, for_values: bool
-) -> Iterator[tuple[int, _Form]]:
+) -> Iterator[tuple[Decoded, _Form]]:
     for decoded in rules_of(instruction_set).decode(instruction_set, code, address):
+        pattern = None if for_values else decoded.pattern
+        if pattern and (form := _anywhere(instruction_set, pattern)):
+            yield decoded, form
+            continue
         place = None if decoded.is_relocatable else decoded.address
         if not (slot := _slot(instruction_set, decoded.code, place, for_values)):
             slot.append(_lifted(instruction_set, decoded, for_values))
-        yield decoded.address, slot[0]
+        yield decoded, slot[0]
     raise NotUnderstood(f"the bytes {code[:4].hex()}")
 
 
@@ -122,11 +129,30 @@ def _slot(instruction_set: str, code: bytes, address: int | None, for_values: bo
     return []
 
 
-def _lifted(instruction_set: str, decoded: Decoded, for_values: bool) -> _Form:
+@lru_cache(_KEPT)
+def _anywhere(instruction_set: str, pattern: Pattern) -> _Form | None:
+    """Return the form that holds in any place, if there is one.
+
+    A constant that is made from an address in another way, such as the jump of `rep movsb` to
+    itself, makes the nodes of the two stand-ins differ.
+    """
+    try:
+        first, second = (
+            _lifted(instruction_set, each, False, (each.address + len(each.code), each.target))
+            for each in pattern.stand_ins()
+        )
+    except NotUnderstood:
+        return None
+    return first if first.whole.nodes == second.whole.nodes else None
+
+
+def _lifted(
+    instruction_set: str, decoded: Decoded, for_values: bool, places: tuple[int, ...] = ()
+) -> _Form:
     from .builder import Builder, layout_of  # pypcode is loaded only when it is needed
 
     machine = MACHINES[instruction_set]
-    builder = Builder(layout_of(machine), for_values=for_values)
+    builder = Builder(layout_of(machine), for_values=for_values, places=places)
     try:
         rules_of(instruction_set).lift(builder, decoded)
         return _Form(builder.finish(len(decoded.code)), machine.flags)

@@ -34,9 +34,15 @@ def layout_of(machine: Machine) -> Layout:
 
 
 class Builder(Graph):
-    """All effects happen only if `guard` is true. `for_values` is as in `lift_run`."""
+    """All effects happen only if `guard` is true. `for_values` is as in `lift_run`.
 
-    def __init__(self, layout: Layout, *, for_values: bool = False) -> None:
+    `places` are the addresses that become Op.PLACED, in the order of its `imm`.
+    """
+
+    def __init__(
+        self, layout: Layout, *, for_values: bool = False, places: tuple[int, ...] = ()
+    ) -> None:
+        self._places = places
         super().__init__()
         self.layout, self.guard, self.for_values = layout, self.true, for_values
         self.registers: Writes = []
@@ -45,6 +51,11 @@ class Builder(Graph):
         self._memory: dict[tuple[int, int, int], int] = {}  # by address, size and guard
         self._has_stored = False
         self._guarded: dict[tuple[int, int], int] = {}  # what a select is, where its guard holds
+
+    def const(self, value: int, size: int) -> int:
+        if value in self._places and size == self.layout.machine.word_bytes:
+            return self.shared(Node(Op.PLACED, size, imm=self._places.index(value)))
+        return super().const(value, size)
 
     def get(self, name: str) -> int:
         return self.read(self.registers, *self.layout.named[name])

@@ -2,9 +2,18 @@
 
 from collections.abc import Iterator
 from functools import cache
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 from ..instructions import Disassembler, Instruction
+
+
+class Pattern(Protocol):
+    """What some instructions have in common, whatever their addresses and those that they name."""
+
+    def __hash__(self) -> int: ...
+
+    def stand_ins(self) -> Iterator["Decoded"]:
+        """Yield two such instructions, whose addresses have no byte in common."""
 
 
 class Decoded(NamedTuple):
@@ -14,6 +23,8 @@ class Decoded(NamedTuple):
     code: bytes
     detail: Any
     is_relocatable: bool = False  # it would mean the same at any address
+    pattern: Pattern | None = None
+    target: int = 0  # with a pattern, the address that it names
 
 
 @cache

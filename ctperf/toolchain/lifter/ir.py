@@ -31,6 +31,7 @@ class Op(IntEnum):
     GET = auto()  # the register bytes at imm
     LOAD = auto()  # the bytes at address a, if b is true; imm is the Check that reveals b
     CHANCE = auto()  # a reading of the clock, or with imm = 1 random bits
+    PLACED = auto()  # the address of the next instruction, or with imm = 1 the step's target
     UNKNOWN = auto()  # some function of a, b and c; if imm > 0, of each lane of imm bytes alone
     EXTRACT = auto()  # the bytes of a from imm on
     PIECE = auto()  # a, with b above it

@@ -98,7 +98,7 @@ class Unrolling:
         """Run until `goal` is reached with `depth` calls open."""
         g = self.graph
         while len(state.calls) >= depth:
-            for address, lifted, _ in self._run_at(state, goal, depth):
+            for address, lifted, *_ in self._run_at(state, goal, depth):
                 g.site = (address, *(call for call, _ in state.calls[:-1]))
                 self.counts.update(_kinds(lifted, self._carries))
                 if self.counts["instructions"] > MOST_INSTRUCTIONS:
@@ -335,7 +335,7 @@ class Unrolling:
                 run = self._lifted(address)
             except NotUnderstood:
                 return []
-            self._flow.update({at: _targets(at, lifted) for at, lifted, _ in run})
+            self._flow.update({at: _targets(at, lifted) for at, lifted, *_ in run})
         return self._flow[address]
 
 

@@ -22,6 +22,7 @@ from .builder import Builder
 from .decoded import Decoded
 from .ir import Check, Node, NotUnderstood, Op
 from .x86_operands import MNEMONICS, Operands, is_vector
+from .x86_patterns import with_pattern
 from .x86_rules import FLAGS, find, opaque, rule, settle_flags
 
 _REQUESTS = {b"\x48\x87\xdb": "RAX", b"\x87\xdb": "EAX"}  # xchg rbx, rbx
@@ -38,14 +39,19 @@ _NOT_UNDERSTOOD = re.compile(
 
 
 def decode(instruction_set: str, code: bytes, address: int) -> Iterator[Decoded]:
-    for each in Decoder(64 if instruction_set == "x86_64" else 32, code, ip=address):
+    decoder = Decoder(64 if instruction_set == "x86_64" else 32, code, ip=address)
+    for each in decoder:
         start = each.ip - address
         if each.code == Code.INVALID:
             yield Decoded(each.ip, code[start : start + 4], f"the bytes {code[start:][:4].hex()}")
             return
         is_fixed = each.is_ip_rel_memory_operand or each.flow_control != FlowControl.NEXT
         is_fixed |= each.is_string_instruction
-        yield Decoded(each.ip, code[start : start + each.len], each, not is_fixed)
+        own = code[start : start + each.len]
+        if is_fixed and instruction_set == "x86_64":
+            yield with_pattern(decoder, each, own)
+        else:
+            yield Decoded(each.ip, own, each, not is_fixed)
 
 
 @lru_cache(1 << 12)
@@ -153,6 +159,15 @@ def _count_zeros(ops: Operands, counted: str | None, scanned: str | None) -> Non
     (old,) = ops.read_register(whole)
     g.put("ZF", g.is_zero(value))
     ops.write_register(whole, [g.select(g.is_zero(value), old, g.resize(position, g.size(old)))])
+
+
+@rule("ad([co])x")
+def _add_with_one_flag(ops: Operands, letter: str) -> None:
+    """As p-code has ADC. Its sum of nine bytes would slow the proof of any field's product."""
+    g, (a,), (b,), flag = ops.g, ops.read(0), ops.read(1), f"{letter.upper()}F"
+    carry, partial = g.resize(g.get(flag), ops.size(0)), g.binary(Op.ADD, a, b)
+    g.put(flag, g.binary(Op.OR, g.binary(Op.CARRY, a, b), g.binary(Op.CARRY, partial, carry)))
+    ops.write([g.binary(Op.ADD, partial, carry)])
 
 
 @rule("movbe")

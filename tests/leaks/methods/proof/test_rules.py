@@ -104,8 +104,10 @@ def test_a_fault_in_the_inner_loop_is_caught(planted, tmp_path, monkeypatch):
 @pytest.fixture
 def fresh_lifts():
     lifter._slot.cache_clear()
+    lifter._anywhere.cache_clear()
     yield
     lifter._slot.cache_clear()
+    lifter._anywhere.cache_clear()
     x86_rules.find.cache_clear()
 
 
