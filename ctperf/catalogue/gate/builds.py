@@ -15,7 +15,7 @@ from ...toolchain.emulator import Emulator
 from ..builds import QUERIES, RELEASE, Build, curves_of, emulated_backends
 from ..operation import Operation
 
-_INSTALLED = "installed"  # as a compiler: the library that this Python has loaded
+INSTALLED = "installed"  # as a compiler: the library that this Python has loaded
 _COMPILERS = ("gcc", "clang")
 _FULL_LEVELS = ("O0", "O1", "O3", "Os")
 _FOREIGN, _FOREIGN_LEVELS = ("aarch64", "armv7", "riscv64", "riscv32", "i386"), ("O2", "Os")
@@ -80,7 +80,7 @@ def build(
     source: Path, config: Configuration, operations: Sequence[Operation], *, small: bool
 ) -> Path:
     """Return the catalogue's shared library, or an image of these entries for the emulator."""
-    if config.cc == _INSTALLED:
+    if config.cc == INSTALLED:
         if config.opt != RELEASE or not config.is_host or small:
             raise InvalidInput("the installed library is built already: name a compiler to vary it")
         return catalogue.library()

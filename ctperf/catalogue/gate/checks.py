@@ -43,7 +43,8 @@ def run(
     builds the small profile, and `effort` bounds the trace of each operation.
     """
     source = source.absolute()
-    require_checkout(source)
+    if any(config.cc != builds.INSTALLED for config in configs):
+        require_checkout(source)
     if not (secret := [operation for operation in operations if operation.handles_secrets]):
         raise InvalidInput("none of these operations handles a secret")
     listed = source / SUPPRESSIONS

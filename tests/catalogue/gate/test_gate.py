@@ -44,8 +44,9 @@ def test_a_missing_compiler_fails():
 
 
 @pytest.mark.parametrize("varied", [{"opt": ["O0"]}, {"arch": ["riscv64"]}])
-def test_the_installed_library_does_not_stand_in_for_another_build(varied):
-    (result,) = gate.run(ROOT, gate.configurations(["installed"], **varied))
+def test_the_installed_library_does_not_stand_in_for_another_build(varied, tmp_path):
+    """It needs no checkout."""
+    (result,) = gate.run(tmp_path, gate.configurations(["installed"], **varied))
     assert "built already" in result.error
 
 
