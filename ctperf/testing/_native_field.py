@@ -84,9 +84,11 @@ def _writes_signed_words(library: Path, symbol: str) -> bool:
     """Follow the first parameter through pointers, arrays and structures to its integer type."""
     from elftools.elf.elffile import ELFFile
 
+    from ..toolchain.binaries import is_elf
+
+    if not is_elf(library):
+        return False
     with library.open("rb") as file:
-        if file.read(4) != b"\x7fELF":
-            return False
         elf: Any = ELFFile(file)
         units = elf.get_dwarf_info().iter_CUs() if elf.has_dwarf_info() else ()
         for entry in (each for unit in units for each in unit.get_top_DIE().iter_children()):

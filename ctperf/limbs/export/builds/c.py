@@ -116,8 +116,9 @@ class CValidation(Validation):
             include=[folder],
             name="field.c",
         )
-        self._missing: list[str] = []  # why builds for the emulator cannot be checked
-        builds = list(self._builds(module.target))
+        planned = list(self._builds(module.target))
+        self._impossible = [each for each in planned if isinstance(each, str)]
+        builds = [each for each in planned if isinstance(each, _Build)]
         self._pool = Pool(min(host.cores(), len(builds)))
         self._started = {build: self._pool.submit(self._compile, build) for build in builds}
 
@@ -164,17 +165,19 @@ class CValidation(Validation):
 
     @cached_property
     def _built(self) -> dict[_Build, leaks.NativeTarget]:
-        built = {}
-        for build, started in self._started.items():
-            try:
-                built[build] = started.result()
-            except MissingTool as error:
-                if build.configuration.is_host:
-                    raise
-                self._missing.append(f"the {build} ({error})")
-        return built
+        return {
+            build: started.result()
+            for build, started in self._started.items()
+            if build.configuration.is_host or not isinstance(started.exception(), MissingTool)
+        }
 
-    def _builds(self, target: Target) -> Iterator[_Build]:
+    @property
+    def _missing(self) -> list[str]:
+        """The builds for the emulator that cannot be checked, each with its reason."""
+        failed = (build for build in self._started if build not in self._built)
+        return [*self._impossible, *(f"the {b} ({self._started[b].exception()})" for b in failed)]
+
+    def _builds(self, target: Target) -> Iterator[_Build | str]:
         """Yield the portable C for this machine, and then the code for the chosen CPU."""
         compilers = toolchain.compilers() or [toolchain.find_compiler()]
         portable = (f"-D{self._prefix.upper()}_PORTABLE",)
@@ -191,13 +194,12 @@ class CValidation(Validation):
         if self._arch != host.arch():
             yield from self._emulated(self._arch, "assembly" if target.arch == self._arch else "C")
 
-    def _emulated(self, arch: str, code: str, flags: tuple[str, ...] = ()) -> list[_Build]:
+    def _emulated(self, arch: str, code: str, flags: tuple[str, ...] = ()) -> list[_Build | str]:
+        """Return a build for each compiler, or else the reason that there is none."""
         if not (compilers := toolchain.compilers(arch, elf=True)):
             if arch == host.arch():  # Nothing is emitted unaudited, so this raises MissingTool.
                 toolchain.find_compiler(arch=arch, elf=True)
-            self._missing.append(
-                f"the {code} for {machine_name(arch)} (there is no compiler for it)"
-            )
+            return [f"the {code} for {machine_name(arch)} (there is no compiler for it)"]
         return [_Build(compiler, flags, code, is_emulated=True) for compiler in compilers]
 
     def _compile(self, build: _Build) -> leaks.NativeTarget:
