@@ -193,7 +193,9 @@ class Emulator:
                 self._symbols[symbol] if isinstance(symbol, str) else symbol, self._finish
             )
         except self._unicorn.UcError as error:
-            raise EmulationStopped(str(error).partition(" (")[0].lower()) from None
+            why = str(error).partition(" (")[0].lower()
+            why += ", or one that the emulator lacks" * (why == "invalid instruction")
+            raise EmulationStopped(why) from None
         if self.read_register(cpu.counter) != self._finish:
             raise EmulationStopped("it stopped before returning")
         return self.read_register(cpu.result)

@@ -1,12 +1,12 @@
 """Building C into an image for the emulator: static, at a fixed address, with no OS."""
 
-import os
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache
 from pathlib import Path
 
 from ..errors import MissingTool
+from . import host, link_flags
 from .architectures import architecture
 from .builds import BuildError, StrPath, build, build_with, draft_folder, write_sources
 from .compilers import INSTALL_CROSS, Compiler, ask, zig_command
@@ -31,7 +31,7 @@ def build_image(
 ) -> Path:
     """Return an image of the functions `entries` and all that they need.
 
-    Of the flags in `link`, only those that name objects and archives count. The C library is
+    The flags in `link` count as `link_flags.for_image` says. The C library is
     runtime.c: memory, strings and a heap. Arithmetic helpers are the compiler's own where they
     are installed, and else zig's.
 
@@ -58,10 +58,15 @@ def link_image(
 ) -> Path:
     """As `build_image`, from objects and with the linker's `options`. No `entries` keeps all."""
     machine = [flag for flag in flags if flag.startswith("-m")]
+    is_for_host = compiler.arch == host.arch()
     runtime_flags = [*_COMPILE, *_RUNTIME_FLAGS, *machine]
+    runtime_flags += ["-fPIC"] * (is_for_host and compiler.family == "zig")  # It insists.
     runtime = build(RUNTIME, compiler=compiler, kind="object", flags=runtime_flags)
-    # The runtime comes last, as a C library does, so that an archive's own memcmp is the one taken.
-    inputs = [*map(str, objects), *_static_inputs(link), str(runtime)]
+    # The runtime stands for the C library, so it comes after an archive with a memcmp of its own.
+    given = list(link_flags.for_image(link, is_for_host=is_for_host))
+    c_library = [word for word in given if Path(word).name == "libc.a"]
+    own = (word for word in given if word not in c_library)
+    inputs = [*map(str, objects), *own, str(runtime), *c_library]
     keep = [*options, "--no-demangle", "-e", entries[0] if entries else "abort"]
     keep += ["--gc-sections", *(w for name in entries for w in ("-u", name))] if entries else []
 
@@ -77,6 +82,8 @@ def link_image(
             return link_with(*compiler.command, *machine, *static, after=["-lgcc"])
         zig = _zig(compiler)
         lld = (*zig, "ld.lld", "-static", "--error-limit=0", *keep)
+        if is_for_host:  # LLD would go back to an archive that this machine's linker has passed.
+            lld += ("--warn-backrefs", "--fatal-warnings")
         try:
             return link_with(*lld)
         except BuildError as error:
@@ -110,26 +117,6 @@ def _zig_helpers(zig: tuple[str, ...], arch: str) -> str:
 def image_flags(compiler: Compiler) -> list[str]:
     """Return the flags with which to compile what will be linked into an image."""
     return [*_COMPILE, *_borrowed_headers(compiler)]
-
-
-def _static_inputs(link: Sequence[str]) -> Iterator[str]:
-    """Yield the objects and archives that a compiler's link flags name, in their order.
-
-    A library that is in none of the user's folders, such as -lm, is the host's, and is left out.
-    """
-    words = [word for flag in link for word in (flag.split(",") if flag[:4] == "-Wl," else [flag])]
-    folders = [word[2:] for word in words if word.startswith("-L")]
-    folders += filter(None, os.environ.get("LIBRARY_PATH", "").split(os.pathsep))
-    for word in words:
-        if word.startswith("-l"):
-            name = word[3:] if word.startswith("-l:") else f"lib{word[2:]}.a"
-            paths = (Path(folder, name).absolute() for folder in folders)
-            if found := next(filter(Path.is_file, paths), None):
-                yield str(found)
-        elif word in ("--whole-archive", "--no-whole-archive"):
-            yield f"-Wl,{word}"
-        elif not word.startswith("-") and (word in link or word.endswith((".a", ".o"))):
-            yield word
 
 
 def _zig(compiler: Compiler) -> tuple[str, ...]:

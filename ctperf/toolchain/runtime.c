@@ -198,22 +198,31 @@ WEAK int __cxa_atexit(void) {
  * The generator is Marsaglia's xorshift, which needs no multiplier. */
 WEAK unsigned ctperf_random_state = 1;
 
-WEAK long getrandom(void *bytes, size_t length) {
+/* GRND_INSECURE, with which a runtime such as Rust's asks for the keys of its hash tables. */
+enum { NOT_FOR_SECRETS = 4 };
+
+WEAK long getrandom(void *bytes, size_t length, unsigned flags) {
+    static unsigned public_state = 1;
+    unsigned *state = flags & NOT_FOR_SECRETS ? &public_state : &ctperf_random_state;
     for (size_t i = 0; i < length; i++) {
-        ctperf_random_state ^= ctperf_random_state << 13;
-        ctperf_random_state ^= ctperf_random_state >> 17;
-        ctperf_random_state ^= ctperf_random_state << 5;
-        ((unsigned char *)bytes)[i] = (unsigned char)(ctperf_random_state >> 8);
+        *state ^= *state << 13;
+        *state ^= *state >> 17;
+        *state ^= *state << 5;
+        ((unsigned char *)bytes)[i] = (unsigned char)(*state >> 8);
     }
     return (long)length;
 }
 
 WEAK int getentropy(void *bytes, size_t length) {
-    getrandom(bytes, length);
+    getrandom(bytes, length, 0);
     return 0;
 }
 
 WEAK void abort(void) {
+    __builtin_trap();
+}
+
+WEAK void __cxa_pure_virtual(void) {
     __builtin_trap();
 }
 

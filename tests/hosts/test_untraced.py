@@ -10,7 +10,7 @@ from ctperf import MissingTool, leaks, limbs, toolchain
 from ctperf.limbs.emit.target import PORTABLE
 from ctperf.limbs.export import pipeline
 from ctperf.toolchain import host, lifter
-from support.snippets import source, untimed
+from support.snippets import proved, source, untimed
 
 DIVIDES = "unsigned f(const uint8_t *s) { return 1000 / (s[0] + 1u); }"
 
@@ -42,7 +42,8 @@ void f(const uint8_t *s) { sink = %s ? 1000 / (s[0] + 1u) : s[0]; }"""
 
 
 def archive(code, folder, flags="rcs"):
-    made = toolchain.build(source(code).library, kind="object", flags=["-O1", "-fPIC"])
+    options = ["-O1", "-fPIC", "-ffunction-sections"]
+    made = toolchain.build(source(code).library, kind="object", flags=options)
     subprocess.run(["ar", flags, path := folder / "libown.a", made], check=True)
     return path
 
@@ -72,6 +73,38 @@ def test_an_archive_comes_before_the_small_c_library(tmp_path):
     )
     target = leaks.native(caller, "g", "secret:9", flags=[str(archive(code, tmp_path))])
     assert [each.kind for each in leaks.audit(target, method="proof").findings] == ["division"]
+
+
+def test_a_weak_symbol_that_cannot_be_reached_does_no_harm(tmp_path):
+    code = WEAK % ("getpgrp", "getpgrp") + "void g(const uint8_t *s) { sink = s[0]; }"
+    assert proved(leaks.native(archive(code, tmp_path), "g", "secret:1")).verdict == "clean"
+
+
+@pytest.mark.needs("clang-19")
+def test_an_archive_that_the_linker_has_passed_is_not_searched(tmp_path):
+    """This machine's build gets glibc's memcmp, which leaks."""
+    for name, code in {
+        "first": "int memcmp(const void *a, const void *b, size_t n) { return *(char *)a; }",
+        "second": "void g(char *s, size_t n) { sink = memcmp(s, s + n, n); }",
+    }.items():
+        archive(code, tmp_path).rename(tmp_path / f"{name}.a")
+    flags = [f"{tmp_path}/first.a", f"{tmp_path}/second.a"]
+    target = source("void g(char *, size_t); void f(char *s) { g(s, 8); }", flags=flags)
+    with pytest.raises(MissingTool, match="backward reference"):
+        proved(target, cc="clang-19")
+
+
+def test_a_wrapped_function_is_the_one_that_is_proved():
+    other = source("void g(char *s) { sink = *s; }").library
+    code = "void g(char *); void __wrap_g(char *s) { sink = 99 / (*s | 1u); }"
+    target = source(code + "void f(char *s) { g(s); }", sources=[other], flags=["-Wl,--wrap=g"])
+    assert [each.kind for each in proved(target).findings] == ["division"]
+
+
+def test_the_keys_of_a_hash_table_are_public():
+    code = """long getrandom(void *, size_t, unsigned);
+    void f(uint8_t *s) { sink = *s; uint8_t r; getrandom(&r, 1, %d); sink = 99 / (r | 1u); }"""
+    assert [proved(source(code % flags)).verdict for flags in (0, 4)] == ["leak", "clean"]
 
 
 @pytest.mark.deep

@@ -1,7 +1,7 @@
 """Object files and archives, which are linked so that they can run."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from itertools import filterfalse
 from pathlib import Path
 
@@ -88,24 +88,31 @@ def link(
     # A Cortex-M can call only odd addresses.
     nowhere = NOWHERE + compiler.arch.startswith(("arm", "cortex"))
 
-    def image(options: list[str]) -> Path:
-        return images.link_image(objects, entries, compiler, flags, libraries, options)
+    def image(
+        kept: Sequence[str] | None, options: Sequence[str] = (), present: tuple[str, ...] = ()
+    ) -> linking.Linked:
+        def with_options(traps: list[str]) -> Path:
+            return images.link_image(objects, kept, compiler, flags, libraries, [*traps, *options])
 
-    is_for_host = compiler.arch == toolchain.host.arch()
-    return linking.with_traps(image, nowhere, _weak_imports(image, nowhere) if is_for_host else ())
+        return linking.with_traps(with_options, nowhere, present)
 
-
-def _weak_imports(image: Callable[[list[str]], Path], nowhere: int) -> tuple[str, ...]:
-    """Return those that an image would take for 0, though this machine defines them.
-
-    Raises:
-        BuildError: that depends on which shared libraries are loaded.
-    """
-    options = ["--emit-relocs", "--strip-debug"]  # Or the linker drops their names.
-    names = Binary(linking.with_traps(lambda t: image([*t, *options]), nowhere).path).weak_imports
-    for name in filterfalse(_IN_GLIBC.__contains__, names):
+    linked = image(entries)
+    if compiler.arch != toolchain.host.arch():
+        return linked
+    # An image takes an undefined weak symbol for 0, and names it only if it keeps its relocations.
+    reachable = image(entries or _roots(order, linked.path), ["--emit-relocs", "--strip-debug"])
+    weak = tuple(Binary(reachable.path).weak_imports)
+    for name in filterfalse(_IN_GLIBC.__contains__, weak):
         raise toolchain.BuildError(f"a shared library may define the weak symbol {name}")
-    return tuple(names)
+    return image(entries, present=weak) if weak else linked
+
+
+def _roots(order: Order, image: Path) -> list[str] | None:
+    """Return the symbols that the audits start from, or None if the linker cannot name one."""
+    find = Binary(image).find
+    symbols = [find(name) for target in order.targets for name in target.names]
+    roots = [each.name for each in symbols if each and each.is_global]
+    return roots if len(roots) == len(symbols) else None
 
 
 def _is_mach_o(path: Path) -> bool:

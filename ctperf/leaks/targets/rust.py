@@ -59,6 +59,8 @@ class RustCrate(Kind):
         config = order.config or self.configurations(target, Choices())[0]
         module = resources.files(__package__).joinpath("rust_entry.rs").read_text()
         module += "".join(_entry(name, call, crate) for name, call in calls.items())
+        if order.is_emulated and any("link-arg" in flag for flag in target.flags):
+            raise toolchain.BuildError("emulated Rust cannot be linked with -C link-arg")
         try:
             built = crate.build(module, config, target.flags, is_emulated=order.is_emulated)
         except toolchain.BuildError as error:

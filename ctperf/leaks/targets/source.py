@@ -1,7 +1,7 @@
 """C, C++ and assembly, built with each compiler, optimisation level and architecture."""
 
 import re
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -10,7 +10,7 @@ from pathlib import Path
 from ... import toolchain
 from ..._threads import Pool
 from ...errors import InvalidInput, MissingTool
-from ...toolchain import compile_commands, host
+from ...toolchain import compile_commands, host, link_flags
 from ...toolchain.binaries import Binary, is_elf
 from ...toolchain.compile_commands import Command
 from ...toolchain.compilers import architecture_of
@@ -22,8 +22,6 @@ from .objects import link
 from .plan import pointer_to
 from .providers import providers
 
-_LINK_FLAGS = ("-l", "-L", "-Wl,")
-_LINK_FILES = (".a", ".o", ".so")
 _MISSING_HEADER = r"error: .*(No such file or directory|file not found)"
 _MISSING_CPP = r"cc1plus|c\+\+config\.h"
 _CPP_HEADER = r"'\w+' file not found"
@@ -71,8 +69,8 @@ class _Build:
         self._compiler = toolchain.find_compiler(config.cc, config.arch, elf=order.is_emulated)
         if levels := [f for f in target.flags if f.startswith("-O") and f != f"-{config.opt}"]:
             raise InvalidInput(f"give the level {levels[0]} as --opt, or opt=, not among the flags")
-        given = _joined(self._suited(target.flags))
-        self._libraries = [f for f in given if f.startswith(_LINK_FLAGS) or _is_link_file(f)]
+        given = link_flags.joined(self._suited(target.flags))
+        self._libraries = list(filter(link_flags.is_for_linker, given))
         self._flags = [*(f for f in given if f not in self._libraries), f"-{config.opt}"]
         self._commands = _commands(target)
 
@@ -83,9 +81,9 @@ class _Build:
         objects += self._providers(files, objects) if self._commands else []
         flags = self._flags_of(files[0])
         # Those of the compile commands may name files, from a folder in which the linker is not.
-        link_flags = [*self._flags, *(flag for flag in flags if flag.startswith("-m"))]
+        options = [*self._flags, *(flag for flag in flags if flag.startswith("-m"))]
         entries = self._entries(objects) if self._order.is_emulated else None
-        linked = link(self._order, self._compiler, objects, link_flags, self._libraries, entries)
+        linked = link(self._order, self._compiler, objects, options, self._libraries, entries)
         shown = (*flags, *(f"-I{folder}" for folder in self._target.include), *self._libraries)
         return Built(str(linked.path), str(self._compiler), shown, linked.unresolved)
 
@@ -208,13 +206,3 @@ def _files(target: NativeTarget) -> list[Path]:
     paths = map(Path, reversed((target.library, *target.sources)))
     unique = {path.resolve(): path for path in paths}
     return sorted(unique.values(), key=lambda path: path != Path(target.library))
-
-
-def _is_link_file(flag: str) -> bool:
-    return not flag.startswith("-") and flag.endswith(_LINK_FILES)
-
-
-def _joined(flags: Iterable[str]) -> list[str]:
-    """Write "-l gmp" as "-lgmp", so that each flag can be told by its start."""
-    words = iter(flags)
-    return [word + next(words, "") if word in ("-l", "-L") else word for word in words]
