@@ -26,6 +26,7 @@ from ctperf.limbs.strategies.field import Field
 from ctperf.limbs.strategies.logjump import LogjumpMontgomery
 
 CALLS = 4
+TURNS = 9  # The product and the operation are timed apart, so each counts at its least disturbed.
 CURVE25519 = limbs.Folded(2**255 - 19)
 P256 = limbs.Montgomery(primes.parse("P-256"))
 BLS381 = LogjumpMontgomery(primes.parse("BLS12-381"))
@@ -76,19 +77,24 @@ def executed(operation: Operation) -> Counter[tuple[str, int]]:
     return counts
 
 
+def timed(operation: Operation) -> tuple[float, float]:
+    """Return the nanoseconds of one product in its field, and of the operation."""
+    figures = limbs.costs(FIELDS[operation.name], on=["native"], of=["mul"])
+    (result,) = benchmark(operation, ["adx"])
+    return figures.least(kind="measured", quantity="throughput", code="assembly").value, result.ns
+
+
 def row(operation: Operation, multiplications: set[int]) -> tuple[str, ...]:
     field, counts = FIELDS[operation.name], executed(operation)
     in_one = sum(line.startswith("mulx") for line in x86.function(field.program("mul"), "mul"))
     products = sum(n for (_, at), n in counts.items() if at in multiplications) / in_one / CALLS
-    figures = limbs.costs(field, on=["native"], of=["mul"])
-    unit = figures.least(kind="measured", quantity="throughput", code="assembly").value
-    (result,) = benchmark(operation, ["adx"])
+    unit, whole = map(min, zip(*(timed(operation) for _ in range(TURNS)), strict=True))
     shares: Counter[str] = Counter()
     for (function, _), count in counts.items():
         shares[function] += count
     profile = (f"`{name}` {n / shares.total():.0%}" for name, n in shares.most_common(3))
     floor = products * unit
-    times = time_cell(unit), time_cell(floor), time_cell(result.ns), f"{result.ns / floor:.2f}"
+    times = time_cell(unit), time_cell(floor), time_cell(whole), f"{whole / floor:.2f}"
     return operation.name, f"{products:,.0f}", *times, ", ".join(profile)
 
 
