@@ -32,6 +32,7 @@ _MACHINES = {
 # By ARM's Tag_CPU_arch. The later cores run what the Cortex-M4 does.
 _CORES = dict.fromkeys((11, 12, 16), "cortex-m0") | dict.fromkeys((13, 17, 21), "cortex-m4")
 ELF = b"\x7fELF"
+ARCHIVES = (b"!<arch>\n", b"!<thin>\n")
 MACH_O = (b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe")  # for one architecture, and for several
 _IS_PIE = 0x8000000  # in DT_FLAGS_1
 _SYSTEM_DEBUG_FILES = Path("/usr/lib/debug/.build-id")

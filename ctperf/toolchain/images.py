@@ -57,13 +57,13 @@ def link_image(
     options: Sequence[str] = (),
 ) -> Path:
     """As `build_image`, from objects and with the linker's `options`. No `entries` keeps all."""
-    machine = [flag for flag in flags if flag.startswith("-m")]
+    machine = link_flags.for_machine(flags)
     is_for_host = compiler.arch == host.arch()
     runtime_flags = [*_COMPILE, *_RUNTIME_FLAGS, *machine]
     runtime_flags += ["-fPIC"] * (is_for_host and compiler.family == "zig")  # It insists.
     runtime = build(RUNTIME, compiler=compiler, kind="object", flags=runtime_flags)
     # The runtime stands for the C library, so it comes after an archive with a memcmp of its own.
-    given = list(link_flags.for_image(link, is_for_host=is_for_host))
+    given = list(link_flags.for_image(link, compiler))
     c_library = [word for word in given if Path(word).name == "libc.a"]
     own = (word for word in given if word not in c_library)
     inputs = [*map(str, objects), *own, str(runtime), *c_library]
@@ -80,6 +80,11 @@ def link_image(
         if _has_own_helpers(compiler):
             static = ("-static", "-no-pie", "-nostdlib", *(f"-Wl,{word}" for word in keep))
             return link_with(*compiler.command, *machine, *static, after=["-lgcc"])
+        if compiler.family != "zig" and any(re.match("-Wl,--?wrap=", word) for word in given):
+            # Unlike GNU ld, LLD also redirects the calls within the function's own file.
+            raise BuildError(
+                f"emulated code can be linked with --wrap by GCC, but not by {compiler}"
+            )
         zig = _zig(compiler)
         lld = (*zig, "ld.lld", "-static", "--error-limit=0", *keep)
         if is_for_host:  # LLD would go back to an archive that this machine's linker has passed.

@@ -6,83 +6,156 @@ other code. Each is therefore passed on, known to be harmless, or refused.
 
 import os
 import re
+import shlex
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
+from . import host
+from .binaries import ARCHIVES, ELF, MACH_O, Binary, is_elf
 from .builds import BuildError
+from .compilers import Compiler, ask
 
 _STARTS = ("-l", "-L", "-T", "-Wl,")
-_FILES = (".a", ".o", ".so")
-_JOINED = {"-l": "-l", "-L": "-L", "-Xlinker": "-Wl,", "-u": "-Wl,-u,", "-T": "-T"}
+_JOINED = {"-l": "-l", "-L": "-L", "-T": "-T", "-Xlinker": "-Wl,", "-u": "-Wl,-u,"}
+_PASSES_NEXT = ("-mllvm", "-Xclang", "-Xassembler", "-Xpreprocessor")
+_JOINED_SYMBOL = re.compile(r"^-u(?!ndef|nexported_|nwindlib|mbrella)(?=.)")
+_SHARED = re.compile(r".*\.(so(\.\d+)*|dylib|tbd)")
 
 # Options of the linker itself. A value that follows one as a word is first joined to it with "=".
 _TAKES_VALUE = re.compile(
-    r"-[uzh]|--?(undefined|wrap|defsym|rpath(-link)?|soname|version-script|exclude-libs|Map"
+    r"-[uzhR]|--?(undefined|wrap|defsym|rpath(-link)?|soname|version-script|exclude-libs|Map"
     r"|hash-style|framework|install_name)"
 )
 _PASSED_ON = re.compile(
-    r"--?((no-)?whole-archive|(start|end)-group|allow-multiple-definition|(wrap|defsym)=.+)"
+    r"-[()]|--undefined=.+"
+    r"|--?((no-)?whole-archive|(start|end)-group|allow-multiple-definition|(wrap|defsym)=.+)"
 )
 _HARMLESS = re.compile(
-    r"-[sSEv]|-O\d|-[zh]=.*|-L.+|-Bsymbolic.*|--?(rpath.*|soname=.*|version-script=.*|Map=.*"
-    r"|exclude-libs=.*|hash-style=.*|build-id.*|sort-(common|section).*|strip-(all|debug)|warn-.*"
-    r"|(no-)?(as-needed|gc-sections|fatal-warnings|relax|export-dynamic|demangle)|no-undefined"
-    r"|(en|dis)able-new-dtags|print-.*|cref|dead_strip|(framework|install_name|undefined)=.*)"
+    r"-[sSEvxX]|-O\d|-h=.*|-[zLR].+|-Bsymbolic.*|--?(rpath.*|build-id.*|sort-(common|section).*"
+    r"|(soname|version-script|Map|exclude-libs|hash-style|dependency-file|unresolved-symbols"
+    r"|compress-debug-sections|framework|install_name|undefined)=.*|strip-(all|debug)|print-.*"
+    r"|(no-)?(as-needed|gc-sections|fatal-warnings|relax|export-dynamic|demangle|warn-.*|pie"
+    r"|allow-shlib-undefined|undefined-version|copy-dt-needed-entries|eh-frame-hdr|check-sections)"
+    r"|no-undefined|(en|dis)able-new-dtags|cref|dead_strip|search_paths_first|headerpad.*)"
 )
-_BINDINGS = {"-Bstatic": True, "-static": True, "-Bdynamic": False}
+_IS_STATIC = {"-Bstatic": True, "-static": True, "-Bdynamic": False}
 
 
-def joined(flags: Iterable[str]) -> list[str]:
+def joined(flags: Iterable[str]) -> Iterator[str]:
     """Write "-l gmp" as "-lgmp", and so on, so that each flag can be told by its start."""
-    words = iter(flags)
-    whole = (_JOINED[word] + next(words, "") if word in _JOINED else word for word in words)
-    return [re.sub(r"^-u(?!ndef$|nwindlib=)", "-Wl,-u,", word) for word in whole]
+    words = (word for flag in flags for word in _expanded(flag))
+    for word in words:
+        if word in _PASSES_NEXT:
+            yield from (word, next(words, ""))
+        elif word in _JOINED:
+            yield _JOINED[word] + next(words, "")
+        else:
+            yield _JOINED_SYMBOL.sub("-Wl,-u,", word)
+
+
+def _expanded(flag: str) -> list[str]:
+    if not (flag.startswith("@") and Path(flag[1:]).is_file()):
+        return [flag]
+    words = shlex.split(Path(flag[1:]).read_text())
+    if any(word.startswith("@") for word in words):
+        raise BuildError(f"{flag[1:]} names another file of flags; give each by itself")
+    return words
 
 
 def is_for_linker(flag: str) -> bool:
-    """`flag` is one of those that `joined` returns."""
-    return flag.startswith(_STARTS) or (not flag.startswith("-") and flag.endswith(_FILES))
+    """`flag` is one of those that `joined` yields."""
+    if flag.startswith("-"):
+        return flag.startswith(_STARTS)
+    is_named = flag.endswith((".a", ".o")) or bool(_SHARED.fullmatch(flag))
+    return is_named or _start(flag).startswith((ELF, *MACH_O, *ARCHIVES))
 
 
-def for_image(flags: Sequence[str], *, is_for_host: bool) -> Iterator[str]:
+def for_machine(flags: Iterable[str]) -> list[str]:
+    """Return those that choose the CPU and its ABI."""
+    return [flag for flag in flags if flag.startswith("-m") and flag != "-mllvm"]
+
+
+def for_image(flags: Sequence[str], compiler: Compiler) -> Iterator[str]:
     """Yield the objects, the archives and the -Wl options for an image, in their order.
 
-    A library that is in none of the user's folders, such as -lm, is left out. So is a shared one,
-    which this machine's linker would prefer to an archive beside it.
+    Shared libraries are left out, and so is one that is in none of the user's folders, such as -lm.
 
     Raises:
-        BuildError: an option may change what runs, and an image cannot follow it.
+        BuildError: the image might run other code than a build with these flags.
     """
-    words = list(_words(joined(flags)))
+    words = list(_words(flags))
     folders = [word[2:] for word in words if word.startswith("-L")]
     folders += filter(None, os.environ.get("LIBRARY_PATH", "").split(os.pathsep))
-    is_static = not is_for_host
+    states, shared = [False], list[str]()  # whether -l takes only archives, and what was left out
     for word in words:
-        name, _, value = word.partition("=")
         if word.startswith("-l"):
-            endings = (".a",) if is_static else (".so", ".dylib", ".a")
-            names = [word[3:]] if word.startswith("-l:") else [f"lib{word[2:]}{e}" for e in endings]
-            paths = (Path(folder, each).absolute() for folder in folders for each in names)
-            found = next(filter(Path.is_file, paths), None)
-            yield from [str(found)] if found and found.suffix not in (".so", ".dylib") else []
-        elif word in _BINDINGS:
-            is_static = _BINDINGS[word] or not is_for_host
-        elif name in ("-u", "--undefined"):
-            yield f"-Wl,--undefined={value}"
+            word = _library(word, folders, compiler, is_static=states[-1])
+        if word in _IS_STATIC:
+            states[-1] = _IS_STATIC[word]
+        elif word in ("--push-state", "--pop-state"):
+            states = [*states, states[-1]] if word == "--push-state" else states[:-1] or [False]
         elif _PASSED_ON.fullmatch(word):
             yield f"-Wl,{word}"
-        elif not word.startswith(("-", "@")):
+        elif word.startswith(("-", "@")):
+            if not _HARMLESS.fullmatch(word):
+                name = word.partition("=")[0]
+                raise BuildError(f"emulated code cannot be linked with {name}; leave that flag out")
+        elif _SHARED.fullmatch(word):
+            shared.append(word)
+        else:
+            _refuse_hidden(word, shared, compiler)
             yield word
-        elif not _HARMLESS.fullmatch(word):
-            raise BuildError(f"emulated code cannot be linked with {name}; leave that flag out")
 
 
 def _words(flags: Iterable[str]) -> Iterator[str]:
     """Yield what the linker would be given. The compiler keeps its other options to itself."""
-    meant = (flag for flag in flags if is_for_linker(flag) or not flag.startswith("-"))
+    meant = filter(is_for_linker, joined(flags))
     words = (w for flag in meant for w in (flag.split(",")[1:] if flag[:4] == "-Wl," else [flag]))
     for word in words:
         if word in ("-l", "-L"):
             yield word + next(words, "")
+        elif _TAKES_VALUE.fullmatch(word):
+            yield f"{'--undefined' if word == '-u' else word}={next(words, '')}"
         else:
-            yield f"{word}={next(words, '')}" if _TAKES_VALUE.fullmatch(word) else word
+            yield _JOINED_SYMBOL.sub("--undefined=", word)
+
+
+def _library(flag: str, folders: list[str], compiler: Compiler, *, is_static: bool) -> str:
+    """Return the file that -l names, or else the bare name of the system's shared library."""
+    endings = (".a",) if is_static else (".so", ".dylib", ".a")
+    names = [flag[3:]] if flag.startswith("-l:") else [f"lib{flag[2:]}{end}" for end in endings]
+    for path in (Path(folder, name).absolute() for folder in folders for name in names):
+        if path.is_file() and (not _SHARED.fullmatch(path.name) or _suits(path, compiler)):
+            return str(path)
+    return names[0] if _SHARED.fullmatch(names[0]) else f"lib{flag[2:]}.so"
+
+
+def _suits(library: Path, compiler: Compiler) -> bool:
+    """A linker passes over a shared library that is for another CPU."""
+    return compiler.arch == (Binary(library).arch if is_elf(library) else host.arch())
+
+
+def _refuse_hidden(file: str, shared: list[str], compiler: Compiler) -> None:
+    """Refuse an archive that would stand in for a shared library which comes before it."""
+    if not (shared and _start(file).startswith(ARCHIVES)):
+        return
+    content = Path(file).read_bytes()
+    if content[8:10] != b"/ ":  # Its first member is an index: a count, offsets, and the names.
+        return
+    count, size = int.from_bytes(content[68:72], "big"), int(content[56:66])
+    defined = content[72 + 4 * count : 68 + size].decode(errors="replace").split("\0")
+    for name in shared:
+        found = name if _start(name) else ask(compiler.command, f"-print-file-name={name}").stdout
+        if _start(found.strip()).startswith(ELF):
+            for symbol in filter(Binary(found.strip()).exports.__contains__, defined):
+                raise BuildError(
+                    f"{Path(name).name} and {Path(file).name} both define {symbol}, and emulated "
+                    "code cannot use the shared library; leave one out"
+                )
+
+
+def _start(file: str) -> bytes:
+    if not os.path.isfile(file):  # noqa: PTH113  (Path raises an error for a very long word.)
+        return b""
+    with Path(file).open("rb") as opened:
+        return opened.read(len(ARCHIVES[0]))

@@ -98,7 +98,13 @@ def test_a_wrapped_function_is_the_one_that_is_proved():
     other = source("void g(char *s) { sink = *s; }").library
     code = "void g(char *); void __wrap_g(char *s) { sink = 99 / (*s | 1u); }"
     target = source(code + "void f(char *s) { g(s); }", sources=[other], flags=["-Wl,--wrap=g"])
-    assert [each.kind for each in proved(target).findings] == ["division"]
+    assert [each.kind for each in proved(target, cc="gcc").findings] == ["division"]
+
+
+@pytest.mark.needs("clang-19")
+def test_lld_does_not_wrap_for_another_linker():
+    with pytest.raises(MissingTool, match="--wrap by GCC"):
+        proved(source(DIVIDES, flags=["-Wl,--wrap=g"]), cc="clang-19")
 
 
 def test_the_keys_of_a_hash_table_are_public():

@@ -7,15 +7,14 @@ from pathlib import Path
 
 from ... import toolchain
 from ...errors import InvalidInput
-from ...toolchain import images, linking
-from ...toolchain.binaries import ELF, MACH_O, Binary
+from ...toolchain import images, link_flags, linking
+from ...toolchain.binaries import ARCHIVES, ELF, MACH_O, Binary
 from ...toolchain.builds import StrPath
 from ...toolchain.loading import NOWHERE
 from ...toolchain.names import plain
 from .kind import Built, Kind, Order
 from .native import NativeTarget
 
-_ARCHIVES = (b"!<arch>\n", b"!<thin>\n")
 _REPEATED = re.compile(r"multiple definition of [`'](\S+)'|duplicate symbol: (\S+)")
 _BITCODE = b"BC\xc0\xde"
 _RELOCATABLE = b"\1\0"  # as the type of a little-endian ELF file
@@ -36,7 +35,7 @@ class Objects(Kind):
         return (
             is_object
             or bool(_MACH_O_OBJECT.match(start))
-            or start.startswith((*_ARCHIVES, _BITCODE))
+            or start.startswith((*ARCHIVES, _BITCODE))
         )
 
     def has_image(self, target: NativeTarget) -> bool:
@@ -80,7 +79,7 @@ def link(
     if not order.is_emulated:
         return linking.for_this_machine(compiler, [*flags, *map(str, objects), *libraries], name)
     if any(target.has_generator for target in order.targets):
-        machine = [*images.image_flags(compiler), "-O1", *(f for f in flags if f.startswith("-m"))]
+        machine = [*images.image_flags(compiler), "-O1", *link_flags.for_machine(flags)]
         generator = toolchain.build(
             images.GENERATOR, compiler=compiler, kind="object", flags=machine
         )
@@ -133,7 +132,7 @@ def _from_mach_o(order: Order, path: Path) -> Built:
 def _architecture(path: Path) -> str:
     """Return that of the object, or of the first in an archive."""
     content = path.read_bytes()
-    if content.startswith(_ARCHIVES[1]):  # Its members lie elsewhere.
+    if content.startswith(ARCHIVES[1]):  # Its members lie elsewhere.
         return toolchain.host.arch()
     if (start := content.find(ELF)) < 0:
         raise InvalidInput(

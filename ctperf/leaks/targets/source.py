@@ -69,7 +69,7 @@ class _Build:
         self._compiler = toolchain.find_compiler(config.cc, config.arch, elf=order.is_emulated)
         if levels := [f for f in target.flags if f.startswith("-O") and f != f"-{config.opt}"]:
             raise InvalidInput(f"give the level {levels[0]} as --opt, or opt=, not among the flags")
-        given = link_flags.joined(self._suited(target.flags))
+        given = list(link_flags.joined(self._suited(target.flags)))
         self._libraries = list(filter(link_flags.is_for_linker, given))
         self._flags = [*(f for f in given if f not in self._libraries), f"-{config.opt}"]
         self._commands = _commands(target)
@@ -81,7 +81,7 @@ class _Build:
         objects += self._providers(files, objects) if self._commands else []
         flags = self._flags_of(files[0])
         # Those of the compile commands may name files, from a folder in which the linker is not.
-        options = [*self._flags, *(flag for flag in flags if flag.startswith("-m"))]
+        options = [*self._flags, *link_flags.for_machine(flags)]
         entries = self._entries(objects) if self._order.is_emulated else None
         linked = link(self._order, self._compiler, objects, options, self._libraries, entries)
         shown = (*flags, *(f"-I{folder}" for folder in self._target.include), *self._libraries)
