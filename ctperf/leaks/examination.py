@@ -9,6 +9,7 @@ from ..toolchain.images import SMALL_LIBRARY
 from ..toolchain.names import plain
 from .case import Audit, Case, Observations
 from .execution.session import Sessions
+from .execution.tracer import OutOfTime, Tracer
 from .methods.attempts import assign, attempt_all, ended
 from .methods.registry import METHODS, TIMING, Method
 from .preparation import Wanted, prepare
@@ -20,6 +21,8 @@ from .targets.native import NativeTarget
 from .targets.python import PythonTarget
 
 _ALTERNATIVE_EFFORT = 20_000_000  # instructions
+_MORE_SECRETS = 2
+_SAMPLE_SECONDS = 60.0
 _MOST_NAMED = 8  # symbols
 _EDGE_PATHS = 3  # With more lengths than edge cases explain, random secrets differ too.
 
@@ -193,7 +196,17 @@ def _classes_part(case: Case) -> bool:
     """Whether trace saw timing's two classes of input take paths of different lengths."""
     usual = next(iter(case.paths.values()), 0)  # that of a random secret
     fixed = case.paths.get(case.native.fixed_secret, usual)
-    return fixed != usual or len(set(case.paths.values())) > _EDGE_PATHS
+    lengths = len(set(case.paths.values()))
+    if fixed != usual or not 1 < lengths <= _EDGE_PATHS:
+        return lengths > 1
+    # That random secret may have taken the fixed one's rare path, by chance.
+    tracer = Tracer(case.session, case.plan(), case.clock(_SAMPLE_SECONDS, "sampling paths"))
+    rng = case.rng("classes")
+    others = (tracer.record(case.run(case.random_secret(rng)), 0) for _ in range(_MORE_SECRETS))
+    try:
+        return all(each.instructions != usual for each in others)
+    except OutOfTime:
+        return False
 
 
 def _is_hosted(case: Case) -> bool:

@@ -154,11 +154,13 @@ def test_timing_must_decide_since_it_alone_runs_the_hosts_build(monkeypatch):
     assert verdicts(leaks.audit(source(STEADY))) == {"timing": "inconclusive", "proof": "clean"}
 
 
-def test_a_build_that_timing_must_skip_is_not_clean():
+@pytest.mark.parametrize("seed", [0, 417], ids=["usual", "the first random byte is 0"])
+def test_a_build_that_timing_must_skip_is_not_clean(seed):
     code = (
         "void f(const uint8_t *s) { uint8_t b = !s[0]; CTPERF_DECLASSIFY(&b, 1); if (b) sink++; }"
     )
-    assert verdicts(leaks.audit(source(code))) == {"timing": "inconclusive", "proof": "clean"}
+    result = leaks.audit(source(code), seed=seed)
+    assert verdicts(result) == {"timing": "inconclusive", "proof": "clean"}
 
 
 def test_reports_name_the_second_build(tmp_path):
