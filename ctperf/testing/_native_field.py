@@ -14,7 +14,6 @@ from typing import Any
 from .. import _checks as checks
 from .. import toolchain
 from ..errors import InvalidInput, MissingTool
-from ..toolchain.images import image_flags
 from ._field_contract import Operation
 from ._field_forms import Form
 from ._native_process import NativeProcess
@@ -47,6 +46,8 @@ def bound(
 
 def _as_elf(source: Path) -> Path | None:
     """Return an object whose debug information can be read, if the source builds for Linux."""
+    from ..toolchain.images import image_flags  # It loads pyelftools, which is slow to import.
+
     with suppress(toolchain.BuildError, MissingTool):
         compiler = toolchain.find_compiler(elf=True)
         flags = [*image_flags(compiler), "-gdwarf-4"]
