@@ -197,8 +197,10 @@ def _classes_part(case: Case) -> bool:
     usual = next(iter(case.paths.values()), 0)  # that of a random secret
     fixed = case.paths.get(case.native.fixed_secret, usual)
     lengths = len(set(case.paths.values()))
-    if fixed != usual or not 1 < lengths <= _EDGE_PATHS:
-        return lengths > 1
+    if fixed != usual or lengths > _EDGE_PATHS:
+        return True
+    if lengths < 2:
+        return False
     # That random secret may have taken the fixed one's rare path, by chance.
     tracer = Tracer(case.session, case.plan(), case.clock(_SAMPLE_SECONDS, "sampling paths"))
     rng = case.rng("classes")

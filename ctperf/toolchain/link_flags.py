@@ -7,7 +7,7 @@ other code. Each is therefore passed on, known to be harmless, or refused.
 import os
 import re
 import shlex
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from pathlib import Path
 
 from . import host
@@ -145,13 +145,18 @@ def _refuse_hidden(file: str, shared: list[str], compiler: Compiler) -> None:
     count, size = int.from_bytes(content[68:72], "big"), int(content[56:66])
     defined = content[72 + 4 * count : 68 + size].decode(errors="replace").split("\0")
     for name in shared:
-        found = name if _start(name) else ask(compiler.command, f"-print-file-name={name}").stdout
-        if _start(found.strip()).startswith(ELF):
-            for symbol in filter(Binary(found.strip()).exports.__contains__, defined):
-                raise BuildError(
-                    f"{Path(name).name} and {Path(file).name} both define {symbol}, and emulated "
-                    "code cannot use the shared library; leave one out"
-                )
+        for symbol in filter(_exports(name, compiler).__contains__, defined):
+            raise BuildError(
+                f"{Path(name).name} and {Path(file).name} both define {symbol}, and emulated "
+                "code cannot use the shared library; leave one out"
+            )
+
+
+def _exports(library: str, compiler: Compiler) -> Container[str]:
+    """A bare name is that of one of the system's. Only ELF can be read."""
+    if not _start(library):
+        library = ask(compiler.command, f"-print-file-name={library}").stdout.strip()
+    return Binary(library).exports if _start(library).startswith(ELF) else ()
 
 
 def _start(file: str) -> bytes:
